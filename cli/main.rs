@@ -1,0 +1,3 @@
+//! The `tabmill` command.
+
+fn main() {}
