@@ -1,0 +1,150 @@
+//! The description of a job, which every engine takes.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result, Task};
+
+/// A streaming job: what to read, what to run and where to write.
+///
+/// Start from [`Job::new`] and chain the setters, or parse [Hadoop's flags](Job::from_flags).
+#[derive(Clone, Debug, Default)]
+pub struct Job {
+    /// What the mappers read.
+    pub inputs: Vec<Input>,
+    /// The folder for the part files, which must not exist. Without one the result is printed.
+    pub output: Option<PathBuf>,
+    /// `-mapper`.
+    pub mapper: Option<Task>,
+    /// `-combiner`.
+    pub combiner: Option<Task>,
+    /// `-reducer`. Without one, the map output is sorted and written as it is.
+    pub reducer: Option<Task>,
+    /// `-numReduceTasks`; 0 makes the job map-only. See [`Job::reducer_count`].
+    pub reducers: Option<usize>,
+    /// `-D`: Hadoop's properties, which tasks see in their environment.
+    pub settings: BTreeMap<String, String>,
+    /// `-files`: files and folders that tasks find in their working directory, each written
+    /// `PATH` or `PATH#NAME`.
+    pub files: Vec<String>,
+    /// `-cmdenv`: more environment variables for the tasks.
+    pub env: BTreeMap<String, String>,
+    /// `-inputformat`: a Java class name.
+    pub input_format: Option<String>,
+    /// `-partitioner`: a Java class name.
+    pub partitioner: Option<String>,
+    /// Gives each input file to one mapper, uncut.
+    pub whole_files: bool,
+    /// More of Hadoop's generic options, which must come first: `-conf`, `-fs`, `-archives`…
+    pub generic_args: Vec<String>,
+    /// More of Hadoop Streaming's options: `-outputformat`, `-io`, `-lazyOutput`…
+    pub streaming_args: Vec<String>,
+}
+
+impl Job {
+    /// A job with no inputs and no tasks yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file, a folder or a glob to read; `-` is stdin.
+    #[must_use]
+    pub fn input(mut self, input: impl Into<Input>) -> Self {
+        self.inputs.push(input.into());
+        self
+    }
+
+    /// Sets the folder for the part files.
+    #[must_use]
+    pub fn output(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.output = Some(folder.into());
+        self
+    }
+
+    /// Sets the mapper.
+    #[must_use]
+    pub fn mapper(mut self, task: impl Into<Task>) -> Self {
+        self.mapper = Some(task.into());
+        self
+    }
+
+    /// Sets the combiner.
+    #[must_use]
+    pub fn combiner(mut self, task: impl Into<Task>) -> Self {
+        self.combiner = Some(task.into());
+        self
+    }
+
+    /// Sets the reducer.
+    #[must_use]
+    pub fn reducer(mut self, task: impl Into<Task>) -> Self {
+        self.reducer = Some(task.into());
+        self
+    }
+
+    /// Sets the number of reducers; 0 makes the job map-only.
+    #[must_use]
+    pub fn reducers(mut self, count: usize) -> Self {
+        self.reducers = Some(count);
+        self
+    }
+
+    /// Sets a property, as `-D` does.
+    #[must_use]
+    pub fn set(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.insert(name.into(), value.into());
+        self
+    }
+
+    /// Adds a side file or folder, as `-files` does.
+    #[must_use]
+    pub fn file(mut self, entry: impl Into<String>) -> Self {
+        self.files.push(entry.into());
+        self
+    }
+
+    /// Sets an environment variable for the tasks, as `-cmdenv` does.
+    #[must_use]
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.env.insert(name.into(), value.into());
+        self
+    }
+
+    /// How many reducers the job has. As in Hadoop, the reducer `NONE` beats
+    /// [`reducers`](field@Job::reducers), which beats the property; the default is 1.
+    pub fn reducer_count(&self) -> Result<usize> {
+        if matches!(&self.reducer, Some(Task::Command(command)) if command == "NONE") {
+            return Ok(0);
+        }
+        let property = ["mapreduce.job.reduces", "mapred.reduce.tasks"]
+            .into_iter()
+            .find_map(|name| self.settings.get_key_value(name));
+        match (self.reducers, property) {
+            (Some(count), _) => Ok(count),
+            (None, Some((name, value))) => value.trim().parse().map_err(|_| {
+                Error::Usage(format!("-D {name} needs a whole number, not {value:?}"))
+            }),
+            (None, None) => Ok(1),
+        }
+    }
+}
+
+/// Something for the mappers to read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// A file or a folder, whatever its name holds. If there is none of that name, a glob.
+    Path(PathBuf),
+    /// The value of an `-input` flag, read by Hadoop's rules: globs, separated by commas.
+    Flag(String),
+    /// This process's standard input.
+    Stdin,
+}
+
+impl<P: AsRef<Path>> From<P> for Input {
+    fn from(path: P) -> Self {
+        match path.as_ref() {
+            path if path.as_os_str() == "-" => Self::Stdin,
+            path => Self::Path(path.to_owned()),
+        }
+    }
+}
