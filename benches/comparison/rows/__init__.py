@@ -1,0 +1,14 @@
+"""The table of comparisons. A task and its peers get one thread; a job and its peers, all cores."""
+
+from . import engines, patterns, records, resources, tables, words
+
+SECTIONS = {
+    "Words": words.ROWS,
+    "Patterns": patterns.ROWS,
+    "Tables": tables.ROWS,
+    "Logs and JSON lines": records.ROWS,
+    "Whole jobs, locally and on Hadoop": engines.ROWS,
+    "Memory, growth and start-up": resources.ROWS,
+}
+
+ROWS = [row for rows in SECTIONS.values() for row in rows]
