@@ -1,0 +1,224 @@
+//! The `-files` list: executables and side files, under names that Hadoop handles rightly.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use super::quoting::shell_line;
+use crate::cleanup::TempFolder;
+use crate::error::Context;
+use crate::{Error, Result};
+
+/// What a job ships.
+pub struct Files {
+    entries: Vec<Entry>,
+    /// Sets this job's names apart from anything in a task's working directory, which in
+    /// Hadoop's local mode is the user's own.
+    tag: String,
+}
+
+struct Entry {
+    source: Source,
+    /// What tasks call it.
+    name: String,
+}
+
+#[derive(PartialEq)]
+enum Source {
+    /// Something on this machine, by its absolute path.
+    Local(PathBuf),
+    /// Something that Hadoop fetches by itself.
+    Uri(String),
+}
+
+impl Files {
+    pub fn new() -> Self {
+        Self {
+            entries: Vec::new(),
+            tag: format!("{:06x}", fastrand::u32(..1 << 24)),
+        }
+    }
+
+    /// Adds a side file, written `PATH` or `PATH#NAME`.
+    pub fn add(&mut self, entry: &str) -> Result<()> {
+        let (path, name) = match entry.rsplit_once('#') {
+            Some((path, name)) if !Path::new(entry).exists() => (path, Some(name)),
+            _ => (entry, None),
+        };
+        let source = if path.contains(":/") && !Path::new(path).exists() {
+            Source::Uri(path.to_owned())
+        } else {
+            local(Path::new(path))?
+        };
+        let name = name.unwrap_or(base_name(path)).to_owned();
+        if name.is_empty() || !name.chars().all(is_safe) {
+            return Err(Error::Usage(format!(
+                "Hadoop cannot give tasks a file called {name:?}; add a plain name to {path:?} with #NAME"
+            )));
+        }
+        match self.entries.iter().find(|other| other.name == name) {
+            Some(other) if other.source == source => {}
+            Some(_) => {
+                return Err(Error::Usage(format!(
+                    "two files would both be called {name}; give one another name with PATH#NAME"
+                )));
+            }
+            None => self.entries.push(Entry { source, name }),
+        }
+        Ok(())
+    }
+
+    /// Adds an executable, and returns how a task's command calls it.
+    pub fn add_program(&mut self, path: &Path) -> Result<String> {
+        let source = local(path)?;
+        if let Some(shipped) = self.entries.iter().find(|entry| entry.source == source) {
+            return Ok(format!("./{}", shipped.name));
+        }
+        let base = base_name(&path.to_string_lossy()).replace(|c| !is_safe(c), "_");
+        let name = format!("{base}-{}{}", self.tag, self.entries.len());
+        self.entries.push(Entry {
+            source,
+            name: name.clone(),
+        });
+        Ok(format!("./{name}"))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.entries.iter().any(|entry| entry.name == name)
+    }
+
+    pub fn local_paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.iter().filter_map(Entry::local_path)
+    }
+
+    /// The name of a shipped file that local mode would ignore, as the current directory holds
+    /// something else of that name.
+    pub fn shadowed(&self) -> Option<&str> {
+        let is_shadowed = |entry: &&Entry| {
+            let shipped = entry.local_path().and_then(|path| path.canonicalize().ok());
+            Path::new(&entry.name)
+                .canonicalize()
+                .is_ok_and(|present| Some(present) != shipped)
+        };
+        self.entries
+            .iter()
+            .find(is_shadowed)
+            .map(|entry| &*entry.name)
+    }
+
+    /// The links that local mode will make in the current directory, and leave if it is killed.
+    pub fn future_links(&self) -> Vec<PathBuf> {
+        let links = self.entries.iter().map(|entry| PathBuf::from(&entry.name));
+        links
+            .filter(|link| link.symlink_metadata().is_err())
+            .collect()
+    }
+
+    /// The value of `-files`, with the entries that need a stand-in taken from `stage`.
+    pub fn list(&self, stage: &Path) -> Option<String> {
+        let item = |entry: &Entry| match &entry.source {
+            _ if self.needs_stand_in(entry) => {
+                format!("{}#{}", self.stand_in(entry, stage).display(), entry.name)
+            }
+            Source::Local(path) => format!("{}#{}", path.display(), entry.name),
+            Source::Uri(uri) => format!("{uri}#{}", entry.name),
+        };
+        let items: Vec<_> = self.entries.iter().map(item).collect();
+        (!items.is_empty()).then(|| items.join(","))
+    }
+
+    /// Makes the stand-ins, if any are needed.
+    pub fn stage(&self) -> Result<Option<TempFolder>> {
+        if self.awkward().next().is_none() {
+            return Ok(None);
+        }
+        let stage = TempFolder::new_in(&env::temp_dir())?;
+        for (entry, path) in self.awkward() {
+            link(path, &self.stand_in(entry, stage.path()))
+                .cannot("make a link to", path.display())?;
+        }
+        Ok(Some(stage))
+    }
+
+    /// A folder for the stand-ins, and shell commands that do what [`Files::stage`] does.
+    pub fn staging_script(&self) -> (PathBuf, Vec<String>) {
+        let stage = env::temp_dir().join(format!("tabmill-{}", self.tag));
+        let link = |(entry, path): (&Entry, &Path)| {
+            let stand_in = self.stand_in(entry, &stage);
+            shell_line([
+                "ln",
+                "-s",
+                &path.to_string_lossy(),
+                &stand_in.to_string_lossy(),
+            ])
+        };
+        let mut commands: Vec<_> = self.awkward().map(link).collect();
+        if !commands.is_empty() {
+            commands.insert(
+                0,
+                shell_line(["mkdir", "-m", "700", &stage.to_string_lossy()]),
+            );
+        }
+        (stage, commands)
+    }
+
+    fn awkward(&self) -> impl Iterator<Item = (&Entry, &Path)> {
+        let awkward = self
+            .entries
+            .iter()
+            .filter(|entry| self.needs_stand_in(entry));
+        awkward.filter_map(|entry| Some((entry, entry.local_path()?)))
+    }
+
+    /// Hadoop reads an entry as a URI and a glob, and of two with one base name YARN loses one.
+    fn needs_stand_in(&self, entry: &Entry) -> bool {
+        let Some(path) = entry.local_path() else {
+            return false;
+        };
+        let is_plain = path
+            .to_str()
+            .is_some_and(|text| text.chars().all(|c| c == '/' || is_safe(c)));
+        let namesakes = self
+            .local_paths()
+            .filter(|other| other.file_name() == path.file_name());
+        !is_plain || namesakes.count() > 1
+    }
+
+    fn stand_in(&self, entry: &Entry, stage: &Path) -> PathBuf {
+        stage.join(format!("{}-{}", self.tag, entry.name))
+    }
+}
+
+impl Entry {
+    fn local_path(&self) -> Option<&Path> {
+        match &self.source {
+            Source::Local(path) => Some(path),
+            Source::Uri(_) => None,
+        }
+    }
+}
+
+fn local(path: &Path) -> Result<Source> {
+    let absolute = fs::metadata(path).and_then(|_| std::path::absolute(path));
+    absolute.map(Source::Local).cannot("ship", path.display())
+}
+
+fn base_name(path: &str) -> &str {
+    Path::new(path)
+        .file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
+}
+
+fn is_safe(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "-_.+=@~".contains(character)
+}
+
+#[cfg(unix)]
+fn link(original: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(original, link)
+}
+
+#[cfg(not(unix))]
+fn link(original: &Path, link: &Path) -> io::Result<()> {
+    fs::copy(original, link).map(drop)
+}

@@ -1,0 +1,88 @@
+//! Keeps users' text as text on its way through a shell, Hadoop's splitter and Hadoop's globs.
+
+use std::fmt::Write;
+
+/// Words as one line for a POSIX shell.
+pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quote = |word: &str| {
+        let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./=:,+@%#".contains(&byte);
+        if !word.is_empty() && !word.starts_with('#') && word.bytes().all(plain) {
+            word.to_owned()
+        } else if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) {
+            format!("\"{word}\"")
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    };
+    let words: Vec<_> = words.into_iter().map(|word| quote(word.as_ref())).collect();
+    words.join(" ")
+}
+
+/// A `-mapper` string that gives any program exactly these words.
+pub fn task_command(words: &[String]) -> String {
+    let spelt: Option<Vec<_>> = words.iter().map(|word| task_word(word)).collect();
+    spelt.map_or_else(|| through_shell(words), |words| words.join(" "))
+}
+
+/// A word as Hadoop's splitter wants it, unless Hadoop would drop or mangle it.
+fn task_word(word: &str) -> Option<String> {
+    if word.is_empty() || !is_printable_ascii(word) {
+        None
+    } else if !word.contains([' ', '\'', '"']) {
+        Some(word.to_owned())
+    } else {
+        let quote = ['\'', '"']
+            .into_iter()
+            .find(|&quote| !word.contains(quote))?;
+        Some(format!("{quote}{word}{quote}"))
+    }
+}
+
+pub fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
+/// A command in plain ASCII that has the node's shell rebuild the words from octal escapes.
+fn through_shell(words: &[String]) -> String {
+    let mut format = String::new();
+    for byte in shell_line(words).bytes() {
+        if byte.is_ascii_alphanumeric() || b" -_./=".contains(&byte) {
+            format.push(byte.into());
+        } else {
+            let _ = write!(format, r"\{byte:03o}");
+        }
+    }
+    format!(r#"/bin/sh -c 'eval "$(printf "exec {format}")"'"#)
+}
+
+/// A glob that matches just this path, and that neither `-input` nor `hadoop fs` misreads.
+pub fn literal_path(path: &str) -> String {
+    let mut glob = String::new();
+    for character in path.chars() {
+        match character {
+            // `-input` cuts at every comma outside braces, even after a backslash.
+            ',' => glob.push_str(r"{\,}"),
+            '*' | '?' | '[' | ']' | '{' | '}' | '\\' => glob.extend(['\\', character]),
+            _ => glob.push(character),
+        }
+    }
+    no_leading_dash(&glob)
+}
+
+pub fn no_leading_dash(path: &str) -> String {
+    let prefix = if path.starts_with('-') { "./" } else { "" };
+    format!("{prefix}{path}")
+}
+
+/// The globs in the value of an `-input` flag.
+pub fn globs(flag: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    flag.split(move |character| {
+        match character {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        character == ',' && depth == 0
+    })
+}
