@@ -1,3 +1,52 @@
-//! The `tabmill` command.
+//! The `tabmill` command: ties the ready-made tasks to the launcher.
 
-fn main() {}
+mod launch;
+mod manuals;
+mod run;
+mod view;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Fast mappers and reducers for Hadoop Streaming, and one way to run a job here or on a cluster.
+#[derive(Parser)]
+#[command(name = "tabmill", version, propagate_version = true)]
+#[command(after_help = "Examples:
+  tabmill wordcount --top 10 books/
+  tabmill stats --key origin --value distance flights.csv
+  tabmill wordcount --engine hadoop --output counts /data/books")]
+enum Command {
+    Run(Box<run::Run>),
+    Completions(manuals::Completions),
+    Man(manuals::Man),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse_from(arguments()) {
+        Command::Run(run) => run.execute(),
+        Command::Completions(completions) => completions.execute(),
+        Command::Man(man) => man.execute(),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(error) => {
+            view::failure(&error);
+            ExitCode::from(error.exit_code())
+        }
+    }
+}
+
+/// The command line, with Hadoop's one-dash flags arranged so that clap can read it.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if arguments.get(1).is_some_and(|command| command == "run") {
+        let flags = arguments.split_off(2);
+        arguments.extend(run::options_first(flags));
+    } else {
+        launch::lengthen_hadoop_flags(&mut arguments);
+    }
+    arguments
+}

@@ -1,0 +1,182 @@
+//! The options that every job takes, and the running of a job under them.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, ValueHint};
+use tabmill_launcher::{Engine, Error, Hadoop, Job, Local, Result};
+
+use crate::view::{Labels, Monitor, Printer};
+
+const HADOOP: &str = "Hadoop options";
+
+/// Where a job runs, and where its result goes.
+#[derive(Args)]
+#[command(next_help_heading = "Job options")]
+pub struct Launch {
+    /// Write part files to this new folder instead of printing the result
+    #[arg(long, short, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    output: Option<PathBuf>,
+    /// Start the printed result with a line of column names
+    #[arg(long, conflicts_with = "output")]
+    print_header: bool,
+    /// The number of reducers, and so of part files [default: 1]
+    #[arg(long, value_name = "N")]
+    reducers: Option<usize>,
+    /// Set a Hadoop property
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = assignment)]
+    settings: Vec<(String, String)>,
+    /// Files and folders to put in each task's working directory
+    #[arg(long, value_name = "PATH[#NAME],...", value_delimiter = ',')]
+    files: Vec<String>,
+    /// Where to run the job
+    #[arg(long, value_enum, default_value_t = Place::Local)]
+    engine: Place,
+    /// How many tasks run at once on this machine [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Memory for the whole job, such as 2G [default: a quarter of RAM]; on Hadoop, for each ready-made task
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub memory: Option<usize>,
+    /// Print no progress, notes or counters
+    #[arg(long, short)]
+    quiet: bool,
+
+    /// Print the `hadoop jar` command and run nothing
+    #[arg(long, help_heading = HADOOP)]
+    dry_run: bool,
+    /// Ship the ready-made tasks from this unpacked bundle [default: the folder of tabmill]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = HADOOP)]
+    bundle: Option<PathBuf>,
+    /// The Hadoop Streaming jar [default: $HADOOP_STREAMING_JAR, or else it is looked for]
+    #[arg(long, value_name = "JAR", help_heading = HADOOP)]
+    streaming_jar: Option<PathBuf>,
+    /// A configuration file
+    #[arg(long, value_name = "FILE", help_heading = HADOOP)]
+    conf: Vec<String>,
+    /// The default file system
+    #[arg(long, value_name = "URI", help_heading = HADOOP)]
+    fs: Option<String>,
+    /// The resource manager, or `local`
+    #[arg(long, value_name = "HOST:PORT", help_heading = HADOOP)]
+    jt: Option<String>,
+    /// Jars for the tasks' class path, such as a codec or a file system
+    #[arg(long, value_name = "JAR,...", help_heading = HADOOP)]
+    libjars: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Place {
+    /// This machine, with no Java
+    Local,
+    /// The Hadoop that the `hadoop` command is set up for
+    Hadoop,
+}
+
+impl Launch {
+    pub fn on_hadoop(&self) -> bool {
+        self.engine == Place::Hadoop || self.dry_run
+    }
+
+    /// Adds these options to a job.
+    pub fn configure(&self, mut job: Job) -> Result<Job> {
+        if job.output.is_some() && self.output.is_some() {
+            return Err(Error::Usage("-output is given twice".into()));
+        }
+        if self.on_hadoop() && self.threads.is_some() {
+            return Err(Error::Usage("--threads is only for --engine local".into()));
+        }
+        job.output = job.output.or(self.output.clone());
+        job.reducers = self.reducers.or(job.reducers);
+        job.settings.extend(self.settings.iter().cloned());
+        job.files.extend(self.files.iter().cloned());
+        let generic = [
+            ("-conf", self.conf.as_slice()),
+            ("-fs", self.fs.as_slice()),
+            ("-jt", self.jt.as_slice()),
+            ("-libjars", self.libjars.as_slice()),
+        ];
+        for (flag, values) in generic {
+            let pairs = values.iter().flat_map(|value| [flag.into(), value.clone()]);
+            job.generic_args.extend(pairs);
+        }
+        Ok(job)
+    }
+
+    /// Runs the job, showing how it goes, its result and its counters.
+    pub fn execute(&self, job: &Job, labels: Labels) -> Result<()> {
+        if self.dry_run {
+            let command = self.hadoop().command(job)?;
+            return writeln!(io::stdout(), "{command}").map_err(Error::Write);
+        }
+        let engine = self.start_engine()?;
+        let monitor = Monitor::start(self.quiet);
+        let mut printer = Printer::new(labels, self.print_header, &monitor);
+        let outcome = engine.run_with(job, &mut printer, &|event| monitor.show(event))?;
+        if job.output.is_none() {
+            printer.finish().map_err(Error::Write)?;
+        }
+        monitor.summarize(&outcome);
+        Ok(())
+    }
+
+    /// The chosen engine, made to tidy up after Ctrl-C.
+    fn start_engine(&self) -> Result<Box<dyn Engine>> {
+        if self.on_hadoop() {
+            let hadoop = self.hadoop();
+            hadoop.cancel_on_signals()?;
+            Ok(Box::new(hadoop))
+        } else {
+            tabmill_launcher::clean_up_on_signals()?;
+            Ok(Box::new(self.local()))
+        }
+    }
+
+    fn local(&self) -> Local {
+        Local {
+            threads: self.threads.map(NonZeroUsize::get),
+            memory: self.memory,
+        }
+    }
+
+    fn hadoop(&self) -> Hadoop {
+        Hadoop {
+            streaming_jar: self.streaming_jar.clone(),
+            ..Hadoop::default()
+        }
+    }
+}
+
+/// Turns `-conf` into `--conf`, and so on, for people used to Hadoop's spelling.
+pub fn lengthen_hadoop_flags(arguments: &mut [OsString]) {
+    const FLAGS: [&str; 6] = ["-conf", "-fs", "-jt", "-libjars", "-files", "-output"];
+    for argument in arguments
+        .iter_mut()
+        .take_while(|argument| *argument != "--")
+    {
+        if let Some(flag) = FLAGS.iter().find(|&&flag| argument == flag) {
+            *argument = format!("-{flag}").into();
+        }
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
+        _ => Err("expected NAME=VALUE"),
+    }
+}
+
+// Until `tabmill::parse_size` is there.
+fn size(text: &str) -> Result<usize, std::num::ParseIntError> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let shift = match text[number.len()..].chars().next() {
+        Some('k' | 'K') => 10,
+        Some('m' | 'M') => 20,
+        Some('g' | 'G') => 30,
+        _ => 0,
+    };
+    Ok(number.parse::<usize>()? << shift)
+}

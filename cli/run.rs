@@ -1,0 +1,69 @@
+//! `tabmill run`: any programs as tasks, described by Hadoop Streaming's own flags.
+
+use std::ffi::OsString;
+
+use clap::{Arg, CommandFactory, Parser};
+use tabmill_launcher::{Job, Result};
+
+use crate::launch::Launch;
+use crate::view::Labels;
+
+/// Run any programs as a job, with the flags of Hadoop Streaming
+#[derive(Parser)]
+#[command(
+    override_usage = "tabmill run -input PATH [-output DIR] -mapper CMD [-reducer CMD] [FLAGS] [OPTIONS]",
+    after_help = "Hadoop Streaming's flags, with one dash or two:
+  -input PATH          Files, folders or globs to read; - is stdin
+  -output DIR          Write part files here instead of printing the result
+  -mapper CMD          A command, split at spaces and quotes; no shell
+  -combiner CMD
+  -reducer CMD         Also NONE or aggregate
+  -numReduceTasks N    0 makes the job map-only
+  -files A,B#NAME      Files and folders that the tasks need
+  -D NAME=VALUE        A Hadoop property
+  -cmdenv NAME=VALUE   An environment variable for the tasks
+  -inputformat CLASS, -partitioner CLASS, and with --engine hadoop all the others
+
+Example:
+  tabmill run -input logs -output counts -files map.py -mapper 'python3 map.py' -reducer count-reducer"
+)]
+pub struct Run {
+    #[command(flatten)]
+    launch: Launch,
+    #[arg(last = true, hide = true)]
+    flags: Vec<String>,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<()> {
+        let job = self.launch.configure(Job::from_flags(self.flags)?)?;
+        self.launch.execute(&job, Labels::default())
+    }
+}
+
+/// Moves the options that clap knows to the front, and puts `--` before Streaming's flags.
+pub fn options_first(arguments: Vec<OsString>) -> Vec<OsString> {
+    let mut definition = Run::command();
+    definition.build();
+    let (mut options, mut flags) = (Vec::new(), Vec::new());
+    let mut arguments = arguments.into_iter();
+    while let Some(argument) = arguments.next() {
+        let text = argument.to_string_lossy();
+        let name = text
+            .strip_prefix("--")
+            .and_then(|long| long.split('=').next());
+        let named = |option: &&Arg| name.is_some() && option.get_long() == name;
+        if let Some(option) = definition.get_arguments().find(named) {
+            let value_follows = option.get_action().takes_values() && !text.contains('=');
+            options.push(argument);
+            options.extend(value_follows.then(|| arguments.next()).flatten());
+        } else if text == "-help" {
+            options.push("--help".into());
+        } else if matches!(&*text, "-h" | "-V" | "--version") {
+            options.push(argument);
+        } else {
+            flags.push(argument);
+        }
+    }
+    [options, vec!["--".into()], flags].concat()
+}
