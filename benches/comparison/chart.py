@@ -8,7 +8,7 @@ from .results import Result, Results
 from .row import Measure, Row
 from .rows import SECTIONS
 
-_WIDTH, _LEFT, _RIGHT, _TOP, _STEP = 1000, 420, 800, 66, 18
+_WIDTH, _LEFT, _RIGHT, _TOP, _STEP = 1040, 420, 800, 66, 18
 _TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 
 _STYLE = """<style>
