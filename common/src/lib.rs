@@ -1,1 +1,51 @@
-//! Hadoop Streaming tasks in Rust.
+//! Hadoop Streaming mappers and reducers in a few lines, at native speed.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     tabmill::map_lines(|line, out| out.pair(line, line.parse::<f64>()?.sqrt()))
+//! }
+//! ```
+//!
+//! Data flows one way. An [`Input`] reads blocks of whole lines into one buffer, [`split`] cuts
+//! them into borrowed [`Text`], the task's logic runs, a [`Tally`] or a group of [`Values`] adds
+//! things up, and an [`Output`] buffers the result.
+//!
+//! | To write | Use |
+//! |---|---|
+//! | a mapper | [`map_lines`], or a type that is a [`Mapper`] |
+//! | a reducer | [`reduce`], or a type that is a [`Reducer`] |
+//! | a reducer that is also a combiner | [`combine`] |
+//! | a mapper that adds up before the shuffle | [`Counts`], or an [`Aggregate`] of your own |
+//! | anything else | a [`Task`], given to [`run`] |
+
+#![forbid(unsafe_code)]
+
+pub mod command;
+mod error;
+mod input;
+mod job;
+mod output;
+mod reduce;
+mod simd;
+mod size;
+pub mod split;
+mod tally;
+mod task;
+mod text;
+
+pub use error::{Error, Result};
+pub use input::{Extent, Input, Source};
+pub use job::{Counters, Job, Report, Settings};
+pub use output::{Emit, Fields, Joined, Output};
+pub use reduce::{GroupOptions, Top, Values};
+pub use size::{DEFAULT_MEMORY, parse_size};
+pub use tally::{Aggregate, Count, CountOptions, Counts, Partials, Tally, WordCounts};
+#[cfg(feature = "options")]
+pub use task::options::{command_line, main};
+pub use task::{Map, Mapper, Reduce, Reducer, Task, combine, embed, map_lines, reduce, run};
+pub use task::{aggregator, combiner, mapper, reducer};
+pub use text::{Key, Text, Texts};
+
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,0 +1,87 @@
+//! Hadoop's rules for cutting a task's command into arguments, and a way round their gaps.
+
+use std::ffi::OsString;
+use std::fmt::Write;
+
+use bstr::ByteVec;
+
+use crate::{Error, Result};
+
+/// As a task's first argument, says that all the others are percent-encoded.
+const ENCODED: &str = "--percent-encoded";
+
+/// Stands for an empty argument, which Hadoop would drop.
+const EMPTY: &str = "%";
+
+/// Cuts a `-mapper`, `-combiner` or `-reducer` string as Hadoop does.
+///
+/// Only spaces separate, and quotes protect them; but every quote also ends an argument.
+///
+/// ```
+/// assert_eq!(tabmill::command::split("cut --sep='a b' ''"), ["cut", "--sep=", "a b"]);
+/// ```
+pub fn split(command: &str) -> Vec<String> {
+    let mut open_quote = None;
+    let ends_argument = |c| match open_quote {
+        Some(quote) => open_quote.take_if(|_| c == quote).is_some(),
+        None if c == '\'' || c == '"' => open_quote.replace(c).is_none(),
+        None => c == ' ',
+    };
+    command.split(ends_argument).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// Spells the arguments of a task built on this crate so that, joined by spaces, they pass through
+/// Hadoop whole under any locale. Arguments that need no help are left as they are.
+pub fn encode(arguments: &[OsString]) -> Vec<String> {
+    let is_safe = |byte: &u8| byte.is_ascii_graphic() && !b"'\"$".contains(byte);
+    let needs_help = |argument: &OsString| {
+        argument.is_empty()
+            || argument == ENCODED
+            || !argument.as_encoded_bytes().iter().all(is_safe)
+    };
+    if !arguments.iter().any(needs_help) {
+        return arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    }
+    let encoded = arguments.iter().map(|argument| {
+        let mut text = String::from(if argument.is_empty() { EMPTY } else { "" });
+        for byte in argument.as_encoded_bytes() {
+            if is_safe(byte) && *byte != b'%' {
+                text.push(char::from(*byte));
+            } else {
+                write!(text, "%{byte:02X}").expect("a string takes any text");
+            }
+        }
+        text
+    });
+    [ENCODED.to_owned()].into_iter().chain(encoded).collect()
+}
+
+/// Undoes [`encode`].
+pub fn decode(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
+    match arguments.split_first() {
+        Some((first, rest)) if first == ENCODED => rest
+            .iter()
+            .map(|argument| {
+                percent_decode(argument.as_encoded_bytes())
+                    .and_then(|bytes| bytes.into_os_string().ok())
+                    .ok_or_else(|| Error::usage(format!("{argument:?} is not percent-encoded")))
+            })
+            .collect(),
+        _ => Ok(arguments),
+    }
+}
+
+pub(crate) fn percent_decode(text: &[u8]) -> Option<Vec<u8>> {
+    if text == EMPTY.as_bytes() {
+        return Some(Vec::new());
+    }
+    let mut pieces = text.split(|&byte| byte == b'%');
+    let mut bytes = pieces.next()?.to_vec();
+    for piece in pieces {
+        let (hex, rest) = piece.split_first_chunk::<2>()?;
+        let [high, low] = hex.map(|digit| char::from(digit).to_digit(16));
+        bytes.push((high? * 16 + low?) as u8);
+        bytes.extend(rest);
+    }
+    Some(bytes)
+}

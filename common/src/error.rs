@@ -1,0 +1,118 @@
+//! The one error type: a cause, and the place in the input where it arose.
+
+use std::fmt::{self, Display};
+use std::io;
+
+/// The result of anything that a task does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a task failed. Any standard error converts with `?`, and gains the input's file and line.
+pub struct Error(Box<Inner>);
+
+struct Inner {
+    kind: Kind,
+    place: Option<String>,
+    cause: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// One record is at fault, so `--max-bad` may skip it.
+    Record,
+    /// The input ended inside a quoted field.
+    OpenRecord,
+    /// The input as a whole, the job's settings or the machine are at fault.
+    Fatal,
+    Usage,
+    ClosedPipe,
+}
+
+impl Error {
+    /// The record at hand is bad. Say what is wrong and what would mend it.
+    #[cold]
+    pub fn new(cause: impl Display) -> Self {
+        Self::of(Kind::Record, cause)
+    }
+
+    /// The task cannot go on, through no one record's fault.
+    #[cold]
+    pub fn fatal(cause: impl Display) -> Self {
+        Self::of(Kind::Fatal, cause)
+    }
+
+    /// The task's arguments are wrong. It exits with 2.
+    #[cold]
+    pub fn usage(cause: impl Display) -> Self {
+        Self::of(Kind::Usage, cause)
+    }
+
+    pub(crate) fn of(kind: Kind, cause: impl Display) -> Self {
+        Self(Box::new(Inner { kind, place: None, cause: cause.to_string() }))
+    }
+
+    #[cold]
+    pub(crate) fn writing(error: io::Error) -> Self {
+        let closed = error.kind() == io::ErrorKind::BrokenPipe;
+        let kind = if closed { Kind::ClosedPipe } else { Kind::Fatal };
+        Self::of(kind, format_args!("cannot write the output: {error}"))
+    }
+
+    /// Names the place, unless the error has one already.
+    #[cold]
+    pub(crate) fn at(mut self, place: impl Display) -> Self {
+        self.0.place.get_or_insert_with(|| place.to_string());
+        self
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.0.kind
+    }
+
+    /// Whether the input ended inside a quoted CSV field, as it does when a split cuts a record.
+    pub fn ends_inside_record(&self) -> bool {
+        self.0.kind == Kind::OpenRecord
+    }
+
+    /// Whether the reader of the output went away.
+    pub fn is_closed_pipe(&self) -> bool {
+        self.0.kind == Kind::ClosedPipe
+    }
+
+    /// The exit code of a task that fails so: 2 for bad usage, else 1.
+    pub fn exit_code(&self) -> u8 {
+        if self.0.kind == Kind::Usage { 2 } else { 1 }
+    }
+}
+
+impl<E: std::error::Error> From<E> for Error {
+    #[cold]
+    fn from(error: E) -> Self {
+        Self::new(error)
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.0.place {
+            write!(f, "{}: ", Printable(place))?;
+        }
+        Printable(&self.0.cause).fmt(f)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+/// Shows text on one line, so that it can neither drive a terminal nor forge a `reporter:` line.
+pub(crate) struct Printable<'a>(pub &'a str);
+
+impl Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0
+            .chars()
+            .try_for_each(|c| if c.is_control() { c.escape_default().fmt(f) } else { c.fmt(f) })
+    }
+}

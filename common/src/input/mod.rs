@@ -1,0 +1,140 @@
+//! A task's input, and the loops over it.
+
+mod blocks;
+mod lines;
+mod source;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+pub(crate) use blocks::Blocks;
+pub(crate) use lines::LineReader;
+pub(crate) use source::Form;
+pub use source::Source;
+
+use crate::split::{self, Separators, WordCounter, WordSplitter};
+use crate::{Output, Result, Text, Texts, simd};
+
+/// What a task reads: stdin, files or splits, one after another. Each method is a loop over all of
+/// it, which adds the file and line to any error.
+pub struct Input<'a> {
+    sources: std::iter::Fuse<Box<dyn Iterator<Item = Result<Source<'a>>> + 'a>>,
+    stored_bytes: Rc<Cell<u64>>,
+}
+
+/// How much an input holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    /// Lines, an unterminated last one included.
+    pub lines: u64,
+    /// Runs of bytes other than space, TAB, LF, CR and FF.
+    pub words: u64,
+    /// Bytes as stored.
+    pub bytes: u64,
+}
+
+impl<'a> Input<'a> {
+    /// Reads each of `sources` in turn. No line or word spans two.
+    pub fn new(sources: impl Iterator<Item = Result<Source<'a>>> + 'a) -> Self {
+        let sources: Box<dyn Iterator<Item = _>> = Box::new(sources);
+        Self { sources: sources.fuse(), stored_bytes: Rc::default() }
+    }
+
+    /// Hands `each` every line, without its end.
+    #[inline]
+    pub fn lines(
+        self,
+        out: &mut Output<'_>,
+        mut each: impl FnMut(Text<'_>, &mut Output<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.each_source(|blocks| {
+            out.enter(&blocks.source);
+            while blocks.next_lines()? {
+                let block = blocks.block();
+                for line in split::lines(block) {
+                    each(line, out).map_err(|error| blocks.locate(error, line.offset_in(block)))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Hands `each` every word, in batches. A line may be of any length.
+    pub fn words(
+        self,
+        separators: &Separators,
+        mut each: impl FnMut(Texts<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut splitter = WordSplitter::new(separators.clone());
+        self.each_source(|blocks| {
+            while blocks.next_units("word", |bytes| separators.whole_words(bytes))? {
+                splitter
+                    .split(blocks.block(), &mut each)
+                    .map_err(|error| error.at(&blocks.source.name))?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Writes every line to `out`, ending each with LF. A line may be of any length.
+    pub fn copy_lines(self, out: &mut Output<'_>) -> Result<()> {
+        self.each_source(|blocks| {
+            let mut last = b'\n';
+            while blocks.next_units("byte", <[u8]>::len)? {
+                let block = blocks.block();
+                let mut start = usize::from(last == b'\r' && block[0] == b'\n');
+                for end in memchr::memchr_iter(b'\r', block) {
+                    out.verbatim(Text::within(block, start..end))?;
+                    out.verbatim(Text::new(b"\n"))?;
+                    start = end + 1 + usize::from(block.get(end + 1) == Some(&b'\n'));
+                }
+                out.verbatim(Text::new(&block[start..]))?;
+                last = block[block.len() - 1];
+            }
+            if matches!(last, b'\n' | b'\r') { Ok(()) } else { out.verbatim(Text::new(b"\n")) }
+        })
+    }
+
+    /// Counts lines, words and bytes. A line may be of any length.
+    pub fn measure(self) -> Result<Extent> {
+        let stored_bytes = self.stored_bytes.clone();
+        let mut extent = Extent::default();
+        self.each_source(|blocks| {
+            let (mut counter, mut line_is_open) = (WordCounter::default(), false);
+            while blocks.next_units("byte", <[u8]>::len)? {
+                counter = simd::scan(blocks.block(), counter);
+                line_is_open = !matches!(blocks.block(), [.., b'\n' | b'\r']);
+            }
+            extent.lines += counter.line_ends + u64::from(line_is_open);
+            extent.words += counter.words;
+            Ok(())
+        })?;
+        Ok(Extent { bytes: stored_bytes.get(), ..extent })
+    }
+
+    #[inline]
+    pub(crate) fn each_source(
+        mut self,
+        mut read: impl FnMut(&mut Blocks<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let mut finished = None;
+        while let Some(mut blocks) = self.next_source(finished)? {
+            read(&mut blocks)?;
+            finished = Some(blocks);
+        }
+        Ok(())
+    }
+
+    /// Opens the next source, with the buffer of a finished one.
+    fn next_source(&mut self, finished: Option<Blocks<'a>>) -> Result<Option<Blocks<'a>>> {
+        let buffer = finished.map(Blocks::into_buffer).unwrap_or_default();
+        let source = self.sources.next().transpose()?;
+        Ok(source.map(|source| Blocks::new(source, buffer, self.stored_bytes.clone())))
+    }
+}
+
+impl<'a> From<Source<'a>> for Input<'a> {
+    fn from(source: Source<'a>) -> Self {
+        Self::new([Ok(source)].into_iter())
+    }
+}

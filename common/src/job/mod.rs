@@ -1,0 +1,176 @@
+//! What a task knows of the job around it.
+
+mod counters;
+mod framing;
+mod reporter;
+mod settings;
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+pub use counters::Counters;
+pub(crate) use framing::{Framing, KeyCut};
+pub use reporter::Report;
+pub(crate) use reporter::{Reporter, say};
+pub use settings::Settings;
+
+use crate::{Error, Input, Result, Source, Text, command};
+
+/// A task's context: the job's settings, its own arguments, and the files around it.
+pub struct Job {
+    settings: Settings,
+    /// The program and its arguments as they were given, to recognise among the job's commands.
+    argv: Vec<OsString>,
+    /// The arguments, decoded.
+    args: Vec<OsString>,
+    pub(crate) embedded: bool,
+    pub(crate) input_file: String,
+}
+
+impl Job {
+    pub(crate) fn of_this_process() -> Result<Self> {
+        let argv: Vec<_> = std::env::args_os().collect();
+        let args = command::decode(argv.iter().skip(1).cloned().collect())?;
+        Ok(Self {
+            settings: Settings::ENVIRONMENT,
+            argv,
+            args,
+            embedded: false,
+            input_file: String::new(),
+        })
+    }
+
+    pub(crate) fn embedded(settings: Settings, args: Vec<OsString>) -> Self {
+        Self { settings, argv: Vec::new(), args, embedded: true, input_file: String::new() }
+    }
+
+    /// A property of the job, such as one set with `-D`. Outside Hadoop, the environment variable
+    /// of that name with `_` for each `.`.
+    pub fn setting(&self, property: &str) -> Option<String> {
+        self.settings.get(property)
+    }
+
+    /// A property, parsed.
+    pub fn parsed_setting<T: FromStr<Err: Display>>(&self, property: &str) -> Result<Option<T>> {
+        let parsed = self.setting(property).map(|value| Text::new(value.as_bytes()).parse());
+        parsed.transpose().map_err(|cause| Error::fatal(format!("the setting {property}: {cause}")))
+    }
+
+    /// The task's arguments.
+    pub fn args(&self) -> &[OsString] {
+        &self.args
+    }
+
+    /// The value of the last argument `--NAME=VALUE`; empty for a bare `--NAME`.
+    pub fn option(&self, name: &str) -> Option<&str> {
+        let options = self.args.iter().take_while(|arg| *arg != "--");
+        let values = options.filter_map(|arg| {
+            match arg.to_str()?.strip_prefix("--")?.strip_prefix(name)? {
+                "" => Some(""),
+                rest => rest.strip_prefix('='),
+            }
+        });
+        values.last()
+    }
+
+    /// The name of the file that a mapper is reading, or `stdin`.
+    pub fn input_file(&self) -> &str {
+        &self.input_file
+    }
+
+    /// Opens a file that was shipped with `-files`, or any other, to be read like the task's input.
+    pub fn side_file(&self, path: impl AsRef<Path>) -> Result<Input<'static>> {
+        Source::open(path).map(Input::from).map_err(|cause| {
+            let remedy =
+                if self.in_hadoop() { "; ship it with -files, and use its base name" } else { "" };
+            Error::fatal(format!("{cause}{remedy}"))
+        })
+    }
+
+    /// Whether Hadoop, Hive or the launcher started the task, rather than a shell.
+    pub fn in_hadoop(&self) -> bool {
+        [
+            "mapreduce.task.ismap",
+            "mapreduce.task.attempt.id",
+            "mapreduce.job.id",
+            "mapreduce.job.reduces",
+        ]
+        .iter()
+        .any(|property| self.setting(property).is_some())
+    }
+
+    /// Whether Hadoop Streaming's rules for keys apply. Hive has its own.
+    pub(crate) fn in_streaming(&self) -> bool {
+        self.in_hadoop() && self.setting("HIVE_SCRIPT_OPERATOR_ID").is_none()
+    }
+
+    pub(crate) fn on_map_side(&self) -> bool {
+        self.setting("mapreduce.task.ismap").is_some_and(|value| value == "true")
+    }
+
+    /// The number of the job's reducers.
+    pub(crate) fn reducers(&self) -> Result<usize> {
+        Ok(self.parsed_setting("mapreduce.job.reduces")?.unwrap_or(1))
+    }
+
+    /// Whether this program, which reduces, is the job's combiner.
+    ///
+    /// Hadoop does not say, but it shows every stage's command. One that a script wraps matches
+    /// none, and is then known only by running on the map side.
+    pub fn is_combiner(&self) -> bool {
+        let has_combiner = self.setting("stream.combine.streamprocessor").is_some();
+        has_combiner
+            && (self.is_command_of("combine") || self.on_map_side() && !self.is_command_of("map"))
+    }
+
+    pub(crate) fn is_command_of(&self, stage: &str) -> bool {
+        let words = self
+            .setting(&format!("stream.{stage}.streamprocessor"))
+            .and_then(|encoded| command::percent_decode(encoded.replace('+', " ").as_bytes()))
+            .map(|text| command::split(&String::from_utf8_lossy(&text)))
+            .unwrap_or_default();
+        let (Some((program, args)), Some((own_program, own_args))) =
+            (words.split_first(), self.argv.split_first())
+        else {
+            return false;
+        };
+        Path::new(program).file_name() == Path::new(own_program).file_name()
+            && own_args.iter().eq(args.iter().map(String::as_str))
+    }
+
+    /// Fails if the task runs as a combiner, where the output of `what` would be reduced again.
+    pub fn refuse_as_combiner(&self, what: &str, remedy: &str) -> Result<()> {
+        if self.is_combiner() {
+            return Err(Error::fatal(format!(
+                "{what} would give a wrong answer as a combiner; {remedy}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Fails unless the task sees all of the job's records, as `what` must.
+    pub fn require_all_records(&self, what: &str) -> Result<()> {
+        self.refuse_as_combiner(what, "use it only in -reducer")?;
+        match self.reducers()? {
+            reducers @ 2.. if !self.on_map_side() => Err(Error::fatal(format!(
+                "{what} must see every record, but this is one of {reducers} reducers; add -D mapreduce.job.reduces=1"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// What Hadoop has put between each key and its value on the task's input, even an empty value.
+    /// `None` if the lines have not been through Hadoop's shuffle.
+    pub fn added_separator(&self) -> Option<String> {
+        let shuffled = self.in_streaming() && (!self.on_map_side() || self.is_combiner());
+        shuffled.then(|| self.separator("reduce.input"))
+    }
+
+    /// The program's name, for messages.
+    pub(crate) fn program_name() -> String {
+        let path = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+        path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}

@@ -1,0 +1,126 @@
+//! The values of one key, read as they are needed.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::str::FromStr;
+
+use crate::input::LineReader;
+use crate::job::KeyCut;
+use crate::text::LOW_BYTES;
+use crate::{Aggregate, Result, Text};
+
+/// The values of one key, in no particular order. They are streamed, so any number fits in memory,
+/// and those left unread are skipped.
+pub struct Values<'g, 'a> {
+    pub(super) lines: &'g mut LineReader<'a>,
+    pub(super) group: &'g Group<'g>,
+    pub(super) memory: usize,
+}
+
+/// What the lines of one group have in common.
+pub(super) struct Group<'g> {
+    cut: &'g KeyCut,
+    /// The first line up to its value; or if it is a bare key, up to and with its line end.
+    stem: Text<'g>,
+    key_len: usize,
+    /// The stem as a number, and the bits of it that count.
+    head: u128,
+    mask: u128,
+}
+
+impl<'g> Group<'g> {
+    /// The group that begins with `line` of `block`. It keeps its stem in `storage`.
+    #[inline(always)]
+    pub fn new(
+        cut: &'g KeyCut,
+        block: &[u8],
+        line: Range<usize>,
+        storage: &'g mut Vec<u8>,
+    ) -> Self {
+        let (key_len, stem_len) = match cut.key_end(&block[line.clone()]) {
+            Some(end) => (end, end + cut.separator.len()),
+            None => (line.len(), line.len() + 1),
+        };
+        let original = Text::within(block, line.start..line.start + stem_len);
+        let mask = LOW_BYTES[stem_len.min(16)];
+        storage.clear();
+        original.append_to(storage);
+        let stem = crate::output::padded(storage);
+        Self { cut, stem, key_len, head: u128::from_le_bytes(original.peek()) & mask, mask }
+    }
+
+    pub fn key(&self) -> Text<'g> {
+        self.stem.slice(0..self.key_len)
+    }
+
+    /// Where the value starts in `line`, if the line is of this group.
+    #[inline(always)]
+    fn value_start(&self, line: Text<'_>, block_from_line: &[u8]) -> Option<usize> {
+        let same_head = u128::from_le_bytes(line.peek()) & self.mask == self.head;
+        if same_head && (self.stem.len() <= 16 || block_from_line.starts_with(&self.stem)) {
+            return Some(self.stem.len().min(line.len()));
+        }
+        // The stem tells `key` from `key TAB`, yet both have the same key.
+        if line.len() < self.key_len || line[..self.key_len].last() != self.key().last() {
+            return None;
+        }
+        let (key, value) = crate::split::key_value(&line, &self.cut.separator, self.cut.fields);
+        (self.key() == *key).then_some(line.len() - value.len())
+    }
+}
+
+impl Values<'_, '_> {
+    /// The next value, which is borrowed until the one after it is asked for.
+    #[inline(always)]
+    #[expect(
+        clippy::should_implement_trait,
+        reason = "an `Iterator` cannot lend from its own buffer"
+    )]
+    pub fn next(&mut self) -> Result<Option<Text<'_>>> {
+        let Some(line) = self.lines.peek()? else { return Ok(None) };
+        let block = self.lines.block();
+        let Some(start) =
+            self.group.value_start(Text::within(block, line.clone()), &block[line.start..])
+        else {
+            return Ok(None);
+        };
+        self.lines.advance(&line);
+        Ok(Some(Text::within(self.lines.block(), line.start + start..line.end)))
+    }
+
+    /// An iterator of what `convert` makes of each value.
+    #[inline(always)]
+    pub fn map<T>(
+        &mut self,
+        mut convert: impl FnMut(Text<'_>) -> Result<T>,
+    ) -> impl Iterator<Item = Result<T>> {
+        std::iter::from_fn(move || {
+            self.next().transpose().map(|value| value.and_then(&mut convert))
+        })
+    }
+
+    /// An iterator of the values, parsed.
+    #[inline(always)]
+    pub fn parse<T: FromStr<Err: Display>>(&mut self) -> impl Iterator<Item = Result<T>> {
+        self.map(|value| value.parse())
+    }
+
+    /// Reads each value as a partial, and merges it into `total`.
+    #[inline(always)]
+    pub fn merge_into<A: Aggregate>(&mut self, mut total: A) -> Result<A> {
+        while let Some(partial) = self.next()? {
+            total.merge(total.read_partial(partial)?)?;
+        }
+        Ok(total)
+    }
+
+    /// The number of values left.
+    pub fn count(&mut self) -> Result<u64> {
+        self.map(|_| Ok(1)).sum()
+    }
+
+    /// The bytes of `--memory` that the reducer may use for this key.
+    pub fn memory(&self) -> usize {
+        self.memory
+    }
+}

@@ -1,0 +1,208 @@
+//! The two steps that every splitter shares: 64 bytes to a bitmask, and a bitmask to positions.
+//!
+//! A splitter describes its logic once, as a [`Scan`]. It is compiled for each instruction set, and
+//! [`scan`] picks one at run time, once per window of input.
+
+use fearless_simd::{Level, Simd, dispatch, mask8x16, mask8x64, prelude::*, u8x16, u8x64, u32x16};
+
+/// The bytes scanned at a time: they and their positions stay in the first-level cache.
+pub(crate) const WINDOW: usize = 4096;
+
+/// A pass over bytes, 64 at a time.
+pub(crate) trait Scan {
+    /// Looks at the next chunk. Must be `#[inline(always)]`, to be compiled with `S`'s features.
+    fn chunk<S: Simd>(&mut self, chunk: Chunk<S>);
+}
+
+/// Runs `scanner` over `bytes` with the best instructions that this CPU has.
+pub(crate) fn scan<T: Scan>(bytes: &[u8], scanner: T) -> T {
+    dispatch!(level(), simd => scan_with(simd, bytes, scanner))
+}
+
+#[inline(always)]
+fn scan_with<S: Simd, T: Scan>(simd: S, bytes: &[u8], mut scanner: T) -> T {
+    let (whole, tail) = bytes.as_chunks::<64>();
+    for (index, chunk) in whole.iter().enumerate() {
+        scanner.chunk(Chunk {
+            bytes: u8x64::from_slice(simd, chunk),
+            start: index * 64,
+            valid: !0,
+        });
+    }
+    if !tail.is_empty() {
+        let mut padded = [0; 64];
+        padded[..tail.len()].copy_from_slice(tail);
+        let (start, valid) = (whole.len() * 64, (1 << tail.len()) - 1);
+        scanner.chunk(Chunk { bytes: u8x64::from_slice(simd, &padded), start, valid });
+    }
+    scanner
+}
+
+/// Up to 64 bytes. In each mask, bit `i` speaks of byte `i`.
+#[derive(Clone, Copy)]
+pub(crate) struct Chunk<S: Simd> {
+    bytes: u8x64<S>,
+    /// The position of the first byte among those being scanned.
+    start: usize,
+    /// The bytes that exist: all but in the last chunk.
+    pub valid: u64,
+}
+
+impl<S: Simd> Chunk<S> {
+    #[inline(always)]
+    pub fn equal(self, byte: u8) -> u64 {
+        self.any_of([byte])
+    }
+
+    #[inline(always)]
+    pub fn any_of<const N: usize>(self, bytes: [u8; N]) -> u64 {
+        let mut found = mask8x64::splat(self.bytes.token(), false);
+        for byte in bytes {
+            found |= self.bytes.simd_eq(byte);
+        }
+        found.to_bitmask() & self.valid
+    }
+
+    /// The bytes that follow one in `mask`. `carry` passes the last bit to the next chunk.
+    #[inline(always)]
+    pub fn after(self, mask: u64, carry: &mut bool) -> u64 {
+        let last = self.valid ^ (self.valid >> 1);
+        (mask << 1 | u64::from(std::mem::replace(carry, mask & last != 0))) & self.valid
+    }
+
+    /// The bytes that end a line: every CR, and every LF that does not follow one.
+    #[inline(always)]
+    pub fn line_ends(self, after_cr: &mut bool) -> u64 {
+        let returns = self.equal(b'\r');
+        returns | (self.equal(b'\n') & !self.after(returns, after_cr))
+    }
+}
+
+/// Room for the positions found in one window, and for the surplus that writing them leaves.
+pub(crate) type Positions = [u32; WINDOW + 64];
+
+pub(crate) fn positions() -> Box<Positions> {
+    Box::new([0; _])
+}
+
+/// Collects the positions of a window's interesting bytes.
+pub(crate) struct Marks<'a> {
+    slots: &'a mut [u32],
+    pub len: usize,
+    /// Added to every position.
+    base: u32,
+}
+
+impl<'a> Marks<'a> {
+    /// `slots` needs room for a position per byte, and 64 more.
+    pub fn new(slots: &'a mut [u32], base: u32) -> Self {
+        Self { slots, len: 0, base }
+    }
+
+    /// Appends the position of each bit of `mask`. Writing a fixed number of slots and then
+    /// counting the real ones avoids a mispredicted branch per chunk. `USUAL` is that number.
+    #[inline(always)]
+    pub fn push<const USUAL: usize, S: Simd>(&mut self, chunk: Chunk<S>, mut mask: u64) {
+        let simd = chunk.bytes.token();
+        let base = self.base + chunk.start as u32;
+        let count = mask.count_ones() as usize;
+        let slots = &mut self.slots[self.len..][..64];
+        self.len += count;
+        if can_compress(simd) {
+            let offsets = u8x64::from_fn(simd, |lane| lane as u8);
+            let (low, high) =
+                simd.widen_u8x64(simd.compress_u8x64(offsets, mask8x64::from_bitmask(simd, mask)));
+            let base = u32x16::splat(simd, base);
+            let (first, second) = simd.widen_u16x32(low);
+            (first + base).store_slice(&mut slots[..16]);
+            if USUAL > 8 || count > 16 {
+                (second + base).store_slice(&mut slots[16..32]);
+            }
+            if count > 32 {
+                let (third, fourth) = simd.widen_u16x32(high);
+                (third + base).store_slice(&mut slots[32..48]);
+                (fourth + base).store_slice(&mut slots[48..]);
+            }
+            return;
+        }
+        let mut written = 0;
+        loop {
+            let step = if written == 0 { USUAL } else { 4 };
+            for slot in &mut slots[written..written + step] {
+                *slot = base + mask.trailing_zeros();
+                mask &= mask.wrapping_sub(1);
+            }
+            written += step;
+            if written >= count {
+                return;
+            }
+        }
+    }
+}
+
+/// The bytes that are any of `wanted`, found with the instructions that every CPU of this kind has.
+/// For text too short to pay for a choice. `N` is 16, 32 or 64.
+#[inline(always)]
+pub(crate) fn any_of<const N: usize, const W: usize>(bytes: [u8; N], wanted: [u8; W]) -> u64 {
+    #[inline(always)]
+    fn find<S: Simd, const W: usize>(simd: S, bytes: &[u8], wanted: [u8; W]) -> u64 {
+        let mut mask = 0;
+        for (index, part) in bytes.as_chunks::<16>().0.iter().enumerate() {
+            let part = u8x16::from_slice(simd, part);
+            let mut found = mask8x16::splat(simd, false);
+            for byte in wanted {
+                found |= part.simd_eq(byte);
+            }
+            mask |= found.to_bitmask() << (16 * index);
+        }
+        mask
+    }
+    dispatch!(Level::baseline(), simd => find(simd, &bytes, wanted))
+}
+
+/// Whether one instruction packs chosen bytes together.
+#[inline(always)]
+fn can_compress<S: Simd>(simd: S) -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => simd.level().as_avx512().is_some(),
+        _ => { let _ = simd; false }
+    }
+}
+
+#[cfg(not(test))]
+fn level() -> Level {
+    Level::new()
+}
+
+#[cfg(test)]
+use testing::level;
+
+#[cfg(test)]
+pub(crate) mod testing {
+    use std::cell::Cell;
+
+    use fearless_simd::Level;
+
+    thread_local!(static LEVEL: Cell<Level> = Cell::new(Level::new()));
+
+    pub(super) fn level() -> Level {
+        LEVEL.get()
+    }
+
+    /// Runs `check` once under each instruction set that this CPU has.
+    pub fn on_every_level(mut check: impl FnMut()) {
+        let best = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        let lower = [
+            best.as_sse2().map(Level::Sse2),
+            best.as_sse4_2().map(Level::Sse4_2),
+            best.as_avx2().map(Level::Avx2),
+        ];
+        #[cfg(not(target_arch = "x86_64"))]
+        let lower = [None];
+        for level in lower.into_iter().flatten().chain([best]) {
+            LEVEL.set(level);
+            check();
+        }
+    }
+}

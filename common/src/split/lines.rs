@@ -1,0 +1,109 @@
+//! Lines as Hadoop reads them: LF, CRLF and a lone CR each end one.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+
+use crate::Text;
+use crate::simd::{self, Chunk, Marks, Positions, Scan, WINDOW};
+
+/// The lines of `bytes`, without their ends. An unterminated last line counts.
+///
+/// ```
+/// let lines: Vec<_> = tabmill::split::lines(b"a\r\n\nb\rc").collect();
+/// assert_eq!(lines, ["a", "", "b", "c"]);
+/// ```
+pub fn lines(bytes: &[u8]) -> Lines<'_> {
+    Lines { bytes, cursor: LineCursor::new() }
+}
+
+/// The iterator that [`lines`] returns.
+pub struct Lines<'a> {
+    bytes: &'a [u8],
+    cursor: LineCursor,
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Text<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Text<'a>> {
+        let line = self.cursor.peek(self.bytes)?;
+        self.cursor.advance(self.bytes, line.end);
+        Some(Text::within(self.bytes, line))
+    }
+}
+
+/// A position among the lines of a block, which every call is handed again.
+pub(crate) struct LineCursor {
+    /// The line ends in the current window, counted from `window.start`.
+    ends: Box<Positions>,
+    /// The indexes in `ends` of the lines yet to come.
+    unread: Range<usize>,
+    window: Range<usize>,
+    /// Where the next line starts.
+    start: usize,
+}
+
+impl LineCursor {
+    pub fn new() -> Self {
+        Self { ends: simd::positions(), unread: 0..0, window: 0..0, start: 0 }
+    }
+
+    /// Goes to the start of a new block.
+    pub fn rewind(&mut self) {
+        (self.unread, self.window, self.start) = (0..0, 0..0, 0);
+    }
+
+    #[inline(always)]
+    pub fn peek(&mut self, block: &[u8]) -> Option<Range<usize>> {
+        if self.unread.is_empty() && !self.scan_on(block) {
+            return (self.start < block.len()).then_some(self.start..block.len());
+        }
+        Some(self.start..self.window.start + self.ends[self.unread.start % WINDOW] as usize)
+    }
+
+    /// Passes the line that was peeked at, which ends at `end`.
+    #[inline(always)]
+    pub fn advance(&mut self, block: &[u8], end: usize) {
+        self.unread.start += 1;
+        self.start = end + 1 + usize::from(block.get(end..end + 2) == Some(b"\r\n"));
+    }
+
+    /// Scans until a window holds a line end, and says whether one did.
+    #[inline(never)]
+    fn scan_on(&mut self, block: &[u8]) -> bool {
+        struct Ends<'a>(Marks<'a>, bool);
+        impl Scan for Ends<'_> {
+            #[inline(always)]
+            fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
+                self.0.push::<8, S>(chunk, chunk.line_ends(&mut self.1));
+            }
+        }
+        while self.unread.is_empty() && self.window.end < block.len() {
+            let after_cr = block[..self.window.end].ends_with(b"\r");
+            self.window = self.window.end..block.len().min(self.window.end + WINDOW);
+            let ends = Ends(Marks::new(&mut self.ends[..], 0), after_cr);
+            self.unread = 0..simd::scan(&block[self.window.clone()], ends).0.len;
+        }
+        !self.unread.is_empty()
+    }
+}
+
+/// The number of line ends in `bytes`.
+pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
+    struct Count(u64, bool);
+    impl Scan for Count {
+        #[inline(always)]
+        fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
+            self.0 += u64::from(chunk.line_ends(&mut self.1).count_ones());
+        }
+    }
+    simd::scan(bytes, Count(0, false)).0
+}
+
+/// The length of the lines that are surely complete: a last CR may yet be followed by LF.
+pub(crate) fn whole_lines(bytes: &[u8]) -> usize {
+    let settled = bytes.strip_suffix(b"\r").unwrap_or(bytes);
+    memchr::memrchr2(b'\n', b'\r', settled).map_or(0, |end| end + 1)
+}

@@ -1,0 +1,38 @@
+//! Cuts bytes into lines, words and keys without copying them. Nothing here does I/O.
+
+mod lines;
+mod rules;
+mod words;
+
+pub(crate) use lines::{LineCursor, count_lines, whole_lines};
+pub use lines::{Lines, lines};
+pub use rules::WordRules;
+pub use words::{Separators, WordSplitter};
+pub(crate) use words::{WordCounter, words_of};
+
+/// Cuts `line` as Hadoop does: the key ends at separator number `key_fields`, and the value is the
+/// rest. With fewer separators, the whole line is the key.
+///
+/// ```
+/// let (key, value) = tabmill::split::key_value(b"a\tb\tc\td", b"\t", 2);
+/// assert_eq!((key, value), (&b"a\tb"[..], &b"c\td"[..]));
+/// ```
+#[inline]
+pub fn key_value<'a>(line: &'a [u8], separator: &[u8], key_fields: usize) -> (&'a [u8], &'a [u8]) {
+    match key_end(line, separator, key_fields) {
+        Some(end) => (&line[..end], &line[end + separator.len()..]),
+        None => (line, &[]),
+    }
+}
+
+/// The position of separator number `key_fields`.
+#[inline]
+pub(crate) fn key_end(line: &[u8], separator: &[u8], key_fields: usize) -> Option<usize> {
+    let earlier = key_fields.saturating_sub(1);
+    match *separator {
+        // Keys are short, so a plain loop is over before a vector search has begun.
+        [byte] if earlier == 0 && line.len() <= 16 => line.iter().position(|&other| other == byte),
+        [byte] => memchr::memchr_iter(byte, line).nth(earlier),
+        _ => memchr::memmem::find_iter(line, separator).nth(earlier),
+    }
+}

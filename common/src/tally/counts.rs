@@ -1,0 +1,169 @@
+//! Counting keys: the commonest aggregate, with a batched path of its own.
+
+use super::{Aggregate, Partials, Table, Tally};
+use crate::{DEFAULT_MEMORY, Emit, Error, Fields, Key, Output, Result, Text, Texts};
+
+/// A whole number that never wraps. As a partial, an empty value counts as 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Count(pub i128);
+
+impl Aggregate for Count {
+    type Item<'a> = ();
+
+    #[inline(always)]
+    fn add(&mut self, (): ()) -> Result<()> {
+        self.merge(Self(1))
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, other: Self) -> Result<()> {
+        let total = self.0.checked_add(other.0);
+        self.0 = total.ok_or_else(|| {
+            Error::new("the total passes the limit of 38 digits; stats-reducer has none")
+        })?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_partial(&self, partials: &mut Partials<'_, '_>) -> Result<()> {
+        partials.write(self)
+    }
+
+    #[inline(always)]
+    fn read_partial(&self, partial: Text<'_>) -> Result<Self> {
+        match *partial {
+            [] => Ok(Self(1)),
+            [digit @ b'0'..=b'9'] => Ok(Self((digit - b'0').into())),
+            _ => partial.parse().map(Self).map_err(|_| not_a_count(partial)),
+        }
+    }
+}
+
+#[cold]
+fn not_a_count(value: Text<'_>) -> Error {
+    let remedy = match value.contains(&b'\t') {
+        true => {
+            "for a key of several fields add --key-fields N, or on Hadoop -D stream.num.map.output.key.fields=N"
+        }
+        false => "stats-reducer adds other numbers",
+    };
+    Error::new(format!("the value {value:?} is not a whole number of up to 38 digits; {remedy}"))
+}
+
+impl Emit for Count {
+    #[inline(always)]
+    fn emit(&self, fields: &mut Fields) -> Result<()> {
+        match i64::try_from(self.0) {
+            Ok(small) => small.emit(fields),
+            Err(_) => self.0.emit(fields),
+        }
+    }
+}
+
+/// The options of every counting mapper.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "options", derive(clap::Args))]
+pub struct CountOptions {
+    /// Print the counts so far whenever they fill this much memory
+    #[cfg_attr(feature = "options", arg(long, value_name = "SIZE", default_value = "64M", value_parser = crate::parse_size))]
+    pub memory: usize,
+
+    /// Print `key TAB 1` for each occurrence, in input order
+    #[cfg_attr(feature = "options", arg(long))]
+    pub no_combine: bool,
+}
+
+impl Default for CountOptions {
+    fn default() -> Self {
+        Self { memory: DEFAULT_MEMORY, no_combine: false }
+    }
+}
+
+/// Counts keys inside a mapper, and prints `key TAB count`. End with [`flush`](Self::flush).
+///
+/// ```no_run
+/// use tabmill::{CountOptions, Counts, Input, Output};
+///
+/// tabmill::run(|input: Input, out: &mut Output| {
+///     let mut lengths = Counts::new(&CountOptions::default());
+///     input.lines(out, |line, out| lengths.add(line.len(), out))?;
+///     lengths.flush(out)
+/// });
+/// ```
+pub struct Counts {
+    pub(super) tally: Tally<Count>,
+    combine: bool,
+    /// Keys that wait to be looked up together, which is faster in a large table.
+    waiting: Fields,
+    spans: Vec<[u32; 2]>,
+}
+
+impl Counts {
+    /// Starts with no keys.
+    pub fn new(options: &CountOptions) -> Self {
+        Self {
+            tally: Tally::new(Count(0), options.memory),
+            combine: !options.no_combine,
+            waiting: Fields { bytes: Vec::new(), in_key: true },
+            spans: Vec::new(),
+        }
+    }
+
+    /// Counts one occurrence of `key`.
+    #[inline(always)]
+    pub fn add(&mut self, key: impl Emit, out: &mut Output<'_>) -> Result<()> {
+        if !self.combine {
+            return out.pair(key, 1);
+        }
+        if !self.tally.table.is_large() {
+            return self.tally.add(key, (), out);
+        }
+        let start = self.waiting.bytes.len();
+        key.emit(&mut self.waiting)?;
+        self.spans.push([start as u32, self.waiting.bytes.len() as u32]);
+        if self.spans.len() == 512 || start > 32 << 10 { self.add_waiting(out) } else { Ok(()) }
+    }
+
+    /// Counts one occurrence of each of `words`.
+    pub fn add_all(&mut self, words: Texts<'_>, out: &mut Output<'_>) -> Result<()> {
+        if self.combine {
+            count_all(&mut self.tally, words, out)
+        } else {
+            words.iter().try_for_each(|word| out.pair(Key(word), 1))
+        }
+    }
+
+    #[inline(never)]
+    fn add_waiting(&mut self, out: &mut Output<'_>) -> Result<()> {
+        let result = count_all(
+            &mut self.tally,
+            Texts { buffer: &self.waiting.bytes, spans: &self.spans },
+            out,
+        );
+        self.waiting.bytes.clear();
+        self.spans.clear();
+        result
+    }
+
+    /// Writes the counts so far.
+    pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
+        self.add_waiting(out)?;
+        self.tally.flush(out)
+    }
+}
+
+impl Table<Count> {
+    #[inline(never)]
+    pub(super) fn count_all(&mut self, keys: Texts<'_>) -> Result<()> {
+        // Ones cannot add up to 38 digits.
+        self.update_all(keys, Count::default, |count| {
+            count.0 += 1;
+            Ok(())
+        })
+    }
+}
+
+fn count_all(tally: &mut Tally<Count>, keys: Texts<'_>, out: &mut Output<'_>) -> Result<()> {
+    tally.table.count_all(keys)?;
+    if tally.is_full() { tally.flush(out) } else { Ok(()) }
+}

@@ -1,0 +1,235 @@
+//! The shapes that a task can take: closures, types with set-up and clean-up, or any loop at all.
+
+#[cfg(feature = "options")]
+pub(crate) mod options;
+mod process;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+pub use process::run;
+
+use crate::{
+    Aggregate, DEFAULT_MEMORY, Emit, Error, GroupOptions, Input, Job, Key, Output, Report, Result,
+    Settings, Tally, Text, Values,
+};
+
+/// A mapper, combiner or reducer as a whole: it reads all its input, and writes its output.
+///
+/// The same value can be a process ([`run`]), part of one ([`embed`]), or the subject of a test.
+pub trait Task {
+    /// Does the work.
+    fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()>;
+}
+
+impl<F: FnOnce(Input<'_>, &mut Output<'_>) -> Result<()>> Task for F {
+    fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
+        self(input, out)
+    }
+}
+
+/// A mapper with state of its own.
+pub trait Mapper: Sized {
+    /// Runs before the first line, even of an empty split.
+    fn setup(&mut self, _out: &mut Output<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Handles one line.
+    fn map(&mut self, line: Text<'_>, out: &mut Output<'_>) -> Result<()>;
+
+    /// Runs after the last line, unless the task has failed.
+    fn cleanup(&mut self, _out: &mut Output<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The mapper as a task.
+    fn into_task(self) -> Map<Self> {
+        Map(self)
+    }
+}
+
+/// A reducer with state of its own.
+pub trait Reducer: Sized {
+    /// Runs before the first key.
+    fn setup(&mut self, _out: &mut Output<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Handles one key. It need not read all the values.
+    fn reduce(
+        &mut self,
+        key: Key<'_>,
+        values: &mut Values<'_, '_>,
+        out: &mut Output<'_>,
+    ) -> Result<()>;
+
+    /// Runs after the last key, unless the task has failed. Hadoop discards the output of a
+    /// reducer that had no input.
+    fn cleanup(&mut self, _out: &mut Output<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The reducer as a task. It takes `--key-fields=N`, `--memory=SIZE` and `--trust-order`.
+    fn into_task(self) -> Reduce<Self> {
+        Reduce(self)
+    }
+}
+
+impl<F: FnMut(Text<'_>, &mut Output<'_>) -> Result<()>> Mapper for F {
+    #[inline(always)]
+    fn map(&mut self, line: Text<'_>, out: &mut Output<'_>) -> Result<()> {
+        self(line, out)
+    }
+}
+
+impl<F: FnMut(Key<'_>, &mut Values<'_, '_>, &mut Output<'_>) -> Result<()>> Reducer for F {
+    #[inline(always)]
+    fn reduce(
+        &mut self,
+        key: Key<'_>,
+        values: &mut Values<'_, '_>,
+        out: &mut Output<'_>,
+    ) -> Result<()> {
+        self(key, values, out)
+    }
+}
+
+/// A [`Mapper`] as a [`Task`].
+#[derive(Clone)]
+pub struct Map<M>(M);
+
+impl<M: Mapper> Task for Map<M> {
+    fn run(mut self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
+        self.0.setup(out)?;
+        input.lines(out, |line, out| self.0.map(line, out))?;
+        self.0.cleanup(out)
+    }
+}
+
+/// A [`Reducer`] as a [`Task`].
+#[derive(Clone)]
+pub struct Reduce<R>(R);
+
+impl<R: Reducer> Task for Reduce<R> {
+    fn run(mut self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
+        let job = out.job();
+        let options = GroupOptions {
+            key_fields: option(job, "key-fields", str::parse)?,
+            trust_order: job.option("trust-order").is_some(),
+            memory: memory(job)?,
+        };
+        self.0.setup(out)?;
+        input.groups(&options, out, |key, values, out| self.0.reduce(key, values, out))?;
+        self.0.cleanup(out)
+    }
+}
+
+fn option<T, E: std::fmt::Display>(
+    job: &Job,
+    name: &str,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> Result<Option<T>> {
+    job.option(name)
+        .map(parse)
+        .transpose()
+        .map_err(|cause| Error::usage(format!("--{name}=VALUE: {cause}")))
+}
+
+fn memory(job: &Job) -> Result<usize> {
+    Ok(option(job, "memory", crate::parse_size)?.unwrap_or(DEFAULT_MEMORY))
+}
+
+/// A task that calls `each` on every line.
+pub fn mapper<F: FnMut(Text<'_>, &mut Output<'_>) -> Result<()>>(each: F) -> Map<F> {
+    Map(each)
+}
+
+/// A task that calls `each` on every key.
+pub fn reducer<F: FnMut(Key<'_>, &mut Values<'_, '_>, &mut Output<'_>) -> Result<()>>(
+    each: F,
+) -> Reduce<F> {
+    Reduce(each)
+}
+
+/// A task that writes every key with what `fold` makes of its values. It cannot change a key, so it
+/// serves as a combiner as well as a reducer, if it can read what it writes.
+pub fn combiner<V: Emit>(
+    mut fold: impl FnMut(&mut Values<'_, '_>) -> Result<V> + Clone,
+) -> impl Task + Clone {
+    reducer(move |key, values, out| out.pair(key, fold(values)?))
+}
+
+/// A mapper that lets `each` add every line to a [`Tally`] of aggregates like `empty`, and writes
+/// their partials. It takes `--memory=SIZE`.
+pub fn aggregator<A: Aggregate>(
+    empty: A,
+    mut each: impl FnMut(Text<'_>, &mut Tally<A>, &mut Output<'_>) -> Result<()> + Clone,
+) -> impl Task + Clone {
+    move |input: Input<'_>, out: &mut Output<'_>| {
+        let mut tally = Tally::new(empty, memory(out.job())?);
+        input.lines(out, |line, out| each(line, &mut tally, out))?;
+        tally.flush(out)
+    }
+}
+
+/// The `main` of a [`mapper`].
+pub fn map_lines(each: impl FnMut(Text<'_>, &mut Output<'_>) -> Result<()>) -> ExitCode {
+    run(mapper(each))
+}
+
+/// The `main` of a [`reducer`].
+///
+/// ```no_run
+/// tabmill::reduce(|key, values, out| out.pair(key, values.count()?));
+/// ```
+pub fn reduce(
+    each: impl FnMut(Key<'_>, &mut Values<'_, '_>, &mut Output<'_>) -> Result<()>,
+) -> ExitCode {
+    run(reducer(each))
+}
+
+/// The `main` of a [`combiner`].
+///
+/// ```no_run
+/// tabmill::combine(|values| values.parse::<i64>().sum::<tabmill::Result<i64>>());
+/// ```
+pub fn combine<V: Emit>(fold: impl FnMut(&mut Values<'_, '_>) -> Result<V> + Clone) -> ExitCode {
+    run(combiner(fold))
+}
+
+/// Runs `task` on this thread, as if Hadoop had started it with `settings`. A panic is an error.
+pub fn embed(
+    task: impl Task,
+    settings: Settings,
+    input: Input<'_>,
+    sink: &mut dyn Write,
+) -> Result<Report> {
+    embed_with_args(task, settings, Vec::new(), input, sink)
+}
+
+pub(crate) fn embed_with_args(
+    task: impl Task,
+    settings: Settings,
+    args: Vec<OsString>,
+    input: Input<'_>,
+    sink: &mut dyn Write,
+) -> Result<Report> {
+    execute(task, Job::embedded(settings, args), input, sink)
+}
+
+fn execute(task: impl Task, job: Job, input: Input<'_>, sink: &mut dyn Write) -> Result<Report> {
+    let mut out = Output::new(job, sink)?;
+    panic::catch_unwind(AssertUnwindSafe(|| task.run(input, &mut out))).unwrap_or_else(
+        |panic| {
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref().copied());
+            Err(Error::fatal(format!("the task panicked: {}", message.unwrap_or("no message"))))
+        },
+    )?;
+    out.finish()
+}

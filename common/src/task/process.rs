@@ -1,0 +1,91 @@
+//! A task as a process: its arguments, standard streams and exit code.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::process::ExitCode;
+
+use super::{Task, execute};
+use crate::input::Form;
+use crate::job::say;
+use crate::{Error, Input, Job, Result, Source};
+
+/// The `main` of any task. It reads stdin, or the files among the arguments, and writes stdout.
+///
+/// Arguments that start with `--` are the task's own: see [`Job::option`]. An error goes to stderr
+/// and makes the exit code 1, or 2 for bad usage.
+pub fn run(task: impl Task) -> ExitCode {
+    run_process(|job| {
+        if job.option("help").is_some() {
+            let name = Job::program_name();
+            return Err(Error::usage(format!("usage: {name} [--NAME=VALUE]... [FILE]...")));
+        }
+        let mut args = job.args().iter().cloned();
+        let before_dashes = args.by_ref().take_while(|arg| arg != "--");
+        let mut files: Vec<_> =
+            before_dashes.filter(|arg| !arg.as_encoded_bytes().starts_with(b"--")).collect();
+        files.extend(args);
+        Ok((task, files))
+    })
+}
+
+/// Runs the task that `prepare` makes on the files that it names.
+pub(super) fn run_process<T: Task>(
+    prepare: impl FnOnce(&Job) -> Result<(T, Vec<OsString>)>,
+) -> ExitCode {
+    let mut in_hadoop = false;
+    let outcome = Job::of_this_process().and_then(|mut job| {
+        in_hadoop = job.in_hadoop();
+        let (task, files) = prepare(&job)?;
+        let input = open(&mut job, files)?;
+        widen_pipes();
+        execute(task, job, input, &mut io::stdout().lock())
+    });
+    match outcome {
+        Ok(_) => ExitCode::SUCCESS,
+        // In a shell that is `head` having seen enough; in Hadoop it is lost output.
+        Err(error) if error.is_closed_pipe() && !in_hadoop => ExitCode::SUCCESS,
+        Err(error) => {
+            say(format!("{}: {error}\n", Job::program_name()));
+            ExitCode::from(error.exit_code())
+        }
+    }
+}
+
+fn open(job: &mut Job, files: Vec<OsString>) -> Result<Input<'static>> {
+    let mut stdin = Source::new("stdin", io::stdin());
+    if job.in_hadoop() {
+        job.require_plain_input()?;
+        let file = job.setting("mapreduce.map.input.file");
+        if (job.on_map_side() || file.is_some()) && !job.is_command_of("combine") {
+            stdin.form = Form::HadoopSplit;
+            stdin.name = file.unwrap_or(stdin.name);
+            stdin.start = job.parsed_setting("mapreduce.map.input.start")?.unwrap_or(0);
+        } else {
+            stdin = stdin.shuffled();
+        }
+        if !files.is_empty() && !files.contains(&"-".into()) && io::stdin().read(&mut [0])? > 0 {
+            return Err(Error::usage(format!(
+                "the argument {:?} is a file to read, so the job's own input would be ignored; name it in -input instead",
+                files[0]
+            )));
+        }
+    }
+    job.input_file.clone_from(&stdin.name);
+    if files.is_empty() {
+        return Ok(stdin.into());
+    }
+    let mut stdin = Some(stdin);
+    let sources = files.into_iter().filter_map(move |file| {
+        if file == "-" { stdin.take().map(Ok) } else { Some(Source::open(file)) }
+    });
+    Ok(Input::new(sources))
+}
+
+/// A larger pipe means fewer switches between processes. Anything but a pipe refuses, harmlessly.
+fn widen_pipes() {
+    #[cfg(target_os = "linux")]
+    for stream in [std::os::fd::AsFd::as_fd(&io::stdin()), std::os::fd::AsFd::as_fd(&io::stdout())]
+    {
+        let _ = rustix::pipe::fcntl_setpipe_size(stream, 1 << 20);
+    }
+}

@@ -1,0 +1,240 @@
+//! Borrowed bytes of input.
+
+use std::fmt::{self, Display};
+use std::ops::{Deref, Range};
+use std::str::FromStr;
+
+use bstr::{BStr, ByteSlice};
+
+use crate::{Error, Result, simd, split};
+
+/// A line, word, field or value, borrowed from the input. It need not be UTF-8.
+///
+/// It dereferences to `[u8]`. Input is already in streaming's form, so emitting a `Text` does not
+/// escape it again; only a TAB in a key becomes `\t`.
+#[derive(Clone, Copy, Default)]
+pub struct Text<'a> {
+    /// The text and whatever follows it in its buffer. Reading a fixed number of bytes and masking
+    /// the surplus is much faster than reading exactly `len`.
+    room: &'a [u8],
+    len: usize,
+}
+
+impl<'a> Text<'a> {
+    /// Wraps bytes that hold no line end.
+    #[inline(always)]
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self { room: bytes, len: bytes.len() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn within(buffer: &'a [u8], range: Range<usize>) -> Self {
+        debug_assert!(range.start <= range.end && range.end <= buffer.len());
+        Self { room: &buffer[range.start..], len: range.end - range.start }
+    }
+
+    /// The bytes, for as long as the input holds them.
+    #[inline(always)]
+    pub fn as_bytes(self) -> &'a [u8] {
+        &self.room[..self.len]
+    }
+
+    /// The number of bytes.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no bytes.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
+    /// The text as a string, or an error if it is not UTF-8.
+    #[inline]
+    pub fn to_str(self) -> Result<&'a str> {
+        str::from_utf8(self.as_bytes())
+            .map_err(|_| Error::new(format!("{self:?} is not UTF-8; convert the input with iconv")))
+    }
+
+    /// Parses the text, less the spaces around it. An error shows the text.
+    #[inline]
+    pub fn parse<T: FromStr<Err: Display>>(self) -> Result<T> {
+        self.to_str()?.trim_ascii().parse().map_err(|cause| {
+            let wanted = std::any::type_name::<T>();
+            Error::new(format!("cannot read {self:?} as {wanted}: {cause}"))
+        })
+    }
+
+    /// The runs of bytes other than space, TAB, LF, CR and FF.
+    #[inline]
+    pub fn words(self) -> impl Iterator<Item = Text<'a>> {
+        split::words_of(self)
+    }
+
+    /// The pieces between each `separator`, empty ones too.
+    #[inline]
+    pub fn split_at_each(self, separator: u8) -> impl Iterator<Item = Text<'a>> {
+        let mut start = 0;
+        memchr::memchr_iter(separator, self.as_bytes())
+            .chain([self.len])
+            .map(move |end| self.slice(std::mem::replace(&mut start, end + 1)..end))
+    }
+
+    /// Exactly `N` tab-separated fields, or an error.
+    pub fn fields<const N: usize>(self) -> Result<[Text<'a>; N]> {
+        let mut fields = [Text::default(); N];
+        let mut found = 0;
+        for field in self.split_at_each(b'\t') {
+            if let Some(slot) = fields.get_mut(found) {
+                *slot = field;
+            }
+            found += 1;
+        }
+        if found == N {
+            Ok(fields)
+        } else {
+            Err(Error::new(format!("expected {N} tab-separated fields, found {found} in {self:?}")))
+        }
+    }
+
+    /// A part of the text. Panics if `range` lies outside it.
+    #[inline(always)]
+    pub fn slice(self, range: Range<usize>) -> Self {
+        assert!(range.start <= range.end && range.end <= self.len, "range outside the text");
+        Self::within(self.room, range)
+    }
+
+    /// Where the text starts in `buffer`, from which it was cut.
+    pub(crate) fn offset_in(self, buffer: &[u8]) -> usize {
+        buffer.len() - self.room.len()
+    }
+
+    /// `N` bytes that begin with the text's first; those past its end are arbitrary.
+    #[inline(always)]
+    pub(crate) fn peek<const N: usize>(self) -> [u8; N] {
+        #[cold]
+        fn padded<const N: usize>(room: &[u8]) -> [u8; N] {
+            let mut bytes = [0; N];
+            bytes[..room.len()].copy_from_slice(room);
+            bytes
+        }
+        match self.room.first_chunk() {
+            Some(bytes) => *bytes,
+            None => padded(self.room),
+        }
+    }
+
+    /// Whether the text holds any of `bytes`.
+    #[inline(always)]
+    pub(crate) fn holds_any<const N: usize>(self, bytes: [u8; N]) -> bool {
+        if self.len <= 16 {
+            return simd::any_of(self.peek::<16>(), bytes) & ((1 << self.len) - 1) != 0;
+        }
+        let (whole, _) = self.as_chunks::<16>();
+        whole.iter().chain(self.last_chunk()).any(|&part| simd::any_of(part, bytes) != 0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn append_to(self, buffer: &mut Vec<u8>) {
+        match self.room.first_chunk::<32>() {
+            Some(bytes) if self.len <= bytes.len() => {
+                let end = buffer.len() + self.len;
+                buffer.extend_from_slice(bytes);
+                buffer.truncate(end);
+            }
+            _ => buffer.extend_from_slice(self.as_bytes()),
+        }
+    }
+}
+
+/// At index `n`, a mask of the low `n` bytes.
+pub(crate) static LOW_BYTES: [u128; 17] = {
+    let mut masks = [0; 17];
+    let mut n = 1;
+    while n <= 16 {
+        masks[n] = u128::MAX >> (128 - 8 * n);
+        n += 1;
+    }
+    masks
+};
+
+impl Deref for Text<'_> {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+impl AsRef<[u8]> for Text<'_> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+impl<T: AsRef<[u8]> + ?Sized> PartialEq<T> for Text<'_> {
+    #[inline]
+    fn eq(&self, other: &T) -> bool {
+        self.as_bytes() == other.as_ref()
+    }
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self.as_bstr(), f)
+    }
+}
+
+/// Quoted, escaped and cut short, for messages.
+impl fmt::Debug for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 80;
+        let shown = BStr::new(&self[..self.len.min(SHOWN)]);
+        write!(f, "{shown:?}{}", if self.len > SHOWN { "…" } else { "" })
+    }
+}
+
+/// A whole key, such as a group's. Its TABs separate its fields, so it is emitted as it is.
+#[derive(Clone, Copy)]
+pub struct Key<'a>(pub(crate) Text<'a>);
+
+impl<'a> Key<'a> {
+    /// The key's text.
+    pub fn text(self) -> Text<'a> {
+        self.0
+    }
+}
+
+impl<'a> Deref for Key<'a> {
+    type Target = Text<'a>;
+
+    fn deref(&self) -> &Text<'a> {
+        &self.0
+    }
+}
+
+/// A batch of texts from one buffer, such as the words of a few lines.
+#[derive(Clone, Copy)]
+pub struct Texts<'a> {
+    pub(crate) buffer: &'a [u8],
+    /// The start and end of each text.
+    pub(crate) spans: &'a [[u32; 2]],
+}
+
+impl<'a> Texts<'a> {
+    #[inline(always)]
+    pub(crate) fn get(self, index: usize) -> Text<'a> {
+        let [start, end] = self.spans[index];
+        Text::within(self.buffer, start as usize..end as usize)
+    }
+
+    /// Each text in turn.
+    #[inline(always)]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Text<'a>> {
+        (0..self.spans.len()).map(move |index| self.get(index))
+    }
+}
