@@ -98,17 +98,13 @@ impl Client {
     }
 
     pub fn hadoop(&self, arguments: &[String]) -> Command {
-        java_script(&self.hadoop, arguments)
+        java_command(&self.hadoop, arguments)
     }
 
-    /// `yarn TOOL ARGUMENTS`, aimed at the job's cluster.
-    pub fn yarn(&self, job: &Job, tool: &str, arguments: &[&str]) -> Command {
+    pub fn yarn(&self, arguments: &[String]) -> Command {
         let name = format!("yarn{SCRIPT_SUFFIX}");
         let beside = Some(self.hadoop.with_file_name(&name)).filter(|path| path.is_file());
-        let mut all = vec![tool.to_owned()];
-        all.extend(generic_arguments(&job.generic_args, &job.settings));
-        all.extend(arguments.iter().map(|&argument| argument.to_owned()));
-        java_script(&beside.unwrap_or(name.into()), &all)
+        java_command(&beside.unwrap_or(name.into()), arguments)
     }
 
     /// Runs `hadoop jar` until it ends or is cancelled.
@@ -168,9 +164,13 @@ impl Client {
             return true;
         };
         observer(Event::Note(&format!("Killing {application}")));
-        let killed = self
-            .yarn(job, "application", &["-kill", &application])
-            .output();
+        let cluster = generic_arguments(&job.generic_args, &job.settings);
+        let arguments = [
+            vec!["application".into()],
+            cluster,
+            vec!["-kill".into(), application.clone()],
+        ];
+        let killed = self.yarn(&arguments.concat()).output();
         let killed = killed.is_ok_and(|output| output.status.success());
         if !killed {
             observer(Event::Note(&format!(
@@ -181,7 +181,7 @@ impl Client {
     }
 }
 
-fn java_script(script: &Path, arguments: &[String]) -> Command {
+fn java_command(script: &Path, arguments: &[String]) -> Command {
     let mut command = Command::new(script);
     command.args(arguments).stdin(Stdio::null());
     if !arguments.iter().all(|argument| argument.is_ascii()) {

@@ -105,7 +105,7 @@ pub fn explain(job: &Job, report: &Report, client: &Client, observer: Observer<'
         .filter(|_| report.ending == Ending::Failed)
     {
         observer(Event::Status("fetching the tasks' logs"));
-        message = fetch_message(job, &application, client).unwrap_or_default();
+        message = fetch_message(&application, client).unwrap_or_default();
         lines.push(format!(
             "The tasks' logs: yarn logs -applicationId {application} -log_files stderr"
         ));
@@ -116,19 +116,13 @@ pub fn explain(job: &Job, report: &Report, client: &Client, observer: Observer<'
     }
 }
 
-fn fetch_message(job: &Job, application: &str, client: &Client) -> Option<String> {
-    let arguments = [
-        "-applicationId",
-        application,
-        "-log_files",
-        "stderr",
-        "syslog",
-        "-size",
-        "-8192",
-    ];
+fn fetch_message(application: &str, client: &Client) -> Option<String> {
+    let arguments =
+        format!("logs -applicationId {application} -log_files stderr syslog -size -16384");
+    let arguments: Vec<_> = arguments.split(' ').map(String::from).collect();
     let deadline = Instant::now() + LOG_PATIENCE;
     while Instant::now() < deadline && !client.is_cancelled() {
-        let output = client.yarn(job, "logs", &arguments).output().ok()?;
+        let output = client.yarn(&arguments).output().ok()?;
         if let Some(message) = failed_tasks_message(&String::from_utf8_lossy(&output.stdout)) {
             return Some(message);
         }

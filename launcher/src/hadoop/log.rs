@@ -50,8 +50,10 @@ pub struct Log<'a> {
     report: Report,
     /// The id, from just before the job is handed over.
     announced_id: Option<String>,
-    /// Set while the lines are counters.
+    /// Set while the lines are the job's counters.
     counter_group: Option<String>,
+    /// Set while the lines are a single task's counters, as in local mode.
+    in_tasks_counters: bool,
     /// Lines that a task printed, held back until it is known whether it failed.
     task_lines: VecDeque<String>,
 }
@@ -64,6 +66,7 @@ impl<'a> Log<'a> {
             report: Report::default(),
             announced_id: None,
             counter_group: None,
+            in_tasks_counters: false,
             task_lines: VecDeque::new(),
         }
     }
@@ -83,9 +86,12 @@ impl<'a> Log<'a> {
         }
         if let Some((level, message)) = log_entry(line) {
             self.counter_group = None;
+            self.in_tasks_counters = message.contains("Final Counters for ");
             self.read_entry(level, message.trim());
         } else if self.counter_group.is_some() && line.starts_with('\t') {
             self.read_counter(line);
+        } else if self.in_tasks_counters && line.starts_with('\t') {
+            // The job's totals will follow.
         } else if is_exception(line) {
             self.complain(line);
         } else if !is_noise(line) {

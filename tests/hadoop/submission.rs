@@ -1,0 +1,382 @@
+//! `tabmill run --engine hadoop`, with shell programs as tasks.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::process::Stdio;
+
+use crate::support::{Outcome, Run, Workdir};
+
+/// Text that a shell, Hadoop's splitter, XML or a C locale would each like to change.
+const AWKWARD: &str = "$(touch pwned) `x` é\x01\\";
+
+fn run(dir: &Workdir, flags: &[&str]) -> Outcome {
+    let mut command = dir.command("tabmill");
+    command
+        .args(["run", "--engine", "hadoop"])
+        .args(flags)
+        .env("LC_ALL", "C")
+        .run()
+}
+
+fn script(dir: &Workdir, name: &str, body: &str) {
+    dir.write(name, format!("#!/bin/sh\n{body}\n"));
+    dir.command("chmod").args(["+x", "--", name]).run().text();
+}
+
+#[test]
+fn a_missing_hadoop_is_explained() {
+    let dir = Workdir::new();
+    let tabmill = || {
+        let mut command = dir.command("tabmill");
+        command.args([
+            "run",
+            "--engine=hadoop",
+            "-input",
+            "in",
+            "-output",
+            "out",
+            "-mapper",
+            "cat",
+        ]);
+        command
+            .env("HADOOP_HOME", dir.root())
+            .env_remove("HADOOP_STREAMING_JAR");
+        command
+    };
+    tabmill()
+        .run()
+        .fails(1, &["cannot find Hadoop", "HADOOP_HOME", "--engine local"]);
+
+    script(&dir, "bin/hadoop", "exec no-such-java");
+    let jar = dir.write("streaming.jar", "");
+    tabmill()
+        .env("HADOOP_STREAMING_JAR", jar)
+        .run()
+        .fails(1, &["exit code 127", "JAVA_HOME"]);
+}
+
+#[test]
+fn what_hadoop_would_mangle_is_refused() {
+    let dir = Workdir::new();
+    for name in ["a/x", "b/x", "two words"] {
+        dir.write(name, "");
+    }
+    let refused = |flags: &[&str], needle| {
+        run(&dir, &[&["--dry-run", "-input", "in"], flags].concat()).fails(2, &[needle]);
+    };
+    refused(&["-D", "separator=\x01"], "control character");
+    refused(&["-files", "a/x,b/x"], "both be called x");
+    refused(&["-files", "two words"], "#NAME");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn awkward_text_arrives_whole_and_the_printed_command_does_the_same() {
+    let dir = Workdir::new();
+    dir.write("-in, [1] $(touch pwned) é", "line\n");
+    dir.write("one dir/side", "first");
+    dir.write("two/side", "second");
+    script(
+        &dir,
+        "tools/show",
+        r#"printf '%s|' "$(cat)" "$1" "$GREETING" "$my_word" "$(cat a b)""#,
+    );
+    let mapper = format!("show '{AWKWARD}'");
+    let flags = |output| {
+        let mut flags = vec![
+            "--input=-in{\\,} \\[1\\] $(touch pwned) é",
+            "-output",
+            output,
+        ];
+        flags.extend([
+            "-files",
+            "one dir/side#a,two/side#b,tools/show",
+            "-mapper",
+            &mapper,
+        ]);
+        flags.extend([
+            "-cmdenv",
+            "GREETING=hello there",
+            "-D",
+            "my.word=süß",
+            "-reducer",
+            "NONE",
+        ]);
+        flags
+    };
+    let expected = format!("line|{AWKWARD}|hello there|süß|firstsecond|\t\n");
+
+    run(&dir, &flags("-direct")).text();
+    assert_eq!(dir.read("-direct/part-00000"), expected.as_bytes());
+
+    let printed = run(&dir, &[flags("it's printed"), vec!["--dry-run"]].concat()).text();
+    assert!(!dir.path("it's printed").exists());
+    let printed = printed.replace(
+        std::env::temp_dir().join("tabmill-").to_str().unwrap(),
+        dir.path("links-").to_str().unwrap(),
+    );
+    dir.sh(&printed).text();
+    assert_eq!(dir.read("it's printed/part-00000"), expected.as_bytes());
+    assert!(!dir.path("pwned").exists());
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_printed_result_is_in_key_order_and_counters_follow() {
+    let dir = Workdir::new();
+    script(
+        &dir,
+        "map",
+        "cat; echo reporter:counter:Mine,Runs,1 >&2; echo just saying >&2",
+    );
+    let mut command = dir.command("tabmill");
+    command.args([
+        "run",
+        "--engine",
+        "hadoop",
+        "-input",
+        "-",
+        "-mapper",
+        "./map",
+        "--reducers",
+        "3",
+    ]);
+    let outcome = command.feed("é\t5\na\x01\t2\nb\t3\na\t1\nc\t4\nB\t0\n");
+    assert_eq!(outcome.text(), "B\t0\na\t1\na\x01\t2\nb\t3\nc\t4\né\t5\n");
+    assert!(
+        !outcome.stderr.contains("Spilled Records"),
+        "{}",
+        outcome.stderr
+    );
+    outcome.fails(
+        0,
+        &["1  Mine: Runs", "6  Map input records", "\njust saying\n"],
+    );
+
+    let scratch = outcome
+        .stderr
+        .split_whitespace()
+        .find_map(|word| word.strip_suffix("/result"));
+    assert!(!fs::exists(scratch.unwrap()).unwrap());
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_printed_map_only_result_is_in_input_order() {
+    let dir = Workdir::new();
+    let files = [
+        ("z", "1\n"),
+        ("in/a", "2\n"),
+        ("in/b", ""),
+        ("in/c, d", "3\n4\n5\n"),
+        ("in/e", "6\n"),
+        ("in/_x", "0\n"),
+    ];
+    for (name, contents) in files {
+        dir.write(name, contents);
+    }
+    let flags = [
+        "-input",
+        "z,in",
+        "-input",
+        "z",
+        "-mapper",
+        "cat",
+        "-reducer",
+        "NONE",
+        "-D",
+        "fs.local.block.size=2",
+    ];
+    assert_eq!(
+        run(&dir, &flags).text(),
+        "1\t\n2\t\n3\t\n4\t\n5\t\n6\t\n1\t\n"
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_failed_task_speaks_first_and_leaves_no_output() {
+    let dir = Workdir::new();
+    dir.write("in", "line\n".repeat(200_000));
+    script(&dir, "fail", r"printf 'no \033good\n' >&2; exit 3");
+    let outcome = run(
+        &dir,
+        &[
+            "--quiet", "-input", "in", "-output", "out", "-mapper", "./fail",
+        ],
+    );
+    outcome.fails(1, &["exit code 3"]);
+    assert!(
+        outcome.stderr.starts_with("no \\x1bgood\ntabmill: "),
+        "{}",
+        outcome.stderr
+    );
+    assert_eq!(dir.list("."), ["fail", "in"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn an_existing_output_is_refused_and_kept() {
+    let dir = Workdir::new();
+    dir.write("in", "line\n");
+    dir.write("out/precious", "");
+    run(&dir, &["-input", "in", "-output", "out", "-mapper", "cat"]).fails(1, &["already exists"]);
+    assert_eq!(dir.list("out"), ["precious"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn programs_that_a_bare_node_cannot_run_are_named() {
+    let dir = Workdir::new();
+    dir.write("in", "line\n");
+    dir.write("windows.sh", "#!/bin/sh\r\ncat\r\n");
+    dir.write("map.py", "#!/usr/bin/env no-such-python\n");
+    let flags = [
+        "-input",
+        "in",
+        "-output",
+        "out",
+        "-files",
+        "windows.sh,map.py,/bin/ls",
+        "-mapper",
+        "map.py",
+    ];
+    let warnings = [
+        "Windows line endings",
+        "needs no-such-python on every node",
+        "/bin/ls is linked dynamically",
+    ];
+    run(&dir, &flags).fails(
+        1,
+        &[&warnings[..], &["exit code 127", "not found on the node"]].concat(),
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_file_that_would_hide_a_shipped_one_stops_the_job() {
+    let dir = Workdir::new();
+    dir.write("in", "line\n");
+    dir.write("side", "stale\n");
+    dir.write("new/side", "fresh\n");
+    let flags = [
+        "-input",
+        "in",
+        "-output",
+        "out",
+        "-files",
+        "new/side",
+        "-mapper",
+        "cat - side",
+    ];
+    run(&dir, &flags).fails(1, &["./side instead of the shipped file"]);
+    assert_eq!(dir.list("."), ["in", "new", "side"]);
+}
+
+/// Starts a job that never ends, interrupts it once it has said `cue`, and returns all it said.
+fn interrupt(dir: &Workdir, input: &str, output: &str, cue: &str) -> String {
+    script(dir, "tools/hang", "seq 100 >&2; exec sleep 600");
+    let mut command = dir.command("tabmill");
+    command.args([
+        "run", "--engine", "hadoop", "-input", input, "-output", output,
+    ]);
+    command.args([
+        "-files",
+        "tools/hang",
+        "-mapper",
+        "hang",
+        "-D",
+        "any=thing",
+        "-verbose",
+    ]);
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut stderr = BufReader::new(child.stderr.take().unwrap());
+    let mut said = String::new();
+    while !said.contains(cue) {
+        assert!(stderr.read_line(&mut said).unwrap() > 0, "{said}");
+    }
+    dir.sh(&format!("kill -INT {}", child.id())).text();
+    stderr.read_to_string(&mut said).unwrap();
+    assert!(!child.wait().unwrap().success());
+    assert!(said.ends_with("the job was cancelled\n"), "{said}");
+    said
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn ctrl_c_leaves_nothing() {
+    let dir = Workdir::new();
+    dir.write("in", "line\n");
+    interrupt(&dir, "in", "out", "\n100\n");
+    assert_eq!(dir.list("."), ["in", "tools"]);
+}
+
+mod yarn {
+    use super::*;
+
+    fn put(dir: &Workdir, name: &str) {
+        dir.hadoop()
+            .args(["fs", "-put", "-", name])
+            .feed("line\n")
+            .text();
+    }
+
+    fn exists(dir: &Workdir, name: &str) -> bool {
+        dir.hadoop().args(["fs", "-test", "-e", name]).run().code == Some(0)
+    }
+
+    #[test]
+    #[ignore = "needs Hadoop"]
+    fn a_failed_task_speaks_first_from_its_container() {
+        let dir = Workdir::new();
+        put(&dir, "failing");
+        dir.write("one dir/side", "first");
+        dir.write("two/side", "second");
+        script(&dir, "fail", r#"echo "$(cat a b) $my_word $1" >&2; exit 3"#);
+        let mut flags = vec![
+            "--quiet", "-input", "failing", "-output", "failed", "-mapper", "fail é",
+        ];
+        flags.extend([
+            "-files",
+            "fail,one dir/side#a,two/side#b",
+            "-D",
+            "my.word=süß",
+        ]);
+        flags.extend([
+            "-D",
+            "mapreduce.map.maxattempts=1",
+            "-D",
+            "mapreduce.job.maps=1",
+        ]);
+        let outcome = run(&dir, &flags);
+        outcome.fails(1, &["yarn logs -applicationId application_"]);
+        assert!(
+            outcome.stderr.starts_with("firstsecond süß é\ntabmill: "),
+            "{}",
+            outcome.stderr
+        );
+        assert!(!exists(&dir, "failed"));
+    }
+
+    #[test]
+    #[ignore = "needs Hadoop"]
+    fn ctrl_c_kills_the_application() {
+        let dir = Workdir::new();
+        put(&dir, "endless");
+        let said = interrupt(&dir, "endless", "cancelled", "map 0% reduce 0%");
+        let application = said
+            .split_once("Killing ")
+            .unwrap()
+            .1
+            .lines()
+            .next()
+            .unwrap();
+        let status = dir
+            .hadoop()
+            .args(["application", "-status", application])
+            .run()
+            .text();
+        assert!(status.contains("State : KILLED"), "{status}");
+        assert!(!exists(&dir, "cancelled"));
+    }
+}
