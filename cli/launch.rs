@@ -38,7 +38,7 @@ pub struct Launch {
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// Memory for the whole job, such as 2G [default: a quarter of RAM]; on Hadoop, for each ready-made task
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = tabmill::parse_size)]
     pub memory: Option<usize>,
     /// Print no progress, notes or counters
     #[arg(long, short)]
@@ -167,16 +167,4 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
         Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
         _ => Err("expected NAME=VALUE"),
     }
-}
-
-// Until `tabmill::parse_size` is there.
-fn size(text: &str) -> Result<usize, std::num::ParseIntError> {
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let shift = match text[number.len()..].chars().next() {
-        Some('k' | 'K') => 10,
-        Some('m' | 'M') => 20,
-        Some('g' | 'G') => 30,
-        _ => 0,
-    };
-    Ok(number.parse::<usize>()? << shift)
 }

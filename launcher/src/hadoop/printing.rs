@@ -39,6 +39,14 @@ impl Order {
         set(PRIVATE);
         set(("mapreduce.output.fileoutputformat.compress", "false"));
         if job.reducer_count()? > 0 {
+            // Parts in an order of the job's own cannot be merged by bytes.
+            if job
+                .settings
+                .keys()
+                .any(|name| name.ends_with("key.comparator.class"))
+            {
+                job.reducers = Some(1);
+            }
             let fields = job.settings.get("stream.num.map.output.key.fields");
             return Ok(Self::Keys(
                 fields.and_then(|count| count.parse().ok()).unwrap_or(1),

@@ -145,7 +145,7 @@ fn command(task: &Task, files: &mut Files) -> Result<String> {
     match task {
         Task::Command(command) if is_printable_ascii(command) => Ok(command.clone()),
         Task::Command(command) => {
-            let mut words = command.split(' ').map(String::from).collect::<Vec<_>>();
+            let mut words = tabmill::command::split(command);
             // Hadoop would look in the working directory first; a shell does not.
             if let Some(program) = words.first_mut().filter(|program| files.has(program)) {
                 program.insert_str(0, "./");
@@ -154,7 +154,12 @@ fn command(task: &Task, files: &mut Files) -> Result<String> {
         }
         Task::Program(program) => {
             let mut words = vec![files.add_program(&program.path)?];
-            words.extend(program.args.iter().cloned());
+            if program.built_on_tabmill {
+                let arguments: Vec<_> = program.args.iter().map(Into::into).collect();
+                words.extend(tabmill::command::encode(&arguments));
+            } else {
+                words.extend(program.args.iter().cloned());
+            }
             Ok(task_command(&words))
         }
     }
