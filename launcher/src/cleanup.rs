@@ -138,6 +138,12 @@ impl TempFolder {
     pub fn path(&self) -> &Path {
         &self.0
     }
+
+    /// Moves something out of the folder. A signal cannot leave it half removed.
+    pub fn move_out(&self, name: &str, target: &Path) -> io::Result<()> {
+        let _live = live();
+        fs::rename(self.0.join(name), target)
+    }
 }
 
 impl Drop for TempFolder {

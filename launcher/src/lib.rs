@@ -1,8 +1,36 @@
 //! Describes a streaming job and runs it on this machine or on Hadoop.
+//!
+//! This counts words, and then ranks them in a second step that reads the first one's output:
+//!
+//! ```no_run
+//! use tabmill_launcher::{Engine, Job, Local, Program};
+//!
+//! let engine = Local::default();
+//! let count = Job::new()
+//!     .input("books")
+//!     .mapper("python3 words.py")
+//!     .file("words.py")
+//!     .reducer(Program::tabmill("bin/count-reducer"))
+//!     .reducers(4)
+//!     .output("counts");
+//! let counted = engine.run(&count)?;
+//! for (group, name, total) in counted.counters.iter() {
+//!     eprintln!("{group}: {name} = {total}");
+//! }
+//!
+//! let rank = Job::new()
+//!     .input("counts")
+//!     .mapper("cat")
+//!     .reducer(Program::tabmill("bin/count-reducer").args(["--top", "10"]));
+//! engine.run(&rank)?; // With no output folder, the result is printed.
+//! # Ok::<(), tabmill_launcher::Error>(())
+//! ```
+//!
+//! A [`Job`] says what to run, and an [`Engine`] where: [`Local`] needs no Java, and [`Hadoop`]
+//! submits the same job to a cluster. A program that runs jobs should call
+//! [`clean_up_on_signals`] first.
 
-#[allow(dead_code)]
 mod cleanup;
-mod counters;
 mod engine;
 mod error;
 mod flags;
@@ -12,10 +40,10 @@ mod local;
 mod task;
 
 pub use cleanup::clean_up_on_signals;
-pub use counters::Counters;
 pub use engine::{Engine, Event, HEAD_SIZE, Observer, Outcome, Progress};
 pub use error::{Error, Result};
 pub use hadoop::Hadoop;
 pub use job::{Input, Job};
 pub use local::Local;
+pub use tabmill::Counters;
 pub use task::{Program, Task};

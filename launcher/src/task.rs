@@ -1,6 +1,11 @@
 //! What runs as a mapper, a combiner or a reducer.
 
+use std::fmt;
+use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use tabmill::{Input, Report, Settings};
 
 /// What runs as a mapper, a combiner or a reducer.
 #[derive(Clone, Debug)]
@@ -39,6 +44,8 @@ pub struct Program {
     pub args: Vec<String>,
     /// Whether it uses the `tabmill` crate, which decodes arguments that Hadoop would mangle.
     pub built_on_tabmill: bool,
+    pub(crate) code: Option<Code>,
+    pub(crate) keywise: bool,
 }
 
 impl Program {
@@ -48,6 +55,8 @@ impl Program {
             path: path.into(),
             args: Vec::new(),
             built_on_tabmill: false,
+            code: None,
+            keywise: false,
         }
     }
 
@@ -64,5 +73,37 @@ impl Program {
     pub fn args(mut self, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.args.extend(args.into_iter().map(Into::into));
         self
+    }
+
+    /// Gives the local engine the task that the executable would run with these arguments, to
+    /// call in this process. That saves the pipes, and a mapper keeps its tables between splits.
+    ///
+    /// The task runs in this process's working directory, and side files are not put there.
+    #[must_use]
+    pub fn in_process(mut self, task: impl tabmill::Task + Clone + Send + Sync + 'static) -> Self {
+        self.code = Some(Code(Arc::new(move |settings, input, sink| {
+            tabmill::embed(task.clone(), settings, input, sink)
+        })));
+        self
+    }
+
+    /// Promises that this reducer treats each key by itself: no ranking, no grand total, no
+    /// header. In process, the local engine then reduces ranges of keys on all cores at once.
+    #[must_use]
+    pub fn keywise(mut self) -> Self {
+        self.keywise = true;
+        self
+    }
+}
+
+/// A task that can be run any number of times, on any thread.
+#[derive(Clone)]
+pub(crate) struct Code(pub Arc<Embed>);
+
+type Embed = dyn Fn(Settings, Input<'_>, &mut dyn Write) -> tabmill::Result<Report> + Send + Sync;
+
+impl fmt::Debug for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Code")
     }
 }

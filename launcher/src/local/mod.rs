@@ -1,29 +1,203 @@
 //! The local engine: Hadoop's results from this machine's cores, with no Java.
+//!
+//! A job becomes a [`Plan`], and its [`input`] becomes splits. The [`map`] phase runs a [`task`]
+//! on those and fills the [`shuffle`], which the [`reduce`] phase empties into the [`output`].
 
-/// Runs jobs on this machine.
+mod codec;
+mod flow;
+mod framing;
+mod input;
+mod key_fields;
+mod map;
+mod monitor;
+mod order;
+mod output;
+mod plan;
+mod properties;
+mod reduce;
+mod shuffle;
+mod task;
+
+use std::io::Write;
+use std::path::Path;
+
+use self::flow::{Flow, Halt, Sink};
+use self::input::{Cutting, Split};
+use self::monitor::{BYTES_READ, Monitor};
+use self::output::Staging;
+use self::plan::{Plan, Stage};
+use self::properties::Properties;
+use self::task::{Attempt, Workspace};
+use crate::{Engine, Error, HEAD_SIZE, Job, Observer, Outcome, Result};
+
+/// How many bytes are passed on at a time.
+const CHUNK: usize = 128 << 10;
+
+/// Runs jobs on this machine, with the part files that Hadoop would write.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Local {
     /// How many tasks run at once. By default, one for each core.
     pub threads: Option<usize>,
-    /// The bytes that the job may hold before it sorts on disk. By default, a quarter of RAM.
+    /// The bytes that the job may hold; beyond that it sorts on disk. By default, a quarter of
+    /// RAM. If the mapper runs in this process, half is left for its tables.
     pub memory: Option<usize>,
 }
 
-impl crate::Engine for Local {
-    fn run_with(
-        &self,
-        _: &crate::Job,
-        _: &mut dyn std::io::Write,
-        _: crate::Observer<'_>,
-    ) -> crate::Result<crate::Outcome> {
-        Err(crate::Error::Failed(
-            "the local engine is not built yet".into(),
-        ))
+impl Local {
+    /// [`threads`](field@Local::threads), or its default.
+    pub fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.unwrap_or_else(cores).max(1)
     }
 
-    fn head(&self, _: &crate::Job) -> crate::Result<Option<Vec<u8>>> {
-        Err(crate::Error::Failed(
-            "the local engine is not built yet".into(),
-        ))
+    /// [`memory`](field@Local::memory), or its default.
+    pub fn memory(&self) -> usize {
+        let quarter_of_ram = || {
+            let mut system = sysinfo::System::new().ok()?;
+            system.refresh_memory();
+            let ram = system
+                .cgroup_limits()
+                .map_or(system.total_memory(), |limits| limits.total_memory);
+            usize::try_from(ram / 4).ok().filter(|&quarter| quarter > 0)
+        };
+        self.memory.or_else(quarter_of_ram).unwrap_or(1 << 30)
+    }
+
+    fn execute(
+        &self,
+        plan: &Plan<'_>,
+        splits: &[Split<'_>],
+        out: Sink<'_>,
+        observer: Observer<'_>,
+    ) -> Flow<Outcome> {
+        let target = plan.job.output.as_deref();
+        let target = match target.and_then(Path::to_str) {
+            Some(location) => Some(Path::new(input::local_path(location)?)),
+            None => target,
+        };
+        let staging = target.map(Staging::new).transpose()?;
+        let workspace = Workspace::new(plan, observer)?;
+        let monitor = Monitor::new(observer);
+        let threads = self.threads();
+        let execution = Execution {
+            plan,
+            monitor: &monitor,
+            staging: staging.as_ref(),
+            workspace: workspace.as_ref(),
+            threads,
+            memory: self.memory(),
+            has_idle_threads: splits.len() < threads,
+        };
+        let ended = execution.run(splits, out);
+        let counters = monitor.finish(ended)?;
+        let output = staging.map(Staging::commit).transpose()?;
+        Ok(Outcome { counters, output })
+    }
+}
+
+impl Engine for Local {
+    fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome> {
+        let plan = Plan::new(job, observer)?;
+        let files = input::list(&job.inputs, &plan.properties)?;
+        let mut printed = 0;
+        let mut execute = |cutting: Cutting| {
+            // A second try starts by repeating what the first has printed.
+            let mut repeated = printed;
+            let mut print = |bytes: &[u8]| {
+                let (old, new) = bytes.split_at(repeated.min(bytes.len() as u64) as usize);
+                repeated -= old.len() as u64;
+                printed += new.len() as u64;
+                Ok(out.write_all(new).map_err(Error::Write)?)
+            };
+            self.execute(&plan, &cutting.apply(&files)?, &mut print, observer)
+        };
+        let cutting = map::cutting(&plan, &files, self.threads())?;
+        let ended = match execute(cutting) {
+            Err(Halt::CutRecord(_)) if !matches!(cutting, Cutting::Never) => {
+                execute(Cutting::Never)
+            }
+            ended => ended,
+        };
+        match ended {
+            Ok(outcome) => out.flush().map(|()| outcome).map_err(Error::Write),
+            Err(Halt::Failed(error) | Halt::CutRecord(error)) => Err(error),
+            Err(Halt::Stopped) => unreachable!("only a recorded failure stops a job"),
+        }
+    }
+
+    fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
+        let files = input::list(&job.inputs, &Properties::new(&job.settings)?)?;
+        let mut heads = files
+            .iter()
+            .take_while(|file| file.size.is_some())
+            .map(|file| file.head(HEAD_SIZE));
+        heads
+            .find(|head| !head.as_ref().is_ok_and(Vec::is_empty))
+            .transpose()
+    }
+}
+
+/// One try at a job: all that its phases and tasks need.
+struct Execution<'a> {
+    plan: &'a Plan<'a>,
+    monitor: &'a Monitor<'a>,
+    /// `None` if the result is printed.
+    staging: Option<&'a Staging<'a>>,
+    /// `None` if no task is a program.
+    workspace: Option<&'a Workspace>,
+    threads: usize,
+    memory: usize,
+    /// Whether there are fewer splits than threads.
+    has_idle_threads: bool,
+}
+
+impl<'a> Execution<'a> {
+    fn run(&self, splits: &[Split<'_>], out: Sink<'_>) -> Flow {
+        self.monitor
+            .mapped
+            .expect(splits.iter().map(Split::size).sum());
+        match (&self.plan.reducer, self.staging) {
+            (Some(reducer), _) => self.reduce(reducer, &self.map_and_sort(splits)?, out)?,
+            (None, Some(staging)) => self.map_to_parts(splits, staging)?,
+            (None, None) => self.map_to_stream(splits, out)?,
+        }
+        self.monitor.count(BYTES_READ, self.monitor.mapped.done());
+        Ok(())
+    }
+
+    fn attempt(
+        &'a self,
+        stage: &'a Stage<'a>,
+        number: usize,
+        split: Option<&'a Split<'a>>,
+    ) -> Attempt<'a> {
+        Attempt {
+            execution: self,
+            stage,
+            number,
+            split,
+            counted: true,
+        }
+    }
+
+    /// What one merge may use for reading runs from disk.
+    fn buffer_memory(&self) -> usize {
+        self.memory / 16 / self.threads
+    }
+
+    /// Passes on what `produce` writes, and adds its lines to a counter.
+    fn count_lines(
+        &self,
+        counter: (&str, &str),
+        sink: Sink<'_>,
+        produce: impl FnOnce(Sink<'_>) -> Flow,
+    ) -> Flow {
+        let mut lines = 0;
+        produce(&mut |bytes| {
+            lines += memchr::memchr_iter(b'\n', bytes).count();
+            sink(bytes)
+        })?;
+        self.monitor.count(counter, lines as u64);
+        Ok(())
     }
 }

@@ -1,0 +1,203 @@
+//! How bytes and failures travel between the steps of a job, and between threads.
+
+use std::io::{self, BufRead, Read, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::sync_channel;
+use std::sync::{Mutex, PoisonError};
+use std::{panic, thread};
+
+use super::CHUNK;
+use crate::Error;
+use crate::error::Context;
+
+pub type Flow<T = ()> = Result<T, Halt>;
+
+/// Why a step ended early.
+#[derive(Debug)]
+pub enum Halt {
+    Failed(Error),
+    /// A split ended inside a record, such as a quoted CSV field. Uncut, the file may be fine.
+    CutRecord(Error),
+    /// Another step failed, and that is the one to report.
+    Stopped,
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// Takes bytes, cut anywhere.
+pub type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Flow;
+
+/// Gives bytes.
+pub type Chunks<'a> = &'a mut (dyn Iterator<Item = Flow<Vec<u8>>> + Send);
+
+/// Passes all that `reader` gives to `sink`.
+pub fn pump(name: &str, mut reader: impl Read, sink: Sink<'_>) -> Flow {
+    let mut buffer = vec![0; CHUNK];
+    loop {
+        match reader.read(&mut buffer) {
+            Ok(0) => return Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => sink(&buffer[..result.cannot("read", name)?])?,
+        }
+    }
+}
+
+/// Passes all of `chunks` to `sink`.
+pub fn drain(chunks: Chunks<'_>, sink: Sink<'_>) -> Flow {
+    for chunk in chunks {
+        sink(&chunk?)?;
+    }
+    Ok(())
+}
+
+/// Items that threads take in turn, each with its position.
+pub struct Queue<'a, T> {
+    items: &'a [T],
+    next: AtomicUsize,
+}
+
+impl<'a, T> Queue<'a, T> {
+    pub fn new(items: &'a [T]) -> Self {
+        let next = AtomicUsize::new(0);
+        Self { items, next }
+    }
+
+    pub fn share(&self) -> impl Iterator<Item = (usize, &'a T)> {
+        std::iter::from_fn(|| {
+            let position = self.next.fetch_add(1, Ordering::Relaxed);
+            Some((position, self.items.get(position)?))
+        })
+    }
+}
+
+/// Runs `work` on `threads` threads, of which this is one.
+pub fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+    thread::scope(|scope| {
+        let others: Vec<_> = (1..threads).map(|_| scope.spawn(&work)).collect();
+        std::iter::once(work())
+            .chain(others.into_iter().map(join))
+            .collect()
+    })
+}
+
+/// Waits for a thread's result.
+pub fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread
+        .join()
+        .unwrap_or_else(|panic| panic::resume_unwind(panic))
+}
+
+/// Threads that produce items side by side, for a consumer that wants them in order.
+#[derive(Clone, Copy)]
+pub struct InOrder {
+    pub threads: usize,
+    /// About how many bytes may wait for the consumer.
+    pub memory: usize,
+}
+
+impl InOrder {
+    /// Gives `consume` the chunks that `produce` sends for each of `items`, item after item.
+    pub fn run<I: Sync, T>(
+        self,
+        items: &[I],
+        produce: impl Fn(&I, &dyn Fn(Vec<u8>) -> Flow) -> Flow + Sync,
+        consume: impl FnOnce(Chunks<'_>) -> T,
+    ) -> T {
+        let threads = self.threads.min(items.len());
+        let backlog = (self.memory / (threads + 2) / CHUNK).clamp(1, 1024);
+        // Each item has a channel of its own, and those go down this one in order.
+        let (announce, channels) = sync_channel(threads);
+        let (items, produce) = (&Mutex::new(items.iter()), &produce);
+        thread::scope(|scope| {
+            for announce in std::iter::repeat_n(announce, threads) {
+                let claim = move || {
+                    let mut items = items.lock().unwrap_or_else(PoisonError::into_inner);
+                    let item = items.next()?;
+                    let (sender, receiver) = sync_channel(backlog);
+                    announce.send(receiver).ok().map(|()| (item, sender))
+                };
+                scope.spawn(move || {
+                    while let Some((item, sender)) = claim() {
+                        let send = |chunk| sender.send(Ok(chunk)).map_err(|_| Halt::Stopped);
+                        if let Err(halt) = produce(item, &send) {
+                            let _ = sender.send(Err(halt));
+                        }
+                    }
+                });
+            }
+            consume(&mut channels.into_iter().flatten())
+        })
+    }
+}
+
+/// Reads chunks as one stream.
+pub struct ChunkReader<I> {
+    chunks: I,
+    current: io::Cursor<Vec<u8>>,
+}
+
+impl<I: Iterator<Item = io::Result<Vec<u8>>>> ChunkReader<I> {
+    pub fn new(chunks: I) -> Self {
+        let current = io::Cursor::default();
+        Self { chunks, current }
+    }
+}
+
+impl<I: Iterator<Item = io::Result<Vec<u8>>>> Read for ChunkReader<I> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.current.fill_buf()?.is_empty() {
+            match self.chunks.next() {
+                Some(chunk) => self.current = io::Cursor::new(chunk?),
+                None => break,
+            }
+        }
+        self.current.read(buffer)
+    }
+}
+
+/// Moves the work of `reader`, such as decompressing, to a thread of its own.
+pub fn read_ahead<'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    mut reader: impl Read + Send + 'scope,
+) -> impl Read + 'scope {
+    let (sender, chunks) = sync_channel(8);
+    scope.spawn(move || {
+        loop {
+            let mut chunk = Vec::with_capacity(CHUNK);
+            let read = reader.by_ref().take(CHUNK as u64).read_to_end(&mut chunk);
+            let more = matches!(read, Ok(CHUNK));
+            if sender.send(read.map(|_| chunk)).is_err() || !more {
+                break;
+            }
+        }
+    });
+    ChunkReader::new(chunks.into_iter())
+}
+
+/// Writes to a sink. A halt comes out as an error, and is kept in `halt`.
+pub struct SinkWriter<'a> {
+    pub sink: Sink<'a>,
+    pub halt: Option<Halt>,
+}
+
+impl Write for SinkWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        stash((self.sink)(bytes), &mut self.halt).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Lets a halt pass through code that knows only I/O errors, by keeping it in `slot`.
+pub fn stash<T>(flow: Flow<T>, slot: &mut Option<Halt>) -> io::Result<T> {
+    flow.map_err(|halt| {
+        slot.get_or_insert(halt);
+        io::Error::other("the job has stopped")
+    })
+}

@@ -1,0 +1,168 @@
+//! Hadoop's text framing: where a line's key ends, and how a key and a value become a line again.
+
+use memchr::{memchr, memrchr2};
+use tabmill::split;
+
+use super::flow::{Flow, Sink};
+use crate::Error;
+
+/// The longest line that is held in memory: a record of 256 MiB, with room for its count.
+const MAX_LINE: usize = 257 << 20;
+
+/// How one stage's lines are cut, and put together for the next stage.
+#[derive(Clone, Debug)]
+pub struct Framing {
+    pub separator: Vec<u8>,
+    /// `None` makes the whole line the key, as `keyonlytext` does.
+    pub key_fields: Option<usize>,
+    /// What goes between key and value. `None` passes on the key alone.
+    pub joiner: Option<Vec<u8>>,
+}
+
+impl Framing {
+    pub fn new(separator: &str, key_fields: Option<usize>, joiner: Option<&str>) -> Self {
+        Self {
+            separator: separator.into(),
+            key_fields,
+            joiner: joiner.map(Vec::from),
+        }
+    }
+
+    /// A line's key and value.
+    #[inline]
+    pub fn cut<'a>(&self, line: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+        match self.key_fields {
+            Some(fields) => split::key_value(line, &self.separator, fields),
+            None => (line, &[]),
+        }
+    }
+
+    /// Appends a key and a value as a line.
+    #[inline]
+    pub fn join(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
+        out.extend_from_slice(key);
+        if let Some(joiner) = &self.joiner {
+            out.extend_from_slice(joiner);
+            out.extend_from_slice(value);
+        }
+        out.push(b'\n');
+    }
+
+    /// How many bytes [`join`](Self::join) appends.
+    #[inline]
+    pub fn joined_len(&self, key: &[u8], value: &[u8]) -> usize {
+        let rest = self
+            .joiner
+            .as_ref()
+            .map_or(0, |joiner| joiner.len() + value.len());
+        key.len() + rest + 1
+    }
+
+    /// Whether a line that has a value comes through unchanged.
+    pub fn keeps_separator(&self) -> bool {
+        self.joiner.as_ref() == Some(&self.separator)
+    }
+
+    /// Passes on what `produce` writes, with each line cut and joined.
+    pub fn apply(&self, sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
+        if self.key_fields.is_none() && self.joiner.is_none() {
+            return with_line_feeds(sink, produce);
+        }
+        let mut out = Vec::new();
+        let mut reframe = |block: &[u8]| {
+            out.clear();
+            for line in split::lines(block) {
+                let (key, value) = self.cut(&line);
+                self.join(key, value, &mut out);
+            }
+            sink(&out)
+        };
+        in_whole_lines(&mut reframe, produce)
+    }
+}
+
+/// Passes on what `produce` writes, with an LF at the end of each line. No line is held.
+pub fn with_line_feeds(sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
+    let mut last = b'\n';
+    let mut out = Vec::new();
+    produce(&mut |mut bytes| {
+        let Some(&end) = bytes.last() else {
+            return Ok(());
+        };
+        if std::mem::replace(&mut last, end) == b'\r' {
+            bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
+        }
+        if memchr(b'\r', bytes).is_none() {
+            return sink(bytes);
+        }
+        out.clear();
+        for line in split::lines(bytes) {
+            out.extend_from_slice(&line);
+            out.push(b'\n');
+        }
+        if !matches!(end, b'\n' | b'\r') {
+            out.pop();
+        }
+        sink(&out)
+    })?;
+    match last {
+        b'\n' | b'\r' => Ok(()),
+        _ => sink(b"\n"),
+    }
+}
+
+/// Passes on what `produce` writes, in blocks that end where lines do.
+pub fn in_whole_lines(sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
+    let mut unfinished = Vec::new();
+    produce(&mut |bytes| {
+        // A CR at the very end may be half of a CRLF.
+        let settled = bytes.strip_suffix(b"\r").unwrap_or(bytes);
+        let end = memrchr2(b'\n', b'\r', settled).map_or(0, |at| at + 1);
+        let (mut whole, rest) = bytes.split_at(end);
+        if !unfinished.is_empty() && !whole.is_empty() {
+            let first = memchr(b'\n', whole).map_or(end, |at| at + 1);
+            unfinished.extend_from_slice(&whole[..first]);
+            sink(&unfinished)?;
+            unfinished.clear();
+            whole = &whole[first..];
+        }
+        if unfinished.len() + rest.len() > MAX_LINE {
+            let limit = "a line is over the limit of 256 MiB for a record; \
+                         check that the input is text and that the tasks end their lines";
+            return Err(Error::Failed(limit.to_owned()).into());
+        }
+        unfinished.extend_from_slice(rest);
+        sink(whole)
+    })?;
+    sink(&unfinished)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_the_same_wherever_the_writes_are_cut() {
+        let text = b"a,1\r\n\rb\n\n\r\nc,2,3\rlast";
+        let cases = [
+            (Framing::new(",", None, None), "a,1\n\nb\n\n\nc,2,3\nlast\n"),
+            (
+                Framing::new(",", Some(1), Some("=")),
+                "a=1\n=\nb=\n=\n=\nc=2,3\nlast=\n",
+            ),
+        ];
+        for (framing, expected) in cases {
+            for size in 1..=text.len() {
+                let mut out = Vec::new();
+                let mut collect = |bytes: &[u8]| {
+                    out.extend_from_slice(bytes);
+                    Ok(())
+                };
+                framing
+                    .apply(&mut collect, |sink| text.chunks(size).try_for_each(sink))
+                    .unwrap();
+                assert_eq!(String::from_utf8_lossy(&out), expected, "writes of {size}");
+            }
+        }
+    }
+}

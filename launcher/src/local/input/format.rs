@@ -1,0 +1,127 @@
+//! Hadoop's input formats: what a mapper is sent for each line.
+
+use std::io::Read;
+use std::num::NonZeroUsize;
+
+use super::Split;
+use crate::Result;
+use crate::error::Context;
+use crate::local::CHUNK;
+use crate::local::flow::{Flow, Sink, pump};
+use crate::local::framing::{Framing, in_whole_lines, with_line_feeds};
+use crate::local::monitor::Monitor;
+use crate::local::properties::{self as property, Properties, unsupported};
+
+const PACKAGE: &str = "org.apache.hadoop.mapred.";
+const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+#[derive(Debug)]
+pub struct Format {
+    /// The Java class, without [`PACKAGE`].
+    class: String,
+    /// For KeyValueTextInputFormat, the byte that ends the key. Otherwise the key is an offset.
+    key_end: Option<u8>,
+    /// How a key and a value are sent, unless the key is ignored.
+    keyed: Option<Framing>,
+    /// For NLineInputFormat.
+    pub lines_per_split: Option<usize>,
+}
+
+impl Format {
+    pub fn new(class: Option<&str>, properties: &Properties) -> Result<Self> {
+        let given = class.unwrap_or("TextInputFormat");
+        let class = given.strip_prefix(PACKAGE).unwrap_or(given);
+        let (key_end, lines_per_split) = match class {
+            "TextInputFormat" => (None, None),
+            "KeyValueTextInputFormat" => {
+                let separator = properties.separator(property::INPUT_SEPARATOR);
+                (separator.encode_utf16().next().map(|unit| unit as u8), None)
+            }
+            "lib.NLineInputFormat" => {
+                let count = properties.number(property::LINES_PER_MAP)?;
+                (None, Some(count.map_or(1, NonZeroUsize::get)))
+            }
+            _ => return Err(unsupported(format!("-inputformat {given}"))),
+        };
+        let ignore_key = properties
+            .switch(property::IGNORE_KEY)?
+            .unwrap_or(class == "TextInputFormat");
+        let joiner = properties.separator("stream.map.input.field.separator");
+        Ok(Self {
+            class: class.to_owned(),
+            key_end,
+            keyed: (!ignore_key).then(|| Framing::new(joiner, Some(1), Some(joiner))),
+            lines_per_split,
+        })
+    }
+
+    pub fn class(&self) -> String {
+        format!("{PACKAGE}{}", self.class)
+    }
+
+    /// Whether a mapper is sent the lines as they are.
+    pub fn is_plain(&self) -> bool {
+        self.key_end.is_none() && self.keyed.is_none()
+    }
+
+    /// Sends a split's records to a mapper's stdin.
+    pub fn feed(&self, split: &Split<'_>, monitor: &Monitor<'_>, stdin: Sink<'_>) -> Flow {
+        let name = &split.file.name;
+        let (mut text, offset) = split.open(monitor).cannot("read", name)?;
+        let mut head = Vec::new();
+        if offset == 0 {
+            text.by_ref()
+                .take(BOM.len() as u64)
+                .read_to_end(&mut head)
+                .cannot("read", name)?;
+        }
+        let skipped = if head == BOM { BOM.len() } else { 0 };
+        let read = |sink: Sink<'_>| pump(name, head[skipped..].chain(text), sink);
+        if self.is_plain() {
+            return with_line_feeds(stdin, read);
+        }
+
+        let mut records = Vec::new();
+        let mut send = |offset: u64, line: &[u8]| {
+            // A BOM counts as part of the first line.
+            let offset = if offset == skipped as u64 { 0 } else { offset };
+            self.write_record(offset, line, &mut records);
+            if records.len() >= CHUNK {
+                stdin(&records)?;
+                records.clear();
+            }
+            Ok(())
+        };
+        for_each_line(offset + skipped as u64, &mut send, read)?;
+        stdin(&records)
+    }
+
+    fn write_record(&self, offset: u64, line: &[u8], out: &mut Vec<u8>) {
+        let mut digits = itoa::Buffer::new();
+        let (key, value) = match self.key_end {
+            Some(byte) => tabmill::split::key_value(line, &[byte], 1),
+            None => (digits.format(offset).as_bytes(), line),
+        };
+        match &self.keyed {
+            Some(framing) => framing.join(key, value, out),
+            None => out.extend(value.iter().chain(b"\n")),
+        }
+    }
+}
+
+/// Calls `each` with every line that `produce` writes, and its offset, counting from `offset`.
+pub fn for_each_line(
+    mut offset: u64,
+    each: &mut dyn FnMut(u64, &[u8]) -> Flow,
+    produce: impl FnOnce(Sink<'_>) -> Flow,
+) -> Flow {
+    let mut split = |block: &[u8]| {
+        for line in tabmill::split::lines(block) {
+            let within = line.as_ptr().addr() - block.as_ptr().addr();
+            each(offset + within as u64, &line)?;
+        }
+        offset += block.len() as u64;
+        Ok(())
+    };
+    in_whole_lines(&mut split, produce)
+}

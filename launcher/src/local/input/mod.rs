@@ -1,0 +1,10 @@
+//! A job's input: which files, how they are cut into splits, and what a mapper is sent.
+
+mod format;
+mod glob;
+mod listing;
+mod split;
+
+pub use self::format::Format;
+pub use self::listing::{InputFile, list, local_path};
+pub use self::split::{Cutting, Split};

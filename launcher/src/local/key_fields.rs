@@ -1,0 +1,241 @@
+//! The `-k` options of Hadoop's KeyFieldBasedPartitioner and KeyFieldBasedComparator.
+
+use memchr::memmem;
+
+/// Some stretches of a key, each with its way of sorting.
+#[derive(Clone, Debug)]
+pub struct KeyFields {
+    separator: Vec<u8>,
+    spans: Vec<Span>,
+}
+
+/// One `-k`.
+#[derive(Clone, Copy, Debug, Default)]
+struct Span {
+    start: Place,
+    /// Field 0 is the end of the key, and byte 0 the end of the field.
+    end: Place,
+    numeric: bool,
+    reverse: bool,
+}
+
+/// A field and a byte in it, both counted from 1.
+#[derive(Clone, Copy, Debug, Default)]
+struct Place {
+    field: usize,
+    byte: usize,
+}
+
+impl KeyFields {
+    /// Reads options such as `-k1,1 -k2,2nr`. Words that Hadoop skips go to `ignored`.
+    pub fn parse(
+        options: &str,
+        separator: &str,
+        mut ignored: impl FnMut(&str),
+    ) -> Result<Self, String> {
+        let mut spans = Vec::new();
+        let mut whole = Span::parse("1").expect("a valid span");
+        let mut words = options.split_ascii_whitespace();
+        while let Some(word) = words.next() {
+            if let Some(attached) = word.strip_prefix("-k") {
+                let text = if attached.is_empty() {
+                    words.next().unwrap_or("")
+                } else {
+                    attached
+                };
+                let complaint = || format!("-k{text} is not -kFIELD[.BYTE][nr][,FIELD[.BYTE][nr]]");
+                spans.push(Span::parse(text).ok_or_else(complaint)?);
+            } else if matches!(word, "-n" | "-r" | "-nr") {
+                whole.take_flags(word);
+            } else {
+                ignored(word);
+            }
+        }
+        for span in spans
+            .iter_mut()
+            .filter(|span| !span.numeric && !span.reverse)
+        {
+            (span.numeric, span.reverse) = (whole.numeric, whole.reverse);
+        }
+        if separator.len() > 1
+            && spans
+                .iter()
+                .any(|span| span.start.field.max(span.end.field) > 1)
+        {
+            return Err(format!(
+                "Hadoop misplaces fields if their separator, here {separator:?}, is longer than one byte"
+            ));
+        }
+        if spans.is_empty() {
+            spans.push(whole);
+        }
+        let separator = separator.into();
+        Ok(Self { separator, spans })
+    }
+
+    /// The chosen stretches of `key`, without those that it lacks.
+    pub fn select<'a>(&self, key: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        self.spans
+            .iter()
+            .filter_map(move |span| self.find(span, key))
+    }
+
+    /// Appends bytes that sort as the options say that `key` should, whatever follows them.
+    pub fn encode(&self, key: &[u8], out: &mut Vec<u8>) {
+        for span in &self.spans {
+            let start = out.len();
+            match self.find(span, key) {
+                None => out.push(0),
+                Some(text) if span.numeric => encode_number(text, out),
+                Some(text) => encode_text(text, out),
+            }
+            if span.reverse {
+                invert(&mut out[start..]);
+            }
+        }
+    }
+
+    fn find<'a>(&self, span: &Span, key: &'a [u8]) -> Option<&'a [u8]> {
+        let start = self
+            .field(key, span.start.field)?
+            .start
+            .saturating_add(span.start.byte - 1);
+        let end = match (self.field(key, span.end.field), span.end.byte) {
+            (None, _) => key.len(),
+            (Some(field), 0) => field.end,
+            (Some(field), byte) => field.start.saturating_add(byte).min(key.len()),
+        };
+        (start < key.len()).then(|| &key[start..end.max(start)])
+    }
+
+    fn field(&self, key: &[u8], number: usize) -> Option<std::ops::Range<usize>> {
+        let next = |from: usize| match *self.separator {
+            [byte] => key[from..].iter().position(|&other| other == byte),
+            _ => memmem::find(&key[from..], &self.separator),
+        };
+        let mut start = 0;
+        for _ in 0..number.checked_sub(1)? {
+            start += next(start)? + self.separator.len();
+        }
+        Some(start..next(start).map_or(key.len(), |length| start + length))
+    }
+}
+
+impl Span {
+    fn parse(text: &str) -> Option<Self> {
+        let (start, end) = text.split_once(',').unwrap_or((text, "0"));
+        let mut span = Self {
+            start: Place::parse(start, 1).filter(|place| place.field > 0 && place.byte > 0)?,
+            end: Place::parse(end, 0)?,
+            ..Self::default()
+        };
+        span.take_flags(text);
+        Some(span)
+    }
+
+    fn take_flags(&mut self, text: &str) {
+        self.numeric |= text.contains('n');
+        self.reverse |= text.contains('r');
+    }
+}
+
+impl Place {
+    fn parse(text: &str, default_byte: usize) -> Option<Self> {
+        let text = text.trim_end_matches(['n', 'r']);
+        let (field, byte) = match text.split_once('.') {
+            Some((field, byte)) => (field, byte.parse().ok()?),
+            None => (text, default_byte),
+        };
+        let field = field.parse().ok()?;
+        Some(Self { field, byte })
+    }
+}
+
+/// Ends the text with a 0, having moved its own 0 and 1 out of the way.
+fn encode_text(text: &[u8], out: &mut Vec<u8>) {
+    out.push(1);
+    for &byte in text {
+        match byte {
+            0 | 1 => out.extend([1, byte + 1]),
+            _ => out.push(byte),
+        }
+    }
+    out.push(0);
+}
+
+/// Encodes the decimal number that `text` starts with; if there is none, zero.
+fn encode_number(text: &[u8], out: &mut Vec<u8>) {
+    fn digits(text: &[u8]) -> (&[u8], &[u8]) {
+        text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+    }
+    let negative = text.starts_with(b"-");
+    let (mut whole, rest) = digits(&text[negative.into()..]);
+    let (mut fraction, _) = digits(rest.strip_prefix(b".").unwrap_or_default());
+    while let [b'0', rest @ ..] = whole {
+        whole = rest;
+    }
+    while let [rest @ .., b'0'] = fraction {
+        fraction = rest;
+    }
+    if whole.is_empty() && fraction.is_empty() {
+        return out.push(2);
+    }
+    out.push(if negative { 1 } else { 3 });
+    let start = out.len();
+    // More digits before the point make a larger number.
+    out.extend(std::iter::repeat_n(u8::MAX, whole.len() / 255));
+    out.push((whole.len() % 255) as u8);
+    out.extend(whole.iter().chain(fraction).chain(&[0]));
+    if negative {
+        invert(&mut out[start..]);
+    }
+}
+
+fn invert(bytes: &mut [u8]) {
+    bytes.iter_mut().for_each(|byte| *byte = !*byte);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cmp::Reverse;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn encoded_keys_compare_as_their_fields_do(
+            a in ("[\0\x01\x02a]{0,2}", -1200..1200),
+            b in ("[\0\x01\x02a]{0,2}", -1200..1200),
+        ) {
+            let fields = KeyFields::parse("-r -k1,1 -k 2n", "|", |_| {}).unwrap();
+            let encode = |(text, hundredths): &(String, i32)| {
+                let mut out = Vec::new();
+                fields.encode(format!("{text}|{}", f64::from(*hundredths) / 100.0).as_bytes(), &mut out);
+                out
+            };
+            prop_assert_eq!(encode(&a).cmp(&encode(&b)), (Reverse(&a.0), a.1).cmp(&(Reverse(&b.0), b.1)));
+        }
+
+        #[test]
+        fn any_options_are_refused_or_select_part_of_the_key(
+            options in "(-k ?[0-3]([.][0-4])?[nr]?(,[0-3]([.][0-9])?r?)?[,x]? ){1,2}",
+            key in "[ab|]{0,6}",
+        ) {
+            match KeyFields::parse(&options, "|", |_| {}) {
+                Ok(fields) => for part in fields.select(key.as_bytes()) {
+                    prop_assert!(key.contains(str::from_utf8(part)?));
+                },
+                Err(message) => prop_assert!(message.contains("is not -kFIELD")),
+            }
+        }
+    }
+}

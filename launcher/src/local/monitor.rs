@@ -1,0 +1,151 @@
+//! What the threads of a running job share: its progress, its counters and its first failure.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use super::flow::{Flow, Halt};
+use crate::cleanup::ProcessGroup;
+use crate::{Counters, Event, Observer, Progress};
+
+pub struct Monitor<'a> {
+    pub observer: Observer<'a>,
+    /// The stored bytes of the input.
+    pub mapped: Meter,
+    /// The bytes of the map output.
+    pub reduced: Meter,
+    /// The lowest rank that has failed.
+    failed: AtomicUsize,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    counters: Counters,
+    failure: Option<Halt>,
+    processes: Vec<Weak<ProcessGroup>>,
+}
+
+/// Of several failures, the one of the lowest rank is reported, and work of a lower rank goes on
+/// in case it fails too. Ranks follow the input, so a bad file gives the same error in every run.
+#[derive(Clone, Copy, Debug)]
+pub struct Rank(usize);
+
+impl Rank {
+    /// A failure that ends the job at once.
+    pub const URGENT: Self = Self(0);
+
+    pub fn of_split(position: usize) -> Self {
+        Self(position + 1)
+    }
+}
+
+impl<'a> Monitor<'a> {
+    pub fn new(observer: Observer<'a>) -> Self {
+        Self {
+            observer,
+            mapped: Meter::default(),
+            reduced: Meter::default(),
+            failed: AtomicUsize::new(usize::MAX),
+            state: Mutex::default(),
+        }
+    }
+
+    /// Adds to one of the meters, and tells the observer if the change would show.
+    pub fn advance(&self, meter: &Meter, bytes: usize) {
+        let (bytes, step) = (bytes as u64, meter.total.load(Relaxed) / 500 + 1);
+        let before = meter.done.fetch_add(bytes, Relaxed);
+        if before / step != (before + bytes) / step {
+            let (map, reduce) = (self.mapped.share(), self.reduced.share());
+            (self.observer)(Event::Progress(Progress { map, reduce }));
+        }
+    }
+
+    /// Adds to one of the engine's own counters, which have Hadoop's names.
+    pub fn count(&self, (group, name): (&str, &str), amount: u64) {
+        self.state().counters.add(group, name, amount.cast_signed());
+    }
+
+    pub fn add_counters(&self, counters: &Counters) {
+        self.state().counters.merge(counters);
+    }
+
+    /// Has `group` killed when the job fails.
+    pub fn supervise(&self, group: &Arc<ProcessGroup>) {
+        let mut state = self.state();
+        state.processes.retain(|process| process.strong_count() > 0);
+        state.processes.push(Arc::downgrade(group));
+        if state.failure.is_some() {
+            group.kill();
+        }
+    }
+
+    /// Whether work of this rank is still wanted.
+    pub fn check(&self, rank: Rank) -> Flow {
+        if self.failed.load(Relaxed) <= rank.0 {
+            Err(Halt::Stopped)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Keeps a failure for [`finish`](Self::finish), and stops the work that it makes pointless.
+    pub fn record<T>(&self, rank: Rank, flow: Flow<T>) -> Flow<T> {
+        flow.map_err(|halt| {
+            let mut state = self.state();
+            if !matches!(halt, Halt::Stopped) && rank.0 < self.failed.fetch_min(rank.0, Relaxed) {
+                state.failure = Some(halt);
+                state
+                    .processes
+                    .iter()
+                    .filter_map(Weak::upgrade)
+                    .for_each(|group| group.kill());
+            }
+            Halt::Stopped
+        })
+    }
+
+    /// The job's counters or its failure, given how its last step ended.
+    pub fn finish(self, last: Flow) -> Flow<Counters> {
+        let state = self
+            .state
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        state.failure.map_or(last, Err).map(|()| state.counters)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub const BYTES_READ: (&str, &str) = ("File Input Format Counters", "Bytes Read");
+pub const BYTES_WRITTEN: (&str, &str) = ("File Output Format Counters", "Bytes Written");
+pub const MAP_OUTPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Map output records");
+pub const REDUCE_INPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Reduce input records");
+pub const REDUCE_OUTPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Reduce output records");
+pub const SPILLED_RECORDS: (&str, &str) = (FRAMEWORK, "Spilled Records");
+const FRAMEWORK: &str = "Map-Reduce Framework";
+
+/// How many bytes of a phase are done.
+#[derive(Default)]
+pub struct Meter {
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+impl Meter {
+    pub fn expect(&self, total: u64) {
+        self.total.store(total, Relaxed);
+    }
+
+    pub fn done(&self) -> u64 {
+        self.done.load(Relaxed)
+    }
+
+    fn share(&self) -> f64 {
+        match self.total.load(Relaxed) {
+            0 => 0.0,
+            total => self.done().min(total) as f64 / total as f64,
+        }
+    }
+}

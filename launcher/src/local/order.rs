@@ -1,0 +1,110 @@
+//! Which reducer a key goes to and in what order, as Hadoop decides it.
+//!
+//! Both become a tag that is stored before a record's line. The tag starts with the partition,
+//! unless there is only one. In the default order the sort key runs on into the line's own key.
+//! In a custom order the tag holds the whole sort key.
+
+use super::key_fields::KeyFields;
+
+#[derive(Clone, Debug)]
+pub struct Order {
+    pub partitions: usize,
+    pub partitioner: Partitioner,
+    /// KeyFieldBasedComparator's options.
+    pub comparator: Option<KeyFields>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Partitioner {
+    /// HashPartitioner.
+    Bytes,
+    /// KeyFieldBasedPartitioner without options.
+    Utf16,
+    /// KeyFieldBasedPartitioner.
+    Fields(KeyFields),
+}
+
+impl Order {
+    /// Hadoop's default.
+    pub fn by_bytes(partitions: usize) -> Self {
+        Self {
+            partitions,
+            partitioner: Partitioner::Bytes,
+            comparator: None,
+        }
+    }
+
+    #[inline]
+    pub fn partition(&self, key: &[u8]) -> usize {
+        let step = |hash: i32, unit: i32| hash.wrapping_mul(31).wrapping_add(unit);
+        let signed = |byte: &u8| i32::from(byte.cast_signed());
+        let hash = match &self.partitioner {
+            Partitioner::Bytes => key.iter().map(signed).fold(1, step),
+            Partitioner::Utf16 => String::from_utf8_lossy(key)
+                .encode_utf16()
+                .map(i32::from)
+                .fold(0, step),
+            Partitioner::Fields(fields) => {
+                let key = String::from_utf8_lossy(key);
+                fields
+                    .select(key.as_bytes())
+                    .flatten()
+                    .map(signed)
+                    .fold(0, step)
+            }
+        };
+        ((hash & i32::MAX) as u32 % self.partitions as u32) as usize
+    }
+
+    pub fn has_tags(&self) -> bool {
+        self.partitions > 1 || self.comparator.is_some()
+    }
+
+    /// Puts the tag for `key` in `tag`, and returns the length of the sort key.
+    #[inline]
+    pub fn write_tag(&self, key: &[u8], partition: Option<usize>, tag: &mut Vec<u8>) -> usize {
+        tag.clear();
+        if self.partitions > 1 {
+            tag.extend(self.label(partition.unwrap_or_else(|| self.partition(key))));
+        }
+        let Some(fields) = &self.comparator else {
+            return tag.len() + key.len();
+        };
+        fields.encode(key, tag);
+        // Hadoop leaves ties in any order. This one is the same in every run.
+        tag.extend_from_slice(key);
+        tag.len()
+    }
+
+    /// The length of the tag in a record whose sort key has `sort_key` bytes.
+    #[inline]
+    pub fn tag_len(&self, sort_key: usize) -> usize {
+        if self.comparator.is_some() {
+            sort_key
+        } else {
+            self.label_len()
+        }
+    }
+
+    /// The lowest sort key of a partition, and of the next one if there is one.
+    pub fn bounds(&self, partition: usize) -> (Vec<u8>, Option<Vec<u8>>) {
+        let next = (partition + 1 < self.partitions).then(|| self.label(partition + 1).collect());
+        (self.label(partition).collect(), next)
+    }
+
+    #[inline]
+    fn label(&self, partition: usize) -> impl Iterator<Item = u8> {
+        (0..self.label_len())
+            .rev()
+            .map(move |place| (partition >> (8 * place)) as u8)
+    }
+
+    #[inline]
+    fn label_len(&self) -> usize {
+        match self.partitions {
+            ..=1 => 0,
+            2..=0x100 => 1,
+            _ => 4,
+        }
+    }
+}

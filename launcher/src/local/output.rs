@@ -1,0 +1,92 @@
+//! The output folder, which is filled out of sight and appears whole or not at all.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::Execution;
+use super::codec::Encoder;
+use super::flow::{Flow, Sink};
+use super::monitor::BYTES_WRITTEN;
+use crate::cleanup::TempFolder;
+use crate::error::Context;
+use crate::{Error, Result};
+
+/// The folder that becomes the output. It has the usual permissions, unlike the one around it.
+const INNER: &str = "output";
+
+pub struct Staging<'a> {
+    pub target: &'a Path,
+    folder: TempFolder,
+}
+
+impl<'a> Staging<'a> {
+    /// Makes a hidden folder near `target`: on the same file system, so that a rename commits it.
+    pub fn new(target: &'a Path) -> Result<Self> {
+        refuse_existing(target)?;
+        let absolute = std::path::absolute(target).cannot("make", target.display())?;
+        let parent = absolute.ancestors().find(|folder| folder.exists());
+        let folder = TempFolder::new_in(parent.unwrap_or(&absolute))?;
+        let staging = Self { target, folder };
+        fs::create_dir(staging.path()).cannot("make", target.display())?;
+        Ok(staging)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join(INNER)
+    }
+
+    pub fn commit(self) -> Result<PathBuf> {
+        refuse_existing(self.target)?;
+        File::create(self.path().join("_SUCCESS"))
+            .and_then(|_| self.target.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| self.folder.move_out(INNER, self.target))
+            .cannot("make", self.target.display())?;
+        Ok(self.target.to_owned())
+    }
+}
+
+fn refuse_existing(target: &Path) -> Result<()> {
+    match target.symlink_metadata() {
+        Ok(_) => Err(Error::Failed(format!(
+            "the output {} already exists; remove it, or choose another folder",
+            target.display()
+        ))),
+        Err(_) => Ok(()),
+    }
+}
+
+impl Execution<'_> {
+    /// Makes a part file of what `produce` writes.
+    pub fn write_part(
+        &self,
+        staging: &Staging<'_>,
+        number: usize,
+        produce: impl FnOnce(Sink<'_>) -> Flow,
+    ) -> Flow {
+        let codec = self.plan.output_codec;
+        let name = PathBuf::from(format!("part-{number:05}"))
+            .with_extension(codec.map_or("", |codec| codec.suffix()));
+        let (path, shown) = (staging.path().join(&name), staging.target.join(&name));
+        let created = File::create(&path).and_then(|file| match codec {
+            Some(codec) => codec.encoder(file),
+            None => Ok(Box::new(file) as Box<dyn Encoder>),
+        });
+        let mut writer = created.cannot("write", shown.display())?;
+        let mut empty = true;
+        produce(&mut |bytes| {
+            empty &= bytes.is_empty();
+            Ok(writer.write_all(bytes).cannot("write", shown.display())?)
+        })?;
+        let size = writer
+            .close()
+            .and_then(|file| file.metadata())
+            .cannot("write", shown.display())?
+            .len();
+        if empty && self.plan.lazy_output {
+            fs::remove_file(path).cannot("remove", shown.display())?;
+        } else {
+            self.monitor.count(BYTES_WRITTEN, size);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! Records in the order in which they came: few enough to be sorted within the CPU's cache.
+
+use super::record::{self, Prefix, Record, SLACK};
+use super::run::{Index, Run};
+
+#[derive(Default)]
+pub struct Batch {
+    records: Vec<u8>,
+    entries: Vec<Entry>,
+}
+
+/// What is moved about in place of a record.
+#[derive(Clone, Copy)]
+struct Entry {
+    prefix: Prefix,
+    offset: usize,
+}
+
+impl Batch {
+    /// The bytes in use.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.records.len() + size_of_val(&*self.entries)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Adds a record whose body, of `body` bytes that start with `key` bytes, `write` appends.
+    #[inline]
+    pub fn push(&mut self, key: usize, body: usize, write: impl FnOnce(&mut Vec<u8>)) {
+        let offset = self.records.len();
+        record::write_header(&mut self.records, key, body);
+        write(&mut self.records);
+        self.entries.push(Entry {
+            prefix: Prefix::END,
+            offset,
+        });
+    }
+
+    /// Moves the records, in order, to a run of their own.
+    pub fn take_sorted(&mut self) -> Run {
+        self.sort();
+        let mut sorted = Vec::with_capacity(self.records.len() + SLACK);
+        let mut index = Index::for_size(self.records.len() as u64);
+        for entry in self.entries.drain(..) {
+            let record = Record::at(&self.records[entry.offset..]);
+            index.note(record, sorted.len() as u64);
+            record.copy_to(&mut sorted);
+        }
+        self.records.clear();
+        Run::in_memory(sorted, index)
+    }
+
+    /// Sorts on the first seven bytes of the keys, then each group of ties on the next seven,
+    /// and so on. Every comparison is between integers, however much the keys have in common.
+    fn sort(&mut self) {
+        let mut pending = vec![(&mut self.entries[..], 0)];
+        while let Some((entries, depth)) = pending.pop() {
+            for entry in entries.iter_mut() {
+                entry.prefix = Record::at(&self.records[entry.offset..]).prefix(depth);
+            }
+            entries.sort_unstable_by_key(|entry| entry.prefix);
+            let ties = entries
+                .chunk_by_mut(|a, b| a.prefix == b.prefix)
+                .filter(|group| group.len() > 1 && group[0].prefix.is_cut());
+            pending.extend(ties.map(|group| (group, depth + Prefix::BYTES)));
+        }
+    }
+}

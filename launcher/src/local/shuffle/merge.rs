@@ -1,0 +1,144 @@
+//! Merges runs, one range of keys at a time. Ranges can be merged on different threads.
+
+use std::hint::select_unpredictable;
+use std::io;
+
+use super::record::{Prefix, Record};
+use super::run::{Cursor, Keys, Run};
+
+/// Cuts `keys` into consecutive ranges that each hold about the same share of the runs.
+pub fn divide(runs: &[Run], keys: Keys) -> Vec<Keys> {
+    const STRIDE: usize = 16;
+    let mut samples = Vec::new();
+    for (number, run) in runs.iter().enumerate() {
+        // Staggered, or else runs that are alike would all offer the same keys.
+        let marks = run.index.marks_in(&keys).iter().skip(number % STRIDE);
+        let weight = run.index.spacing * STRIDE as u64;
+        samples.extend(marks.step_by(STRIDE).map(|mark| (&*mark.key, weight)));
+    }
+    samples.sort_unstable();
+
+    // Finding a range costs a scan from a mark in every run, so ranges must be well above that.
+    let scan: u64 = runs.iter().map(|run| run.index.spacing).sum();
+    let target = (8 * scan).max(512 << 10);
+    let (mut ranges, mut rest, mut size) = (Vec::new(), keys, 0);
+    for (key, weight) in samples {
+        if size >= target && *key > *rest.from {
+            let from = std::mem::replace(&mut rest.from, key.to_vec());
+            let to = Some(key.to_vec());
+            ranges.push(Keys { from, to });
+            size = 0;
+        }
+        size += weight;
+    }
+    ranges.push(rest);
+    ranges
+}
+
+/// The records of several runs within a range of keys, in order: a tree of losers.
+pub struct Merge<'a> {
+    cursors: Vec<Cursor<'a>>,
+    /// The overall winner, then the loser of each match. Node `n` is played by the winners of
+    /// nodes `2n` and `2n + 1`, where the nodes past the end stand for the cursors.
+    tree: Vec<Player>,
+    /// The bytes that all keys in the range share, which prefixes leave out.
+    depth: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Player {
+    prefix: Prefix,
+    cursor: usize,
+}
+
+impl<'a> Merge<'a> {
+    /// Runs on disk share `memory` bytes of buffers.
+    pub fn new(runs: &'a [Run], keys: &Keys, memory: usize) -> io::Result<Self> {
+        let buffer = (memory / runs.len().max(1)).clamp(4 << 10, 128 << 10);
+        let mut cursors = Vec::new();
+        for run in runs {
+            let cursor = run.cursor(keys, buffer)?;
+            cursors.extend(cursor.record().is_some().then_some(cursor));
+        }
+        let nobody = Player {
+            prefix: Prefix::END,
+            cursor: 0,
+        };
+        let mut merge = Self {
+            tree: vec![nobody; cursors.len().max(1)],
+            cursors,
+            depth: keys.depth(),
+        };
+        if !merge.cursors.is_empty() {
+            merge.tree[0] = merge.play(1);
+        }
+        Ok(merge)
+    }
+
+    /// Hands records to `take` until it returns false or none is left.
+    #[inline]
+    pub fn take_while(&mut self, mut take: impl FnMut(Record<'_>) -> bool) -> io::Result<()> {
+        let mut wanted = true;
+        while wanted && !self.is_done() {
+            let winner = self.tree[0];
+            let cursor = &mut self.cursors[winner.cursor];
+            wanted = take(cursor.record().expect("a winner has a record"));
+            let prefix = match cursor.step()? {
+                Some((last, next)) => {
+                    let prefix = next.prefix(self.depth);
+                    if prefix == winner.prefix && (!prefix.is_cut() || last.key() == next.key()) {
+                        continue; // The same key would only win again.
+                    }
+                    prefix
+                }
+                None => self.player(winner.cursor).prefix,
+            };
+            self.replay(Player { prefix, ..winner });
+        }
+        Ok(())
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.tree[0].prefix == Prefix::END
+    }
+
+    /// Plays the matches from a cursor that has moved up to the final.
+    #[inline]
+    fn replay(&mut self, mut winner: Player) {
+        let mut node = (winner.cursor + self.cursors.len()) / 2;
+        while node > 0 {
+            let rival = self.tree[node];
+            let upset = self.beats(rival, winner);
+            self.tree[node] = select_unpredictable(upset, winner, rival);
+            winner = select_unpredictable(upset, rival, winner);
+            node /= 2;
+        }
+        self.tree[0] = winner;
+    }
+
+    /// Plays every match up to `node`, and returns the winner.
+    fn play(&mut self, node: usize) -> Player {
+        if let Some(cursor) = node.checked_sub(self.cursors.len()) {
+            return self.player(cursor);
+        }
+        let (a, b) = (self.play(2 * node), self.play(2 * node + 1));
+        let (winner, loser) = if self.beats(b, a) { (b, a) } else { (a, b) };
+        self.tree[node] = loser;
+        winner
+    }
+
+    fn player(&self, cursor: usize) -> Player {
+        let record = self.cursors[cursor].record();
+        let prefix = record.map_or(Prefix::END, |record| record.prefix(self.depth));
+        Player { prefix, cursor }
+    }
+
+    #[inline]
+    fn beats(&self, a: Player, b: Player) -> bool {
+        if (a.prefix == b.prefix) & a.prefix.is_cut() {
+            let key = |player: Player| self.cursors[player.cursor].record().map(Record::key);
+            return key(a) < key(b);
+        }
+        a.prefix < b.prefix
+    }
+}

@@ -1,0 +1,211 @@
+//! A run: records in order, in memory or on disk, with an index to find a key by.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::record::{Layout, Record};
+
+pub struct Run {
+    store: Store,
+    /// Where in the store the records are.
+    span: Range<u64>,
+    pub index: Index,
+}
+
+enum Store {
+    Memory(Vec<u8>),
+    Disk(Arc<File>),
+}
+
+impl Run {
+    pub fn in_memory(records: Vec<u8>, index: Index) -> Self {
+        let span = 0..records.len() as u64;
+        let store = Store::Memory(records);
+        Self { store, span, index }
+    }
+
+    pub fn on_disk(file: Arc<File>, span: Range<u64>, index: Index) -> Self {
+        let store = Store::Disk(file);
+        Self { store, span, index }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.span.end - self.span.start
+    }
+
+    /// A cursor over the records whose keys are in `keys`. On disk it reads `buffer` bytes at a time.
+    pub fn cursor(&self, keys: &Keys, buffer: usize) -> io::Result<Cursor<'_>> {
+        let end = match &keys.to {
+            Some(key) => self.position(key)?,
+            None => self.span.end,
+        };
+        Cursor::new(&self.store, self.position(&keys.from)?..end, buffer)
+    }
+
+    /// Where the first record is whose key is not below `key`.
+    fn position(&self, key: &[u8]) -> io::Result<u64> {
+        let Some(mark) = self.index.marks_below(key).last() else {
+            return Ok(self.span.start);
+        };
+        let mut position = mark.offset;
+        let mut cursor = Cursor::new(&self.store, position..self.span.end, 8 << 10)?;
+        while let Some(record) = cursor.record().filter(|record| record.key() < key) {
+            position += record.layout.size() as u64;
+            cursor.step()?;
+        }
+        Ok(position)
+    }
+}
+
+/// The keys from `from` up to but without `to`. Both are at most as long as a [`Mark`]'s key.
+#[derive(Clone, Debug, Default)]
+pub struct Keys {
+    pub from: Vec<u8>,
+    pub to: Option<Vec<u8>>,
+}
+
+impl Keys {
+    /// How many bytes all these keys start with in common.
+    pub fn depth(&self) -> usize {
+        let to = self.to.as_deref().unwrap_or_default();
+        self.from.iter().zip(to).take_while(|(a, b)| a == b).count()
+    }
+}
+
+/// The keys of a run's first record and of others at even distances: a thousand at most.
+pub struct Index {
+    marks: Vec<Mark>,
+    /// The distance between marks, in bytes.
+    pub spacing: u64,
+    next: u64,
+}
+
+pub struct Mark {
+    /// Cut short if it is long, so that an index stays small.
+    pub key: Box<[u8]>,
+    offset: u64,
+}
+
+impl Index {
+    /// An empty index for a run of `size` bytes.
+    pub fn for_size(size: u64) -> Self {
+        Self {
+            marks: Vec::new(),
+            spacing: (size / 1024).max(4096),
+            next: 0,
+        }
+    }
+
+    /// Takes note of the run's next record, which is stored at `offset`.
+    #[inline]
+    pub fn note(&mut self, record: Record<'_>, offset: u64) {
+        if offset >= self.next {
+            self.next = offset + self.spacing;
+            let key = record.key()[..record.layout.key.min(256)].into();
+            self.marks.push(Mark { key, offset });
+        }
+    }
+
+    pub fn marks_in(&self, keys: &Keys) -> &[Mark] {
+        let marks = keys
+            .to
+            .as_ref()
+            .map_or(&*self.marks, |key| self.marks_below(key));
+        &marks[self.marks_below(&keys.from).len()..]
+    }
+
+    fn marks_below(&self, key: &[u8]) -> &[Mark] {
+        &self.marks[..self.marks.partition_point(|mark| *mark.key < *key)]
+    }
+}
+
+/// Walks through part of a run.
+pub struct Cursor<'a> {
+    /// Holds all of the current record, which is at `at`, unless no record is left.
+    window: Cow<'a, [u8]>,
+    at: usize,
+    layout: Option<Layout>,
+    /// What has yet to be read into the window.
+    unread: Option<(&'a File, Range<u64>)>,
+    buffer: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(store: &'a Store, span: Range<u64>, buffer: usize) -> io::Result<Self> {
+        let (window, unread) = match store {
+            Store::Memory(records) => (&records[span.start as usize..span.end as usize], None),
+            Store::Disk(file) => (&[][..], Some((&**file, span))),
+        };
+        let mut cursor = Self {
+            window: Cow::Borrowed(window),
+            at: 0,
+            layout: None,
+            unread,
+            buffer,
+        };
+        cursor.refill()?;
+        Ok(cursor)
+    }
+
+    #[inline]
+    pub fn record(&self) -> Option<Record<'_>> {
+        let data = &self.window[self.at..];
+        self.layout.map(|layout| Record { data, layout })
+    }
+
+    /// Moves on. Returns the record just left and the next one, if the window holds both.
+    #[inline]
+    pub fn step(&mut self) -> io::Result<Option<(Record<'_>, Record<'_>)>> {
+        let (start, layout) = (self.at, self.layout.unwrap_or_default());
+        self.at += layout.size();
+        self.layout = self.whole_record();
+        if self.layout.is_none() {
+            return self.refill().map(|()| None);
+        }
+        let data = &self.window[start..];
+        Ok(self.record().map(|next| (Record { data, layout }, next)))
+    }
+
+    #[inline]
+    fn whole_record(&self) -> Option<Layout> {
+        let rest = &self.window[self.at..];
+        Layout::read(rest).filter(|layout| layout.size() <= rest.len())
+    }
+
+    #[cold]
+    fn refill(&mut self) -> io::Result<()> {
+        loop {
+            self.layout = self.whole_record();
+            let (file, unread) = match &mut self.unread {
+                Some((file, unread)) if self.layout.is_none() && !unread.is_empty() => {
+                    (file, unread)
+                }
+                _ => return Ok(()),
+            };
+            let window = self.window.to_mut();
+            window.drain(..std::mem::take(&mut self.at));
+            let kept = window.len();
+            let size = Layout::read(window)
+                .map_or(0, Layout::size)
+                .max(self.buffer);
+            let wanted = ((size - kept) as u64).min(unread.end - unread.start);
+            window.resize(kept + wanted as usize, 0);
+            let count = read_at(file, &mut window[kept..], unread.start)?;
+            if count == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            window.truncate(kept + count);
+            unread.start += count as u64;
+        }
+    }
+}
+
+fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, offset);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
+}

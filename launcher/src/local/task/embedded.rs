@@ -1,0 +1,79 @@
+//! Runs a task's own code in this process.
+
+use std::cell::Cell;
+use std::io::Read;
+use std::thread;
+
+use tabmill::{Input, Source};
+
+use super::Attempt;
+use crate::error::Context;
+use crate::local::flow::{ChunkReader, Chunks, Flow, Halt, Sink, SinkWriter, read_ahead, stash};
+use crate::local::input::Split;
+use crate::local::monitor::Rank;
+use crate::task::Code;
+use crate::{Error, Event};
+
+impl Attempt<'_> {
+    /// One call of the task reads all of `splits`, so its tables last from one to the next.
+    pub(super) fn embed_mapper<'s>(
+        &self,
+        code: &Code,
+        splits: impl Iterator<Item = &'s Split<'s>>,
+        output: Sink<'_>,
+    ) -> Flow {
+        let monitor = self.execution.monitor;
+        let rank = Cell::new(Rank::URGENT);
+        let mut input_halt = None;
+        let mapped = thread::scope(|scope| {
+            let open = |split: &'s Split<'s>| -> Flow<Source<'_>> {
+                rank.set(split.rank);
+                monitor.check(split.rank)?;
+                let (text, offset) = split.open(monitor).cannot("read", &split.file.name)?;
+                let text: Box<dyn Read> = match split.file.codec {
+                    Some(_) if self.execution.has_idle_threads => Box::new(read_ahead(scope, text)),
+                    _ => text,
+                };
+                Ok(Source::new(&*split.file.name, text).starting_at(offset))
+            };
+            let sources = splits
+                .map(open)
+                .map(|source| stash(source, &mut input_halt).map_err(tabmill::Error::fatal));
+            self.embed(code, Input::new(sources), output)
+        });
+        monitor.record(rank.get(), input_halt.map_or(mapped, Err))
+    }
+
+    pub(super) fn embed_reducer(&self, code: &Code, lines: Chunks<'_>, output: Sink<'_>) -> Flow {
+        let mut input_halt = None;
+        let reader = ChunkReader::new(lines.map(|chunk| stash(chunk, &mut input_halt)));
+        let source = Source::new("the sorted map output", reader).shuffled();
+        let reduced = self.embed(code, Input::new(std::iter::once(Ok(source))), output);
+        input_halt.map_or(reduced, Err)
+    }
+
+    fn embed(&self, code: &Code, input: Input<'_>, sink: Sink<'_>) -> Flow {
+        let monitor = self.execution.monitor;
+        let mut writer = SinkWriter { sink, halt: None };
+        let result = (code.0)(self.properties().iter().collect(), input, &mut writer);
+        writer.halt.map_or(Ok(()), Err)?;
+        let report = result.map_err(|error| {
+            let (message, context) = (error.to_string(), String::new());
+            match error.exit_code() {
+                2 => Halt::Failed(Error::Usage(message)),
+                _ if error.ends_inside_record() => {
+                    Halt::CutRecord(Error::Task { message, context })
+                }
+                _ => Halt::Failed(Error::Task { message, context }),
+            }
+        })?;
+        report
+            .log
+            .iter()
+            .for_each(|line| (monitor.observer)(Event::Log(line)));
+        if self.counted {
+            monitor.add_counters(&report.counters);
+        }
+        Ok(())
+    }
+}

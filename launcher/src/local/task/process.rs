@@ -1,0 +1,164 @@
+//! Runs a program as a task: one thread feeds it, one reads its stderr, and this one its stdout.
+
+use std::io::{self, ErrorKind, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::Arc;
+use std::thread;
+
+use super::stderr::Stderr;
+use super::{Attempt, CommandLine};
+use crate::cleanup::ProcessGroup;
+use crate::error::Context;
+use crate::local::flow::{Flow, Halt, Sink, join, pump};
+use crate::local::monitor::Rank;
+use crate::local::properties as property;
+use crate::{Error, Result};
+
+/// Hadoop buffers this much of a task's input, and so never learns whether it was read.
+const STDIN_BUFFER: usize = 128 << 10;
+
+impl Attempt<'_> {
+    pub(super) fn run_process(
+        &self,
+        command: &CommandLine,
+        feed: impl FnOnce(Sink<'_>) -> Flow + Send,
+        output: Sink<'_>,
+    ) -> Flow {
+        let (monitor, properties) = (self.execution.monitor, &self.execution.plan.properties);
+        let strict = properties
+            .switch(property::EXIT_IS_FAILURE)?
+            .unwrap_or(true);
+        let prefix = properties
+            .get(property::REPORTER_PREFIX)
+            .unwrap_or("reporter:");
+        monitor.check(Rank::URGENT)?;
+        let (mut child, group) = self.spawn(command)?;
+        let group = Arc::new(group);
+        monitor.supervise(&group);
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three are piped");
+        };
+        #[cfg(target_os = "linux")]
+        {
+            // A refusal only costs speed.
+            let _ = rustix::pipe::fcntl_setpipe_size(&stdin, STDIN_BUFFER);
+            let _ = rustix::pipe::fcntl_setpipe_size(&stdout, 2 * STDIN_BUFFER);
+        }
+
+        // Recording a failure kills the task, which frees whichever thread is waiting for it.
+        let (fed, drained, status, stderr) = thread::scope(|scope| {
+            let listener = scope.spawn(|| Stderr::read(stderr, prefix, monitor.observer));
+            let feeder = scope.spawn(|| {
+                let mut stdin = Stdin::new(stdin);
+                let fed = feed(&mut |bytes| stdin.write(bytes));
+                // The task must be dead before it can take a failed read for the end of its input.
+                let fed = if stdin.hung_up {
+                    Ok(false)
+                } else {
+                    monitor.record(Rank::URGENT, fed).map(|()| true)
+                };
+                if fed.is_err() {
+                    group.kill();
+                }
+                drop(stdin);
+                let status = child.wait();
+                if strict && !status.as_ref().is_ok_and(|status| status.success()) {
+                    group.kill();
+                }
+                (fed, status)
+            });
+            let drained = monitor.record(Rank::URGENT, pump("a task's stdout", stdout, output));
+            if drained.is_err() {
+                group.kill();
+            }
+            let (fed, status) = join(feeder);
+            // What it left running would hold stderr open.
+            group.kill();
+            (fed, drained, status, join(listener))
+        });
+
+        drained?;
+        let (all_read, status) = (fed?, status.cannot("wait for", self)?);
+        let context = match status.code() {
+            Some(code @ 1..) if strict => format!("{self} failed with exit code {code}"),
+            _ if strict && !status.success() => format!("{self} was ended by {status}"),
+            _ if !all_read => format!(
+                "{self} exited before it had read all of its input, which fails a task on Hadoop too"
+            ),
+            _ => {
+                let counters = stderr.finish();
+                if self.counted {
+                    monitor.add_counters(&counters);
+                }
+                return Ok(());
+            }
+        };
+        let message = stderr.last_words();
+        monitor.record(Rank::URGENT, Err(Error::Task { message, context }.into()))
+    }
+
+    fn spawn(&self, line: &CommandLine) -> Result<(Child, ProcessGroup)> {
+        let workspace = self
+            .execution
+            .workspace
+            .expect("a job with programs has a workspace");
+        let (program, variables) = (workspace.find(self.stage.role, line)?, self.variables()?);
+        let spawn = |command: &mut Command| {
+            command.args(&line.args).envs(variables.iter().cloned());
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped());
+            ProcessGroup::spawn(workspace.enter(command))
+        };
+        match spawn(&mut Command::new(&program)) {
+            // Like Java, hand a script with no `#!` line to the shell.
+            #[cfg(unix)]
+            Err(error)
+                if error.raw_os_error() == Some(rustix::io::Errno::NOEXEC.raw_os_error()) =>
+            {
+                spawn(Command::new("/bin/sh").arg(&program))
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(io::Error::other(
+                "its interpreter is missing; check its #! line, which must not end in CRLF",
+            )),
+            spawned => spawned,
+        }
+        .cannot("start", self)
+    }
+}
+
+/// A task's stdin, which it may close early.
+struct Stdin {
+    pipe: ChildStdin,
+    offered: usize,
+    /// Whether the task left more unread than Hadoop would overlook.
+    hung_up: bool,
+}
+
+impl Stdin {
+    fn new(pipe: ChildStdin) -> Self {
+        Self {
+            pipe,
+            offered: 0,
+            hung_up: false,
+        }
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Flow {
+        self.offered = self.offered.saturating_add(bytes.len());
+        match self.pipe.write_all(bytes) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+                self.hung_up = self.offered > STDIN_BUFFER;
+                if self.hung_up {
+                    Err(Halt::Stopped)
+                } else {
+                    Ok(())
+                }
+            }
+            written => Ok(written.cannot("write to", "a task's stdin")?),
+        }
+    }
+}
