@@ -1,12 +1,13 @@
 //! The options that every job takes, and the running of a job under them.
 
+use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
-use tabmill_launcher::{Engine, Error, Hadoop, Job, Local, Result};
+use tabmill_launcher::{Engine, Error, Hadoop, Job, Local, Program, Result};
 
 use crate::view::{Labels, Monitor, Printer};
 
@@ -31,7 +32,7 @@ pub struct Launch {
     /// Files and folders to put in each task's working directory
     #[arg(long, value_name = "PATH[#NAME],...", value_delimiter = ',')]
     files: Vec<String>,
-    /// Where to run the job
+    /// Run on this machine, with no Java, or through the `hadoop` command
     #[arg(long, value_enum, default_value_t = Place::Local)]
     engine: Place,
     /// How many tasks run at once on this machine [default: all cores]
@@ -69,9 +70,7 @@ pub struct Launch {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Place {
-    /// This machine, with no Java
     Local,
-    /// The Hadoop that the `hadoop` command is set up for
     Hadoop,
 }
 
@@ -105,8 +104,34 @@ impl Launch {
         Ok(job)
     }
 
+    /// The executable of a ready-made task. Only Hadoop needs it to exist.
+    pub fn task(&self, name: &str) -> Result<Program> {
+        let path = match &self.bundle {
+            Some(bundle) if bundle.join("bin").is_dir() => bundle.join("bin").join(name),
+            Some(folder) => folder.join(name),
+            None => {
+                let tabmill = env::current_exe()
+                    .and_then(std::fs::canonicalize)
+                    .unwrap_or_default();
+                tabmill.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX))
+            }
+        };
+        if self.on_hadoop() && !path.is_file() {
+            return Err(Error::Failed(format!(
+                "cannot find {} to ship; name the folder of the ready-made tasks with --bundle",
+                path.display()
+            )));
+        }
+        Ok(Program::tabmill(path))
+    }
+
     /// Runs the job, showing how it goes, its result and its counters.
     pub fn execute(&self, job: &Job, labels: Labels) -> Result<()> {
+        if self.print_header && labels.names.is_empty() {
+            return Err(Error::Usage(
+                "--print-header needs a ready-made job, whose columns have names".into(),
+            ));
+        }
         if self.dry_run {
             let command = self.hadoop().command(job)?;
             return writeln!(io::stdout(), "{command}").map_err(Error::Write);
@@ -134,7 +159,7 @@ impl Launch {
         }
     }
 
-    fn local(&self) -> Local {
+    pub fn local(&self) -> Local {
         Local {
             threads: self.threads.map(NonZeroUsize::get),
             memory: self.memory,

@@ -2,7 +2,9 @@
 
 mod launch;
 mod manuals;
+mod ready;
 mod run;
+mod tasks;
 mod view;
 
 use std::ffi::OsString;
@@ -18,6 +20,8 @@ use clap::Parser;
   tabmill stats --key origin --value distance flights.csv
   tabmill wordcount --engine hadoop --output counts /data/books")]
 enum Command {
+    #[command(flatten)]
+    ReadyMade(Box<ready::ReadyMade>),
     Run(Box<run::Run>),
     Completions(manuals::Completions),
     Man(manuals::Man),
@@ -25,6 +29,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Command::parse_from(arguments()) {
+        Command::ReadyMade(job) => job.execute(),
         Command::Run(run) => run.execute(),
         Command::Completions(completions) => completions.execute(),
         Command::Man(man) => man.execute(),

@@ -51,7 +51,7 @@ impl Man {
 }
 
 fn executables() -> impl Iterator<Item = clap::Command> {
-    [crate::Command::command()].into_iter()
+    std::iter::once(crate::Command::command()).chain(crate::tasks::command_lines())
 }
 
 /// Makes the folder, and lets `write` put files in it.

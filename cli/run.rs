@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::{Arg, CommandFactory, Parser};
-use tabmill_launcher::{Job, Result};
+use tabmill_launcher::{Job, Result, Task};
 
 use crate::launch::Launch;
 use crate::view::Labels;
@@ -36,9 +36,36 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        let job = self.launch.configure(Job::from_flags(self.flags)?)?;
+        let mut job = self.launch.configure(Job::from_flags(self.flags)?)?;
+        if self.launch.on_hadoop() {
+            ship_ready_made_tasks(&mut job, &self.launch)?;
+        }
         self.launch.execute(&job, Labels::default())
     }
+}
+
+/// Lets a command name a ready-made task without listing it in `-files`, as it can locally.
+fn ship_ready_made_tasks(job: &mut Job, launch: &Launch) -> Result<()> {
+    let ready_made = crate::tasks::command_lines();
+    for task in [&mut job.mapper, &mut job.combiner, &mut job.reducer]
+        .into_iter()
+        .flatten()
+    {
+        let Task::Command(command) = task else {
+            continue;
+        };
+        let words = tabmill::command::split(command);
+        if let Some((name, arguments)) = words.split_first()
+            && ready_made.iter().any(|known| known.get_name() == name)
+            && !job
+                .files
+                .iter()
+                .any(|entry| entry.rsplit(['/', '#']).next() == Some(name))
+        {
+            *task = launch.task(name)?.args(arguments).into();
+        }
+    }
+    Ok(())
 }
 
 /// Moves the options that clap knows to the front, and puts `--` before Streaming's flags.

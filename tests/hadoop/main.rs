@@ -6,5 +6,18 @@
 mod support;
 
 mod conformance;
+mod java_word_count;
 mod recipes;
 mod submission;
+
+/// Keeps a test that is meant for YARN from passing in local mode.
+fn assert_cluster_is_up() {
+    use support::Run;
+
+    let dir = support::Workdir::new();
+    let file_system = dir.hadoop().args(["fs", "-df"]).run().text();
+    assert!(
+        file_system.contains("hdfs://"),
+        "run this test under `scripts/test-hadoop cluster`"
+    );
+}

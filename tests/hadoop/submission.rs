@@ -244,7 +244,7 @@ fn programs_that_a_bare_node_cannot_run_are_named() {
     let warnings = [
         "Windows line endings",
         "needs no-such-python on every node",
-        "/bin/ls is linked dynamically",
+        "ls: linked dynamically",
     ];
     run(&dir, &flags).fails(
         1,

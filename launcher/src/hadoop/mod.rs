@@ -97,11 +97,7 @@ impl Engine for Hadoop {
         };
 
         let submission = Submission::new(&submitted)?;
-        for warning in submission
-            .files
-            .local_paths()
-            .filter_map(portability::warning)
-        {
+        for warning in portability::warnings(submission.files.local_paths()) {
             observer(Event::Note(&warning));
         }
         observer(Event::Note(&submission.script(&client)));

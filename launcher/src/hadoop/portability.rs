@@ -1,5 +1,6 @@
 //! Looks at a file that is about to be shipped, for reasons why a bare Linux node could not run it.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -8,23 +9,40 @@ use elf::ElfStream;
 use elf::abi::{ET_DYN, ET_EXEC, PT_INTERP};
 use elf::endian::AnyEndian;
 
-/// A warning, if the file is a program that needs more than Linux and a shell.
-pub fn warning(path: &Path) -> Option<String> {
+/// Warnings about those of the files that are programs and need more than Linux and a shell.
+pub fn warnings<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = String> {
+    let mut names = BTreeMap::<_, Vec<_>>::new();
+    for path in paths {
+        if let Some(problem) = problem(path) {
+            names
+                .entry(problem)
+                .or_default()
+                .push(path.file_name().unwrap_or_default().to_string_lossy());
+        }
+    }
+    names
+        .into_iter()
+        .map(|(problem, names)| format!("Warning: {}: {problem}.", names.join(", ")))
+}
+
+fn problem(path: &Path) -> Option<String> {
     let mut file = File::open(path).ok()?;
     let mut start = Vec::new();
     file.by_ref().take(256).read_to_end(&mut start).ok()?;
     let problem = match start.as_slice() {
         [0x7f, b'E', b'L', b'F', ..] if needs_loader(file)? => {
-            "is linked dynamically, so each node needs its loader and libraries at least as new as this machine's; \
-             a static build, such as tabmill's bundle, needs none"
-                .to_owned()
+            "linked dynamically, so a bare or older node cannot run it; ship a static build, such as tabmill's bundle"
         }
-        [0xcf, 0xfa, 0xed, 0xfe, ..] => "is a macOS program, which a Linux node cannot run".to_owned(),
-        [b'M', b'Z', ..] if start.contains(&0) => "is a Windows program, which a Linux node cannot run".to_owned(),
-        [b'#', b'!', rest @ ..] => script_problem(String::from_utf8_lossy(rest).split('\n').next()?)?,
+        [0xcf, 0xfa, 0xed, 0xfe, ..] => "built for macOS, so a Linux node cannot run it",
+        [b'M', b'Z', ..] if start.contains(&0) => {
+            "built for Windows, so a Linux node cannot run it"
+        }
+        [b'#', b'!', rest @ ..] => {
+            return script_problem(String::from_utf8_lossy(rest).split('\n').next()?);
+        }
         _ => return None,
     };
-    Some(format!("Warning: {} {problem}.", path.display()))
+    Some(problem.into())
 }
 
 fn needs_loader(file: File) -> Option<bool> {

@@ -1,0 +1,103 @@
+//! Fits ready-made tasks into a job: their executables, their memory, and Hadoop's settings.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueHint};
+use tabmill::DEFAULT_MEMORY;
+use tabmill_launcher::{Error, Job, Program, Result};
+
+use super::options::Options;
+use crate::launch::Launch;
+use crate::view::Labels;
+
+/// A ready-made task.
+pub trait Task: tabmill::Task + Parser + Clone + Send + Sync + 'static {}
+
+impl<T: tabmill::Task + Parser + Clone + Send + Sync + 'static> Task for T {}
+
+/// What every ready-made job takes.
+#[derive(Args)]
+pub struct Common {
+    /// Files, folders or globs to read; - is stdin
+    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    launch: Launch,
+}
+
+/// A job that is being put together.
+pub struct Plan {
+    pub job: Job,
+    pub launch: Launch,
+}
+
+impl Plan {
+    pub fn new(Common { inputs, launch }: Common) -> Result<Self> {
+        let job = launch.configure(inputs.into_iter().fold(Job::new(), Job::input))?;
+        Ok(Self { job, launch })
+    }
+
+    pub fn map<M: Task>(&mut self, mut options: Options<M>) -> Result<()> {
+        let memory = if self.launch.on_hadoop() {
+            self.launch.memory
+        } else {
+            // The engine leaves half of the job's memory to the mappers' tables.
+            let local = self.launch.local();
+            Some((local.memory() / 2 / local.threads()).clamp(1, DEFAULT_MEMORY))
+        };
+        if let Some(memory) = memory.filter(|_| Options::<M>::takes("memory")) {
+            options.set("memory", Some(memory.to_string()));
+        }
+        self.job.mapper = Some(self.program(&options)?.in_process(options.task()?).into());
+        Ok(())
+    }
+
+    /// Adds the reducer, for keys of `key_fields` fields.
+    pub fn reduce<R: Task>(&mut self, mut options: Options<R>, key_fields: usize) -> Result<()> {
+        if self.job.reducer_count()? == 0 {
+            return Err(Error::Usage(
+                "without a reducer the totals would be partial; ask for at least one".into(),
+            ));
+        }
+        // Both engines group by the very fields that are set here.
+        options.set("trust-order", None);
+        if key_fields > 1 {
+            for stage in ["map", "reduce"] {
+                self.set(&format!("stream.num.{stage}.output.key.fields"), key_fields);
+            }
+        }
+        let memory = if self.launch.on_hadoop() {
+            self.launch.memory
+        } else {
+            Some(self.launch.local().memory())
+        };
+        if let Some(memory) = memory {
+            options.set("memory", Some(memory.to_string()));
+        }
+
+        let mut program = self.program(&options)?.in_process(options.task()?);
+        if options.has("top") {
+            // The overall ranking needs every key in one place.
+            self.job.reducers = Some(1);
+        } else {
+            program = program.keywise();
+        }
+        self.job.reducer = Some(program.into());
+        Ok(())
+    }
+
+    pub fn set(&mut self, property: &str, value: impl ToString) {
+        self.job.settings.insert(property.into(), value.to_string());
+    }
+
+    pub fn execute(self, labels: Labels) -> Result<()> {
+        self.launch.execute(&self.job, labels)
+    }
+
+    fn program<T: Task>(&self, options: &Options<T>) -> Result<Program> {
+        Ok(self
+            .launch
+            .task(T::command().get_name())?
+            .args(options.arguments()))
+    }
+}
