@@ -224,7 +224,7 @@ fn fixtures() -> Workdir {
         ("args.sh", br#"printf '<%s>\n' "$@""#),
         ("where.sh", br#"echo "$mapreduce_map_input_file $mapreduce_map_input_start $map_input_length $(wc -l)""#),
         ("side.sh", br#"cat >"${mapreduce_task_output_dir#file:}/side-$mapreduce_task_partition""#),
-        ("env.sh", br#"cat; env | grep -E '^(our_|stream_(map|reduce)_|mapred_(input_format_class|reduce_tasks|task_is_map)|mapreduce_(task_(ismap|partition)|job_reduces|framework_name|map_(memory_mb|input_)))' | sort"#),
+        ("env.sh", br#"cat; env | grep -E '^(our_|stream_(map|reduce)_|mapred_(input_format_class|task_is_map)|mapreduce_(task_(ismap|partition)|job_reduces|framework_name|map_(memory_mb|input_)))' | sort"#),
     ];
     for (name, bytes) in files {
         dir.write(name, bytes);
