@@ -29,7 +29,7 @@ impl Framing {
     }
 
     /// A line's key and value.
-    #[inline]
+    #[inline(always)]
     pub fn cut<'a>(&self, line: &'a [u8]) -> (&'a [u8], &'a [u8]) {
         match self.key_fields {
             Some(fields) => split::key_value(line, &self.separator, fields),

@@ -108,9 +108,7 @@ impl<'a> Merge<'a> {
         let mut node = (winner.cursor + self.cursors.len()) / 2;
         while node > 0 {
             let rival = self.tree[node];
-            let upset = self.beats(rival, winner);
-            self.tree[node] = select_unpredictable(upset, winner, rival);
-            winner = select_unpredictable(upset, rival, winner);
+            (winner, self.tree[node]) = self.contest(winner, rival);
             node /= 2;
         }
         self.tree[0] = winner;
@@ -122,7 +120,7 @@ impl<'a> Merge<'a> {
             return self.player(cursor);
         }
         let (a, b) = (self.play(2 * node), self.play(2 * node + 1));
-        let (winner, loser) = if self.beats(b, a) { (b, a) } else { (a, b) };
+        let (winner, loser) = self.contest(a, b);
         self.tree[node] = loser;
         winner
     }
@@ -133,12 +131,18 @@ impl<'a> Merge<'a> {
         Player { prefix, cursor }
     }
 
-    #[inline]
-    fn beats(&self, a: Player, b: Player) -> bool {
+    /// The winner and the loser. Who wins is a toss-up, so a branch would mostly be mispredicted.
+    #[inline(always)]
+    fn contest(&self, a: Player, b: Player) -> (Player, Player) {
         if (a.prefix == b.prefix) & a.prefix.is_cut() {
             let key = |player: Player| self.cursors[player.cursor].record().map(Record::key);
-            return key(a) < key(b);
+            return if key(b) < key(a) { (b, a) } else { (a, b) };
         }
-        a.prefix < b.prefix
+        let upset = b.prefix < a.prefix;
+        let pick = |x: Player, y: Player| Player {
+            prefix: Prefix(select_unpredictable(upset, x.prefix.0, y.prefix.0)),
+            cursor: select_unpredictable(upset, x.cursor, y.cursor),
+        };
+        (pick(b, a), pick(a, b))
     }
 }

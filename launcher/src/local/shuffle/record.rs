@@ -112,7 +112,7 @@ pub const SLACK: usize = 32;
 
 /// The first seven bytes of a key and then its length, as an integer that sorts as the key does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Prefix(u64);
+pub struct Prefix(pub u64);
 
 impl Prefix {
     /// How many bytes of a key fit.

@@ -128,6 +128,8 @@ pub struct Cursor<'a> {
     window: Cow<'a, [u8]>,
     at: usize,
     layout: Option<Layout>,
+    /// How far the window is in the cache.
+    warm: usize,
     /// What has yet to be read into the window.
     unread: Option<(&'a File, Range<u64>)>,
     buffer: usize,
@@ -143,6 +145,7 @@ impl<'a> Cursor<'a> {
             window: Cow::Borrowed(window),
             at: 0,
             layout: None,
+            warm: 0,
             unread,
             buffer,
         };
@@ -161,12 +164,25 @@ impl<'a> Cursor<'a> {
     pub fn step(&mut self) -> io::Result<Option<(Record<'_>, Record<'_>)>> {
         let (start, layout) = (self.at, self.layout.unwrap_or_default());
         self.at += layout.size();
+        if self.at >= self.warm {
+            self.warm_up();
+        }
         self.layout = self.whole_record();
         if self.layout.is_none() {
             return self.refill().map(|()| None);
         }
         let data = &self.window[start..];
         Ok(self.record().map(|next| (Record { data, layout }, next)))
+    }
+
+    /// Loads the next records into the cache, all at once. A merge follows more runs than the CPU's
+    /// prefetcher can, and would otherwise wait for each cache line in turn.
+    #[inline(never)]
+    fn warm_up(&mut self) {
+        const STRETCH: usize = 2048;
+        self.warm = self.at + STRETCH - 128;
+        let lines = self.window[self.at..].iter().step_by(64).take(STRETCH / 64);
+        std::hint::black_box(lines.fold(0, |all, byte| all | byte));
     }
 
     #[inline]
