@@ -24,17 +24,22 @@ fn live() -> MutexGuard<'static, Live> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Makes Ctrl-C and SIGTERM end the tasks of all running jobs and remove their temporary files,
-/// and then end this process as the signal would have. Call it once, early in `main`.
+/// Makes Ctrl-C, SIGTERM and a closed terminal end the tasks of all local jobs and remove their
+/// temporary files, and then end this process as the signal would have. Call it once.
 pub fn clean_up_on_signals() -> Result<()> {
     watch_signals().cannot("watch for", "signals")
 }
 
 #[cfg(unix)]
 fn watch_signals() -> io::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use std::io::IsTerminal;
 
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    // Under `nohup`, which takes stderr away from the terminal, a hang-up must stay ignored.
+    let hang_up = io::stderr().is_terminal().then_some(SIGHUP);
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
     let watcher = thread::Builder::new().spawn(move || {
         for signal in &mut signals {
             let _frozen = sweep();

@@ -58,8 +58,8 @@ impl<'a> Execution<'a> {
     pub fn map_and_sort(&'a self, splits: &'a [Split<'a>]) -> Flow<Sorted<'a>> {
         let plan = self.plan;
         let threads = self.threads.min(splits.len()).max(1);
-        // The rest is for buffers, and half of all for the tables of tasks in this process.
-        let memory = self.memory / if plan.maps_in_process() { 3 } else { 2 };
+        // The rest is for buffers, and for the tables of mappers in this process.
+        let memory = self.memory / if plan.maps_in_process() { 4 } else { 2 };
         let sorters = threads * (1 + usize::from(plan.combiner.is_some()));
         let sorter = || Sorter::new(&plan.order, memory / sorters);
 

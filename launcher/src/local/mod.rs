@@ -28,10 +28,12 @@ use self::output::Staging;
 use self::plan::{Plan, Stage};
 use self::properties::Properties;
 use self::task::{Attempt, Workspace};
-use crate::{Engine, Error, HEAD_SIZE, Job, Observer, Outcome, Result};
+use crate::{Engine, Error, Event, HEAD_SIZE, Job, Observer, Outcome, Result};
 
 /// How many bytes are passed on at a time.
 const CHUNK: usize = 128 << 10;
+/// Hadoop's default limit, which includes its own counters.
+const MAX_COUNTERS: usize = 120;
 
 /// Runs jobs on this machine, with the part files that Hadoop would write.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +41,7 @@ pub struct Local {
     /// How many tasks run at once. By default, one for each core.
     pub threads: Option<usize>,
     /// The bytes that the job may hold; beyond that it sorts on disk. By default, a quarter of
-    /// RAM. If the mapper runs in this process, half is left for its tables.
+    /// RAM. Programs that run as tasks have their own memory besides.
     pub memory: Option<usize>,
 }
 
@@ -61,6 +63,18 @@ impl Local {
             usize::try_from(ram / 4).ok().filter(|&quarter| quarter > 0)
         };
         self.memory.or_else(quarter_of_ram).unwrap_or(1 << 30)
+    }
+
+    /// The bytes that the tables of each in-process mapper may take, for the job to stay within
+    /// [`memory`](field@Local::memory) while they grow.
+    pub fn table_memory(&self) -> usize {
+        (self.data_memory() / 4 / self.threads()).max(1)
+    }
+
+    /// What is left after the program's code, its stacks and the allocator's slack.
+    fn data_memory(&self) -> usize {
+        let (memory, overhead) = (self.memory(), (16 + 4 * self.threads()) << 20);
+        memory.saturating_sub(overhead).max(memory / 4)
     }
 
     fn execute(
@@ -85,11 +99,16 @@ impl Local {
             staging: staging.as_ref(),
             workspace: workspace.as_ref(),
             threads,
-            memory: self.memory(),
+            memory: self.data_memory(),
             has_idle_threads: splits.len() < threads,
         };
         let ended = execution.run(splits, out);
         let counters = monitor.finish(ended)?;
+        if counters.iter().count() > MAX_COUNTERS {
+            observer(Event::Note(&format!(
+                "on Hadoop, a job with more than about {MAX_COUNTERS} counters fails"
+            )));
+        }
         let output = staging.map(Staging::commit).transpose()?;
         Ok(Outcome { counters, output })
     }

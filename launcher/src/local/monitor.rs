@@ -27,7 +27,7 @@ struct State {
 
 /// Of several failures, the one of the lowest rank is reported, and work of a lower rank goes on
 /// in case it fails too. Ranks follow the input, so a bad file gives the same error in every run.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rank(usize);
 
 impl Rank {
@@ -74,7 +74,7 @@ impl<'a> Monitor<'a> {
         let mut state = self.state();
         state.processes.retain(|process| process.strong_count() > 0);
         state.processes.push(Arc::downgrade(group));
-        if state.failure.is_some() {
+        if self.check(Rank::URGENT).is_err() {
             group.kill();
         }
     }
@@ -94,11 +94,13 @@ impl<'a> Monitor<'a> {
             let mut state = self.state();
             if !matches!(halt, Halt::Stopped) && rank.0 < self.failed.fetch_min(rank.0, Relaxed) {
                 state.failure = Some(halt);
-                state
-                    .processes
-                    .iter()
-                    .filter_map(Weak::upgrade)
-                    .for_each(|group| group.kill());
+                if rank == Rank::URGENT {
+                    state
+                        .processes
+                        .iter()
+                        .filter_map(Weak::upgrade)
+                        .for_each(|group| group.kill());
+                }
             }
             Halt::Stopped
         })
@@ -120,6 +122,7 @@ impl<'a> Monitor<'a> {
 
 pub const BYTES_READ: (&str, &str) = ("File Input Format Counters", "Bytes Read");
 pub const BYTES_WRITTEN: (&str, &str) = ("File Output Format Counters", "Bytes Written");
+pub const MAP_INPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Map input records");
 pub const MAP_OUTPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Map output records");
 pub const REDUCE_INPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Reduce input records");
 pub const REDUCE_OUTPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Reduce output records");

@@ -12,6 +12,7 @@ use super::task::Worker;
 use crate::{Error, Event, Job, Observer, Result};
 
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
+const MAX_REDUCERS: usize = 100_000;
 
 /// A job as the engine will run it.
 pub struct Plan<'a> {
@@ -43,8 +44,8 @@ impl<'a> Plan<'a> {
         let lazy_output = read_extra_args(job)?;
         let format = Format::new(job.input_format.as_deref(), &properties)?;
         let reducers = match job.reducer_count()? {
-            count if count > i32::MAX as usize => {
-                return Err(unsupported(format!("{count} reducers")));
+            count if count > MAX_REDUCERS => {
+                return Err(unsupported(format!("more than {MAX_REDUCERS} reducers")));
             }
             // One reducer puts a printed result in key order.
             count if job.output.is_none() => count.min(1),

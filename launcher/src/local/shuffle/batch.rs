@@ -27,6 +27,14 @@ impl Batch {
         self.entries.is_empty()
     }
 
+    /// Makes room for a batch of `size` bytes. Growing step by step would touch twice the memory.
+    pub fn reserve(&mut self, size: usize) {
+        self.records
+            .reserve(size.saturating_sub(self.records.len()));
+        self.entries
+            .reserve((size / size_of::<Entry>() + 1).saturating_sub(self.entries.len()));
+    }
+
     /// Adds a record whose body, of `body` bytes that start with `key` bytes, `write` appends.
     #[inline]
     pub fn push(&mut self, key: usize, body: usize, write: impl FnOnce(&mut Vec<u8>)) {

@@ -4,7 +4,7 @@ use super::batch::Batch;
 use super::record::append;
 use super::run::Run;
 use super::spill::Spills;
-use super::{Sorted, on_disk};
+use super::{CHUNK, Sorted, on_disk};
 use crate::Result;
 use crate::local::framing::Framing;
 use crate::local::order::Order;
@@ -50,6 +50,9 @@ impl<'a> Sorter<'a> {
     pub fn add(&mut self, block: &[u8], framing: &Framing, partition: Option<usize>) -> Result<()> {
         let (untagged, verbatim) = (!self.order.has_tags(), framing.keeps_separator());
         let mut limit = self.batch_limit();
+        if self.batch.size() >= CHUNK {
+            self.batch.reserve(limit);
+        }
         for line in tabmill::split::lines(block) {
             let line: &[u8] = &line;
             let (key, value) = framing.cut(line);
@@ -110,7 +113,7 @@ impl<'a> Sorter<'a> {
         let run = self.batch.take_sorted();
         self.held += run.size() as usize;
         self.runs.push(run);
-        // The next batch needs room for its buffers, which grow in leaps, and for its run.
+        // The next batch needs room for its two buffers and for its run.
         if self.held + 3 * self.batch_limit() > self.budget {
             self.held = 0;
             self.tally.spilled_records = self.tally.records;

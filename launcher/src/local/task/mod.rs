@@ -14,6 +14,7 @@ pub use self::workspace::Workspace;
 use super::Execution;
 use super::flow::{Chunks, Flow, Sink, drain};
 use super::input::Split;
+use super::monitor::MAP_INPUT_RECORDS;
 use super::plan::Stage;
 use super::properties::unsupported;
 use crate::task::Code;
@@ -123,7 +124,10 @@ impl Attempt<'_> {
         match &self.stage.worker {
             Worker::Process(command) => {
                 let feed = |stdin: Sink<'_>| {
-                    splits.try_for_each(|split| plan.format.feed(split, monitor, stdin))
+                    self.execution
+                        .count_lines(MAP_INPUT_RECORDS, stdin, |stdin| {
+                            splits.try_for_each(|split| plan.format.feed(split, monitor, stdin))
+                        })
                 };
                 self.run_process(command, feed, output)
             }
