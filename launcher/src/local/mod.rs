@@ -68,12 +68,12 @@ impl Local {
     /// The bytes that the tables of each in-process mapper may take, for the job to stay within
     /// [`memory`](field@Local::memory) while they grow.
     pub fn table_memory(&self) -> usize {
-        (self.data_memory() / 4 / self.threads()).max(1)
+        (self.data_memory() / 8 / self.threads()).max(1)
     }
 
     /// What is left after the program's code, its stacks and the allocator's slack.
     fn data_memory(&self) -> usize {
-        let (memory, overhead) = (self.memory(), (16 + 4 * self.threads()) << 20);
+        let (memory, overhead) = (self.memory(), (16 + 8 * self.threads()) << 20);
         memory.saturating_sub(overhead).max(memory / 4)
     }
 
