@@ -51,7 +51,7 @@ impl Batch {
     pub fn take_sorted(&mut self) -> Run {
         self.sort();
         let mut sorted = Vec::with_capacity(self.records.len() + SLACK);
-        let mut index = Index::for_size(self.records.len() as u64);
+        let mut index = Index::new(self.records.len() as u64, self.records.len() / 16);
         for entry in self.entries.drain(..) {
             let record = Record::at(&self.records[entry.offset..]);
             index.note(record, sorted.len() as u64);

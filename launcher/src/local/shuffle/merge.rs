@@ -55,6 +55,8 @@ impl<'a> Merge<'a> {
     /// Runs on disk share `memory` bytes of buffers.
     pub fn new(runs: &'a [Run], keys: &Keys, memory: usize) -> io::Result<Self> {
         let buffer = (memory / runs.len().max(1)).clamp(4 << 10, 128 << 10);
+        // Few different sizes let the allocator reuse its pages.
+        let buffer = 1 << buffer.ilog2();
         let mut cursors = Vec::new();
         for run in runs {
             let cursor = run.cursor(keys, buffer)?;

@@ -8,6 +8,9 @@ use std::sync::Arc;
 
 use super::record::{Layout, Record};
 
+/// The longest key in an index.
+const MARK_KEY: usize = 256;
+
 pub struct Run {
     store: Store,
     /// Where in the store the records are.
@@ -90,11 +93,12 @@ pub struct Mark {
 }
 
 impl Index {
-    /// An empty index for a run of `size` bytes.
-    pub fn for_size(size: u64) -> Self {
+    /// An empty index, of about `memory` bytes at most, for a run of `size` bytes.
+    pub fn new(size: u64, memory: usize) -> Self {
+        let marks = (memory / MARK_KEY).clamp(64, 1024);
         Self {
             marks: Vec::new(),
-            spacing: (size / 1024).max(4096),
+            spacing: (size / marks as u64).max(4096),
             next: 0,
         }
     }
@@ -104,7 +108,7 @@ impl Index {
     pub fn note(&mut self, record: Record<'_>, offset: u64) {
         if offset >= self.next {
             self.next = offset + self.spacing;
-            let key = record.key()[..record.layout.key.min(256)].into();
+            let key = record.key()[..record.layout.key.min(MARK_KEY)].into();
             self.marks.push(Mark { key, offset });
         }
     }
@@ -138,11 +142,17 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     fn new(store: &'a Store, span: Range<u64>, buffer: usize) -> io::Result<Self> {
         let (window, unread) = match store {
-            Store::Memory(records) => (&records[span.start as usize..span.end as usize], None),
-            Store::Disk(file) => (&[][..], Some((&**file, span))),
+            Store::Memory(records) => (
+                Cow::Borrowed(&records[span.start as usize..span.end as usize]),
+                None,
+            ),
+            Store::Disk(file) => (
+                Cow::Owned(Vec::with_capacity(buffer)),
+                Some((&**file, span)),
+            ),
         };
         let mut cursor = Self {
-            window: Cow::Borrowed(window),
+            window,
             at: 0,
             layout: None,
             warm: 0,

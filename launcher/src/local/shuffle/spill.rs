@@ -57,8 +57,8 @@ fn write_merged(runs: &[Run], file: &Arc<File>, memory: usize) -> io::Result<Run
     let mut writer = &**file;
     let start = writer.seek(SeekFrom::End(0))?;
     let mut end = start;
-    let mut index = Index::for_size(runs.iter().map(Run::size).sum());
-    let mut chunk = Vec::new();
+    let mut index = Index::new(runs.iter().map(Run::size).sum(), memory / FAN_IN);
+    let mut chunk = Vec::with_capacity(2 * CHUNK);
     for keys in divide(runs, Keys::default()) {
         let mut merge = Merge::new(runs, &keys, memory)?;
         while !merge.is_done() {
