@@ -1,7 +1,6 @@
 //! Hadoop's rules for cutting a task's command into arguments, and a way round their gaps.
 
 use std::ffi::OsString;
-use std::fmt::Write;
 
 use bstr::ByteVec;
 
@@ -43,15 +42,9 @@ pub fn encode(arguments: &[OsString]) -> Vec<String> {
         return arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
     }
     let encoded = arguments.iter().map(|argument| {
-        let mut text = String::from(if argument.is_empty() { EMPTY } else { "" });
-        for byte in argument.as_encoded_bytes() {
-            if is_safe(byte) && *byte != b'%' {
-                text.push(char::from(*byte));
-            } else {
-                write!(text, "%{byte:02X}").expect("a string takes any text");
-            }
-        }
-        text
+        let mut text = Vec::new();
+        percent_encode(argument.as_encoded_bytes(), |byte| is_safe(&byte), &mut text);
+        text.into_string_lossy()
     });
     [ENCODED.to_owned()].into_iter().chain(encoded).collect()
 }
@@ -68,6 +61,20 @@ pub fn decode(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
             })
             .collect(),
         _ => Ok(arguments),
+    }
+}
+
+pub(crate) fn percent_encode(text: &[u8], is_safe: impl Fn(u8) -> bool, into: &mut Vec<u8>) {
+    if text.is_empty() {
+        into.push_str(EMPTY);
+    }
+    for &byte in text {
+        if is_safe(byte) && byte != b'%' {
+            into.push(byte);
+        } else {
+            let hex = |digit: u8| b"0123456789ABCDEF"[usize::from(digit)];
+            into.extend([b'%', hex(byte >> 4), hex(byte & 15)]);
+        }
     }
 }
 

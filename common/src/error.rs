@@ -64,6 +64,13 @@ impl Error {
         self
     }
 
+    /// Adds a remedy.
+    #[cfg(feature = "rows")]
+    pub(crate) fn advise(mut self, remedy: impl Display) -> Self {
+        self.0.cause = format!("{}; {remedy}", self.0.cause);
+        self
+    }
+
     pub(crate) fn kind(&self) -> Kind {
         self.0.kind
     }

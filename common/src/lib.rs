@@ -24,11 +24,19 @@ pub mod command;
 mod error;
 mod input;
 mod job;
+#[cfg(feature = "rows")]
+mod number;
 mod output;
+#[cfg(feature = "patterns")]
+mod pattern;
 mod reduce;
+#[cfg(feature = "rows")]
+mod rows;
 mod simd;
 mod size;
 pub mod split;
+#[cfg(feature = "stats")]
+pub mod stats;
 mod tally;
 mod task;
 mod text;
@@ -36,8 +44,14 @@ mod text;
 pub use error::{Error, Result};
 pub use input::{Extent, Input, Source};
 pub use job::{Counters, Job, Report, Settings};
+#[cfg(feature = "rows")]
+pub use number::{Decimal, Number, NumberFormat, Small};
 pub use output::{Emit, Fields, Joined, Output};
+#[cfg(feature = "patterns")]
+pub use pattern::{Match, Pattern};
 pub use reduce::{GroupOptions, Top, Values};
+#[cfg(feature = "rows")]
+pub use rows::{Cells, Columns, Condition, Format, RowOptions, SKIPPED_RECORDS};
 pub use size::{DEFAULT_MEMORY, parse_size};
 pub use tally::{Aggregate, Count, CountOptions, Counts, Partials, Tally, WordCounts};
 #[cfg(feature = "options")]

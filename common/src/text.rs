@@ -136,6 +136,21 @@ impl<'a> Text<'a> {
         whole.iter().chain(self.last_chunk()).any(|&part| simd::any_of(part, bytes) != 0)
     }
 
+    /// The position of the first of any of `bytes`, without the set-up cost of a full search.
+    #[inline(always)]
+    #[cfg(feature = "rows")]
+    pub(crate) fn find_any<const N: usize>(self, bytes: [u8; N]) -> Option<usize> {
+        let mut start = 0;
+        while start < self.len {
+            let found = simd::any_of(self.slice(start..self.len).peek::<32>(), bytes);
+            if found != 0 {
+                return Some(start + found.trailing_zeros() as usize).filter(|&at| at < self.len);
+            }
+            start += 32;
+        }
+        None
+    }
+
     #[inline(always)]
     pub(crate) fn append_to(self, buffer: &mut Vec<u8>) {
         match self.room.first_chunk::<32>() {

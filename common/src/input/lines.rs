@@ -55,7 +55,7 @@ impl<'a> LineReader<'a> {
         if self.passed != NONE {
             self.passed_place = Some(self.blocks.place(std::mem::replace(&mut self.passed, NONE)));
         }
-        self.cursor.rewind();
+        self.cursor.seek(0);
         while !self.blocks.next_lines()? {
             match self.input.next_source(None)? {
                 Some(next) => self.blocks = next,

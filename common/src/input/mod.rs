@@ -47,13 +47,49 @@ impl<'a> Input<'a> {
         out: &mut Output<'_>,
         mut each: impl FnMut(Text<'_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
+        self.blocks_of_lines(out, |blocks, out| {
+            let block = blocks.block();
+            for line in split::lines(block) {
+                each(line, out).map_err(|error| blocks.locate(error, line.offset_in(block)))?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Hands `each` every line that holds `needle`. The others cost next to nothing.
+    pub fn lines_with(
+        self,
+        needle: &str,
+        out: &mut Output<'_>,
+        mut each: impl FnMut(Text<'_>, &mut Output<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let finder = memchr::memmem::Finder::new(needle);
+        self.blocks_of_lines(out, |blocks, out| {
+            let (block, mut from) = (blocks.block(), 0);
+            while let Some(at) =
+                finder.find(&block[from..]).map(|found| from + found).filter(|&at| at < block.len())
+            {
+                let start = memchr::memrchr2(b'\n', b'\r', &block[..at]).map_or(0, |end| end + 1);
+                let end =
+                    memchr::memchr2(b'\n', b'\r', &block[at..]).map_or(block.len(), |end| at + end);
+                each(Text::within(block, start..end), out)
+                    .map_err(|error| blocks.locate(error, start))?;
+                from = split::after_line(block, end);
+            }
+            Ok(())
+        })
+    }
+
+    #[inline]
+    pub(crate) fn blocks_of_lines(
+        self,
+        out: &mut Output<'_>,
+        mut each: impl FnMut(&Blocks<'a>, &mut Output<'_>) -> Result<()>,
+    ) -> Result<()> {
         self.each_source(|blocks| {
             out.enter(&blocks.source);
             while blocks.next_lines()? {
-                let block = blocks.block();
-                for line in split::lines(block) {
-                    each(line, out).map_err(|error| blocks.locate(error, line.offset_in(block)))?;
-                }
+                each(blocks, out)?;
             }
             Ok(())
         })
@@ -86,7 +122,7 @@ impl<'a> Input<'a> {
                 for end in memchr::memchr_iter(b'\r', block) {
                     out.verbatim(Text::within(block, start..end))?;
                     out.verbatim(Text::new(b"\n"))?;
-                    start = end + 1 + usize::from(block.get(end + 1) == Some(&b'\n'));
+                    start = split::after_line(block, end);
                 }
                 out.verbatim(Text::new(&block[start..]))?;
                 last = block[block.len() - 1];

@@ -5,7 +5,7 @@ mod emit;
 use std::fmt::Display;
 use std::io::Write;
 
-#[cfg_attr(not(feature = "rows"), expect(unused_imports))]
+#[cfg_attr(not(feature = "patterns"), expect(unused_imports))]
 pub(crate) use emit::{ESCAPED, escape, padded};
 pub use emit::{Emit, Fields, Joined};
 

@@ -50,9 +50,15 @@ impl LineCursor {
         Self { ends: simd::positions(), unread: 0..0, window: 0..0, start: 0 }
     }
 
-    /// Goes to the start of a new block.
-    pub fn rewind(&mut self) {
-        (self.unread, self.window, self.start) = (0..0, 0..0, 0);
+    /// Goes to the line at `start` of a new block.
+    pub fn seek(&mut self, start: usize) {
+        (self.unread, self.window, self.start) = (0..0, start..start, start);
+    }
+
+    /// Where the next line starts.
+    #[cfg(feature = "rows")]
+    pub fn position(&self) -> usize {
+        self.start
     }
 
     #[inline(always)]
@@ -67,7 +73,7 @@ impl LineCursor {
     #[inline(always)]
     pub fn advance(&mut self, block: &[u8], end: usize) {
         self.unread.start += 1;
-        self.start = end + 1 + usize::from(block.get(end..end + 2) == Some(b"\r\n"));
+        self.start = after_line(block, end);
     }
 
     /// Scans until a window holds a line end, and says whether one did.
@@ -106,4 +112,10 @@ pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
 pub(crate) fn whole_lines(bytes: &[u8]) -> usize {
     let settled = bytes.strip_suffix(b"\r").unwrap_or(bytes);
     memchr::memrchr2(b'\n', b'\r', settled).map_or(0, |end| end + 1)
+}
+
+/// Where the line after the one that ends at `end` starts.
+#[inline(always)]
+pub(crate) fn after_line(block: &[u8], end: usize) -> usize {
+    end + 1 + usize::from(block.get(end..end + 2) == Some(b"\r\n"))
 }

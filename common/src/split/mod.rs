@@ -4,7 +4,7 @@ mod lines;
 mod rules;
 mod words;
 
-pub(crate) use lines::{LineCursor, count_lines, whole_lines};
+pub(crate) use lines::{LineCursor, after_line, count_lines, whole_lines};
 pub use lines::{Lines, lines};
 pub use rules::WordRules;
 pub use words::{Separators, WordSplitter};
@@ -35,4 +35,15 @@ pub(crate) fn key_end(line: &[u8], separator: &[u8], key_fields: usize) -> Optio
         [byte] => memchr::memchr_iter(byte, line).nth(earlier),
         _ => memchr::memmem::find_iter(line, separator).nth(earlier),
     }
+}
+
+/// The text with a letter in place of each byte that is not UTF-8, so positions stay the same.
+#[cfg(any(feature = "unicode", feature = "rows"))]
+pub(crate) fn legible(text: crate::Text<'_>) -> std::borrow::Cow<'_, str> {
+    str::from_utf8(text.as_bytes()).map(Into::into).unwrap_or_else(|_| {
+        let chunks = text.utf8_chunks();
+        chunks
+            .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|_| 'x')))
+            .collect()
+    })
 }

@@ -56,9 +56,9 @@ impl WordRules {
         let mut segment = |piece: Text<'_>| {
             #[cfg(feature = "unicode")]
             if self.unicode_words {
-                return unicode_segmentation::UnicodeSegmentation::unicode_word_indices(&*legible(
-                    piece,
-                ))
+                return unicode_segmentation::UnicodeSegmentation::unicode_word_indices(
+                    &*super::legible(piece),
+                )
                 .try_for_each(|(start, found)| fold(piece.slice(start..start + found.len())));
             }
             fold(piece)
@@ -78,15 +78,4 @@ impl WordRules {
         }
         Ok(())
     }
-}
-
-/// The text with a letter in place of each byte that is not UTF-8, so positions stay the same.
-#[cfg(feature = "unicode")]
-fn legible(text: Text<'_>) -> std::borrow::Cow<'_, str> {
-    str::from_utf8(text.as_bytes()).map(Into::into).unwrap_or_else(|_| {
-        let chunks = text.utf8_chunks();
-        chunks
-            .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|_| 'x')))
-            .collect()
-    })
 }

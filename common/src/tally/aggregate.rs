@@ -25,7 +25,7 @@ use crate::{Emit, Key, Output, Result, Text};
 ///         Ok(())
 ///     }
 ///
-///     fn write_partial(&self, partials: &mut Partials) -> Result<()> {
+///     fn write_partial(self, partials: &mut Partials) -> Result<()> {
 ///         partials.write(self.0)
 ///     }
 ///
@@ -45,7 +45,7 @@ pub trait Aggregate: Clone {
     fn merge(&mut self, other: Self) -> Result<()>;
 
     /// Writes the aggregate as one value or, if it is large, as several that merge into it.
-    fn write_partial(&self, partials: &mut Partials<'_, '_>) -> Result<()>;
+    fn write_partial(self, partials: &mut Partials<'_, '_>) -> Result<()>;
 
     /// Reads one such value. `self` serves only for any configuration that it carries.
     fn read_partial(&self, partial: Text<'_>) -> Result<Self>;
@@ -61,7 +61,7 @@ pub trait Aggregate: Clone {
 /// Takes an aggregate's partials, and writes each under the aggregate's key.
 pub struct Partials<'o, 'a> {
     key: Key<'o>,
-    out: &'o mut Output<'a>,
+    pub(crate) out: &'o mut Output<'a>,
 }
 
 impl Partials<'_, '_> {
@@ -75,7 +75,7 @@ impl Partials<'_, '_> {
 impl Output<'_> {
     /// Writes `aggregate` under `key`, for a combiner or reducer to merge.
     #[inline(always)]
-    pub fn partial(&mut self, key: Key<'_>, aggregate: &impl Aggregate) -> Result<()> {
+    pub fn partial(&mut self, key: Key<'_>, aggregate: impl Aggregate) -> Result<()> {
         aggregate.write_partial(&mut Partials { key, out: self })
     }
 }

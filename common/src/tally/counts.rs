@@ -25,7 +25,7 @@ impl Aggregate for Count {
     }
 
     #[inline(always)]
-    fn write_partial(&self, partials: &mut Partials<'_, '_>) -> Result<()> {
+    fn write_partial(self, partials: &mut Partials<'_, '_>) -> Result<()> {
         partials.write(self)
     }
 

@@ -67,6 +67,6 @@ impl<A: Aggregate> Tally<A> {
     #[inline(never)]
     pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
         self.heap_bytes = 0;
-        self.table.drain(|key, aggregate| out.partial(Key(key), &aggregate))
+        self.table.drain(|key, aggregate| out.partial(Key(key), aggregate))
     }
 }

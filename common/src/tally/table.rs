@@ -77,6 +77,13 @@ impl<V> Table<V> {
         &mut self.entries[number].value
     }
 
+    #[inline(always)]
+    #[cfg(feature = "rows")]
+    pub fn get(&self, key: Text<'_>) -> Option<&V> {
+        let packed = self.pack(key);
+        self.probe(packed, self.hash(packed), &key).ok().map(|number| &self.entries[number].value)
+    }
+
     /// Calls `update` on the value of each of `keys`.
     #[inline(always)]
     pub fn update_all(
@@ -180,6 +187,13 @@ impl<V> Table<V> {
         key: &[u8],
         empty: impl FnOnce() -> V,
     ) -> usize {
+        self.probe([low, high], hash, key)
+            .unwrap_or_else(|slot| self.insert(slot, [low, high], key, empty()))
+    }
+
+    /// The number of the key's entry, or else the index slot where it belongs.
+    #[inline(always)]
+    fn probe(&self, [low, high]: Packed, hash: u32, key: &[u8]) -> Result<usize, usize> {
         let mask = self.index.len() - 1;
         let mut slot = hash as usize & mask;
         while let Some(entry) = self.entries.get(self.index[slot] as usize) {
@@ -187,11 +201,11 @@ impl<V> Table<V> {
             if entry.key[0] == low
                 && (entry.key[1] == high || both_long && long_key(&self.arena, entry.key) == *key)
             {
-                return self.index[slot] as usize;
+                return Ok(self.index[slot] as usize);
             }
             slot = (slot + 1) & mask;
         }
-        self.insert(slot, [low, high], key, empty())
+        Err(slot)
     }
 
     fn insert(&mut self, slot: usize, mut packed: Packed, key: &[u8], value: V) -> usize {

@@ -1,0 +1,287 @@
+//! A shortcut past the regex engine for the patterns that people write for logs and tokens.
+//!
+//! It follows only the path that a backtracking matcher would try first, less the choices that the
+//! next byte rules out. If that path matches, it is the match that the engine would find, at a
+//! fraction of the cost. If it does not, the engine has the last word.
+
+use regex_automata::util::look::{Look, LookMatcher};
+use regex_automata::util::primitives::NonMaxUsize;
+use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
+
+pub(super) type Slot = Option<NonMaxUsize>;
+
+type ByteSet = [bool; 256];
+
+#[derive(Clone)]
+pub(super) struct Direct {
+    steps: Vec<Step>,
+    /// The bytes that can start a match.
+    starts: Box<ByteSet>,
+    /// Whether there is no other path, so that a failure is final too.
+    pub is_exhaustive: bool,
+    looks: LookMatcher,
+}
+
+#[derive(Clone)]
+enum Step {
+    Literal(Box<[u8]>),
+    Run {
+        chars: Box<Chars>,
+        min: usize,
+        max: usize,
+        lazy: bool,
+    },
+    /// Notes the position in a capture slot.
+    Mark(usize),
+    Look(Look),
+    /// Alternatives, each with the bytes that it can start with.
+    Choice(Vec<(ByteSet, Vec<Step>)>),
+}
+
+/// A character class.
+#[derive(Clone)]
+struct Chars {
+    /// Members of one byte.
+    single: ByteSet,
+    /// The first bytes of longer members.
+    leads: ByteSet,
+    /// Members of two bytes, by code point.
+    double: [bool; 0x800],
+    ranges: Vec<(char, char)>,
+}
+
+impl Direct {
+    /// `None` for a pattern that repeats anything but a character.
+    pub fn new(hir: &Hir) -> Option<Self> {
+        let mut steps = Vec::new();
+        compile(hir, &mut steps)?;
+        let is_exhaustive = stop_lazy_runs(&mut steps);
+        Some(Self {
+            starts: Box::new(starts(&steps)),
+            steps,
+            is_exhaustive,
+            looks: LookMatcher::new(),
+        })
+    }
+
+    /// The first position in `from..to` at which a match may start.
+    #[inline(always)]
+    pub fn next_start(&self, text: &[u8], from: usize, to: usize) -> Option<usize> {
+        let mut at = from;
+        loop {
+            at += text.get(at..to)?.iter().position(|&byte| self.starts[usize::from(byte)])?;
+            match self.steps.first() {
+                // In most scripts one first byte serves capitals and small letters alike.
+                Some(Step::Run { chars, min: 1.., .. })
+                    if text[at] >= 0x80 && chars.width_at(text, at) == 0 =>
+                {
+                    at += 2 - usize::from(text.get(at + 1).is_none_or(|next| next & 0xc0 != 0x80));
+                }
+                _ => return Some(at),
+            }
+        }
+    }
+
+    /// The end of the match that starts at `at`; or how far the path got.
+    #[inline(always)]
+    pub fn follow(&self, text: &[u8], at: usize, slots: &mut [Slot]) -> Result<usize, usize> {
+        self.take(&self.steps, text, at, slots)
+    }
+
+    #[inline(always)]
+    fn take(
+        &self,
+        steps: &[Step],
+        text: &[u8],
+        mut at: usize,
+        slots: &mut [Slot],
+    ) -> Result<usize, usize> {
+        for step in steps {
+            match step {
+                Step::Literal(bytes) => {
+                    for &byte in bytes {
+                        if text.get(at) != Some(&byte) {
+                            return Err(at);
+                        }
+                        at += 1;
+                    }
+                }
+                Step::Run { chars, min, max, .. } => at = chars.run(text, at, *min, *max)?,
+                Step::Mark(slot) => {
+                    if let Some(slot) = slots.get_mut(*slot) {
+                        *slot = NonMaxUsize::new(at);
+                    }
+                }
+                Step::Look(look) if self.looks.matches(*look, text, at) => {}
+                Step::Look(_) => return Err(at),
+                Step::Choice(alternatives) => at = self.choose(alternatives, text, at, slots)?,
+            }
+        }
+        Ok(at)
+    }
+
+    fn choose(
+        &self,
+        alternatives: &[(ByteSet, Vec<Step>)],
+        text: &[u8],
+        at: usize,
+        slots: &mut [Slot],
+    ) -> Result<usize, usize> {
+        let next = usize::from(*text.get(at).unwrap_or(&b'\n'));
+        let (_, steps) = alternatives.iter().find(|(starts, _)| starts[next]).ok_or(at)?;
+        self.take(steps, text, at, slots)
+    }
+}
+
+impl Chars {
+    fn new(class: &Class) -> Self {
+        let mut chars = Self {
+            single: [false; 256],
+            leads: [false; 256],
+            double: [false; 0x800],
+            ranges: Vec::new(),
+        };
+        match class {
+            Class::Bytes(class) => {
+                class.iter().for_each(|range| {
+                    chars.single[range.start().into()..=range.end().into()].fill(true)
+                });
+            }
+            Class::Unicode(class) => {
+                chars.ranges.extend(class.iter().map(|range| (range.start(), range.end())))
+            }
+        }
+        let lead = |c: char| usize::from(c.encode_utf8(&mut [0; 4]).as_bytes()[0]);
+        for &(first, last) in &chars.ranges {
+            for code in first as usize..=(last as usize).min(0x7ff) {
+                *if code < 0x80 { &mut chars.single[code] } else { &mut chars.double[code] } = true;
+            }
+            if !last.is_ascii() {
+                chars.leads[lead(first.max('\u{80}'))..=lead(last)].fill(true);
+            }
+        }
+        chars
+    }
+
+    /// The length of the member at `at`, or 0.
+    #[inline(always)]
+    fn width_at(&self, text: &[u8], at: usize) -> usize {
+        match text[at..] {
+            [byte, ..] if self.single[usize::from(byte)] => 1,
+            [byte, ..] if !self.leads[usize::from(byte)] => 0,
+            [high @ 0xc2..=0xdf, low @ 0x80..=0xbf, ..] => {
+                2 * usize::from(
+                    self.double[usize::from(high & 0x1f) << 6 | usize::from(low & 0x3f)],
+                )
+            }
+            ref rest => self.width_of_wide(rest),
+        }
+    }
+
+    fn width_of_wide(&self, text: &[u8]) -> usize {
+        let (Some(c), width) = bstr::decode_utf8(text) else { return 0 };
+        let range = self.ranges.get(self.ranges.partition_point(|&(_, last)| last < c));
+        if range.is_some_and(|&(first, _)| first <= c) { width } else { 0 }
+    }
+
+    #[inline(always)]
+    fn run(&self, text: &[u8], mut at: usize, min: usize, max: usize) -> Result<usize, usize> {
+        let singles =
+            text[at..].iter().take(max).take_while(|&&byte| self.single[usize::from(byte)]).count();
+        let mut count = singles;
+        at += singles;
+        while count < max {
+            match self.width_at(text, at) {
+                0 => break,
+                width => (at, count) = (at + width, count + 1),
+            }
+        }
+        if count >= min { Ok(at) } else { Err(at) }
+    }
+}
+
+fn compile(hir: &Hir, steps: &mut Vec<Step>) -> Option<()> {
+    let run =
+        |class, min, max, lazy| Step::Run { chars: Box::new(Chars::new(class)), min, max, lazy };
+    let alternative = |hir| {
+        let mut steps = Vec::new();
+        compile(hir, &mut steps)?;
+        stop_lazy_runs(&mut steps);
+        Some((starts(&steps), steps))
+    };
+    match hir.kind() {
+        HirKind::Empty => {}
+        HirKind::Literal(literal) => steps.push(Step::Literal(literal.0.clone())),
+        HirKind::Class(class) => steps.push(run(class, 1, 1, false)),
+        HirKind::Look(look) => steps.push(Step::Look(Look::from_repr(look.as_repr())?)),
+        HirKind::Concat(parts) => parts.iter().try_for_each(|part| compile(part, steps))?,
+        HirKind::Alternation(parts) => {
+            steps.push(Step::Choice(parts.iter().map(alternative).collect::<Option<_>>()?))
+        }
+        HirKind::Capture(capture) => {
+            steps.push(Step::Mark(capture.index as usize * 2));
+            compile(&capture.sub, steps)?;
+            steps.push(Step::Mark(capture.index as usize * 2 + 1));
+        }
+        HirKind::Repetition(Repetition { min, max, greedy, sub }) => {
+            let (min, max) = (*min as usize, max.map_or(usize::MAX, |max| max as usize));
+            match super::as_class(sub) {
+                Some(class) if *greedy => steps.push(run(&class, min, max, false)),
+                Some(class) => {
+                    steps.extend([run(&class, min, min, false), run(&class, 0, max - min, true)])
+                }
+                None if *greedy && (min, max) == (0, 1) => {
+                    steps.push(Step::Choice(vec![alternative(sub)?, ([true; 256], Vec::new())]));
+                }
+                None => return None,
+            }
+        }
+    }
+    Some(())
+}
+
+/// Ends each lazy run where the following steps could start. Returns whether the steps leave no
+/// choice at all.
+fn stop_lazy_runs(steps: &mut [Step]) -> bool {
+    let mut exhaustive = true;
+    for index in (0..steps.len()).rev() {
+        let (step, rest) = steps[index..].split_first_mut().expect("the index is in range");
+        let following = starts(rest);
+        match step {
+            Step::Run { chars, lazy: true, .. } => {
+                for byte in (0..256).filter(|&byte| following[byte]) {
+                    (chars.single[byte], chars.leads[byte]) = (false, false);
+                }
+                exhaustive = false;
+            }
+            Step::Run { chars, min, max, .. } if *min < *max => {
+                let is_last = rest.iter().all(|step| matches!(step, Step::Mark(_)));
+                exhaustive &= is_last
+                    || !(0..256)
+                        .any(|byte| following[byte] && (chars.single[byte] || chars.leads[byte]));
+            }
+            Step::Choice(_) => exhaustive = false,
+            _ => {}
+        }
+    }
+    exhaustive
+}
+
+/// The bytes that can be next where `steps` match: all, if they can match nothing.
+fn starts(steps: &[Step]) -> ByteSet {
+    let mut set = [false; 256];
+    let mut add =
+        |other: &ByteSet| set.iter_mut().zip(other).for_each(|(ours, theirs)| *ours |= theirs);
+    for step in steps {
+        match step {
+            Step::Literal(bytes) => add(&std::array::from_fn(|byte| byte == usize::from(bytes[0]))),
+            Step::Run { chars, .. } => [&chars.single, &chars.leads].into_iter().for_each(&mut add),
+            Step::Choice(alternatives) => alternatives.iter().for_each(|(starts, _)| add(starts)),
+            Step::Mark(_) | Step::Look(_) => continue,
+        }
+        if !matches!(step, Step::Run { min: 0, .. }) {
+            return set;
+        }
+    }
+    [true; 256]
+}

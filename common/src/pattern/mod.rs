@@ -1,0 +1,234 @@
+//! Regular expressions that never match across a line end, so that whole blocks can be searched.
+
+mod direct;
+
+use std::ops::Range;
+
+use direct::{Direct, Slot};
+use regex_automata::meta::{Cache, Regex};
+use regex_automata::util::primitives::NonMaxUsize;
+use regex_automata::{Input as Search, PatternID};
+use regex_syntax::hir::{
+    Capture, Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind,
+    Look,
+};
+
+use crate::output::{ESCAPED, escape};
+use crate::{Emit, Error, Fields, Input, Key, Output, Result, Text};
+
+/// After this many bytes without a match, the engine's skipping beats the shortcut's steady pace.
+const PATIENCE: usize = 512;
+
+/// A compiled regular expression, in the syntax of the `regex` crate. `^` and `$` match at each
+/// line's start and end.
+#[derive(Clone)]
+pub struct Pattern {
+    regex: Regex,
+    cache: Cache,
+    direct: Option<Direct>,
+    /// Whether the last match was near enough to the one before to try the shortcut again.
+    dense: bool,
+    /// The start and end of each group of the last match.
+    slots: Vec<Slot>,
+}
+
+impl Pattern {
+    /// Compiles `pattern`. A faulty one is a usage error.
+    pub fn new(pattern: &str, ignore_case: bool) -> Result<Self> {
+        Self::compile(pattern, ignore_case, within_line)
+    }
+
+    /// A pattern for whole fields, which may hold line ends.
+    #[cfg(feature = "rows")]
+    pub(crate) fn for_fields(pattern: &str) -> Result<Self> {
+        Self::compile(pattern, false, Some)
+    }
+
+    fn compile(pattern: &str, ignore_case: bool, adapt: fn(Hir) -> Option<Hir>) -> Result<Self> {
+        let faulty = |cause: &dyn std::fmt::Display| {
+            Error::usage(format!("the pattern `{pattern}` is faulty: {cause}"))
+        };
+        let mut parser =
+            regex_syntax::ParserBuilder::new().utf8(false).case_insensitive(ignore_case).build();
+        let hir = parser.parse(pattern).map_err(|error| match &error {
+            regex_syntax::Error::Parse(error) => faulty(error.kind()),
+            regex_syntax::Error::Translate(error) => faulty(error.kind()),
+            error => faulty(error),
+        })?;
+        let hir = adapt(hir)
+            .ok_or_else(|| faulty(&"a match never spans lines, so it cannot hold CR or LF"))?;
+        let config = Regex::config().utf8_empty(false).hybrid_cache_capacity(8 << 20);
+        let regex =
+            Regex::builder().configure(config).build_from_hir(&hir).map_err(|error| match error
+                .size_limit()
+            {
+                Some(limit) => {
+                    faulty(&format!("it compiles to more than the limit of {} MiB", limit >> 20))
+                }
+                None => faulty(&error),
+            })?;
+        let slots = vec![None; regex.group_info().slot_len()];
+        // Each step of the shortcut holds tables, which a huge pattern would multiply.
+        let direct = (pattern.len() <= 1000).then(|| Direct::new(&hir)).flatten();
+        Ok(Self { cache: regex.create_cache(), regex, direct, dense: true, slots })
+    }
+
+    /// The number of the group with this number or name. Group 0 is the whole match.
+    pub fn group(&self, name: &str) -> Result<usize> {
+        let groups = self.regex.group_info();
+        let count = groups.group_len(PatternID::ZERO);
+        let number = name.parse().ok().filter(|&number| number < count);
+        number.or_else(|| groups.to_index(PatternID::ZERO, name)).ok_or_else(|| {
+            Error::usage(format!(
+                "the pattern has no group {name}; it has {} in parentheses",
+                count - 1
+            ))
+        })
+    }
+
+    /// Where `group` lay in the last match, if it took part.
+    #[inline(always)]
+    pub(crate) fn span(&self, group: usize) -> Option<Range<usize>> {
+        Some(self.slots[2 * group]?.get()..self.slots[2 * group + 1]?.get())
+    }
+
+    /// Finds the first match from `from` on, and the groups up to number `last_group`.
+    #[inline(always)]
+    pub(crate) fn find(
+        &mut self,
+        text: &[u8],
+        from: usize,
+        last_group: usize,
+    ) -> Option<Range<usize>> {
+        let slots = &mut self.slots[..2 * last_group + 2];
+        let mut at = from;
+        if let Some(direct) = self.direct.as_ref().filter(|_| self.dense) {
+            let limit = text.len().min(from + PATIENCE);
+            let mut effort = 0;
+            while effort < 4 * PATIENCE {
+                let Some(start) = direct.next_start(text, at, limit) else {
+                    at = at.max(limit);
+                    break;
+                };
+                slots[2..].fill(None);
+                match direct.follow(text, start, slots) {
+                    Ok(end) => {
+                        (slots[0], slots[1]) = (NonMaxUsize::new(start), NonMaxUsize::new(end));
+                        return Some(start..end);
+                    }
+                    Err(reached) if direct.is_exhaustive => {
+                        (at, effort) = (start + 1, effort + reached - start)
+                    }
+                    Err(_) => break,
+                }
+            }
+        }
+        slots.fill(None);
+        self.regex.search_slots_with(&mut self.cache, &Search::new(text).range(at..), slots)?;
+        let found = self.span(0)?;
+        self.dense = found.start - from < PATIENCE;
+        Some(found)
+    }
+
+    /// Whether the pattern matches anywhere in `text`.
+    #[cfg(feature = "rows")]
+    pub(crate) fn is_match(&mut self, text: &[u8]) -> bool {
+        self.regex.search_half_with(&mut self.cache, &Search::new(text).earliest(true)).is_some()
+    }
+}
+
+impl Input<'_> {
+    /// Hands `each` the text of `group` in every match of `pattern`. Empty matches are passed over.
+    #[inline]
+    pub fn matches(
+        self,
+        pattern: &mut Pattern,
+        group: usize,
+        out: &mut Output<'_>,
+        mut each: impl FnMut(Match<'_>, &mut Output<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.blocks_of_lines(out, |blocks, out| {
+            let block = blocks.block();
+            let mut from = 0;
+            while from < block.len()
+                && let Some(found) = pattern.find(block, from, group)
+            {
+                from = found.end + usize::from(found.is_empty());
+                if let Some(span) = pattern.span(group).filter(|_| !found.is_empty()) {
+                    each(Match(Text::within(block, span)), out)
+                        .map_err(|error| blocks.locate(error, found.start))?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+/// The text of a match. Emitting it escapes TAB and backslash.
+#[derive(Clone, Copy)]
+pub struct Match<'a>(Text<'a>);
+
+impl<'a> Match<'a> {
+    /// The text as it stood in the input.
+    pub fn text(self) -> Text<'a> {
+        self.0
+    }
+}
+
+impl Emit for Match<'_> {
+    #[inline(always)]
+    fn emit(&self, fields: &mut Fields) -> Result<()> {
+        escape(self.0, &mut fields.bytes);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn as_key(&self) -> Option<Key<'_>> {
+        (!self.0.holds_any(ESCAPED)).then_some(Key(self.0))
+    }
+}
+
+/// Takes CR and LF out of every class, and anchors to lines. `None` if a literal holds either.
+fn within_line(hir: Hir) -> Option<Hir> {
+    let all = |parts: Vec<Hir>| parts.into_iter().map(within_line).collect::<Option<Vec<_>>>();
+    Some(match hir.into_kind() {
+        HirKind::Empty => Hir::empty(),
+        HirKind::Literal(literal) if memchr::memchr2(b'\n', b'\r', &literal.0).is_some() => {
+            return None;
+        }
+        HirKind::Literal(literal) => Hir::literal(literal.0),
+        HirKind::Class(Class::Unicode(mut class)) => {
+            class.difference(&ClassUnicode::new(
+                ['\n', '\r'].map(|end| ClassUnicodeRange::new(end, end)),
+            ));
+            Hir::class(Class::Unicode(class))
+        }
+        HirKind::Class(Class::Bytes(mut class)) => {
+            class.difference(&ClassBytes::new(b"\n\r".map(|end| ClassBytesRange::new(end, end))));
+            Hir::class(Class::Bytes(class))
+        }
+        HirKind::Look(Look::Start | Look::StartLF) => Hir::look(Look::StartCRLF),
+        HirKind::Look(Look::End | Look::EndLF) => Hir::look(Look::EndCRLF),
+        HirKind::Look(look) => Hir::look(look),
+        HirKind::Repetition(repetition) => {
+            Hir::repetition(repetition.with(within_line((*repetition.sub).clone())?))
+        }
+        HirKind::Capture(capture) => {
+            Hir::capture(Capture { sub: Box::new(within_line(*capture.sub)?), ..capture })
+        }
+        HirKind::Concat(parts) => Hir::concat(all(parts)?),
+        HirKind::Alternation(parts) => Hir::alternation(all(parts)?),
+    })
+}
+
+/// The class of a pattern that matches exactly one character.
+fn as_class(hir: &Hir) -> Option<Class> {
+    match hir.kind() {
+        HirKind::Class(class) => Some(class.clone()),
+        HirKind::Literal(literal) => {
+            let c = str::from_utf8(&literal.0).ok()?.parse().ok()?;
+            Some(Class::Unicode(ClassUnicode::new([ClassUnicodeRange::new(c, c)])))
+        }
+        _ => None,
+    }
+}

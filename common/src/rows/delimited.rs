@@ -1,0 +1,276 @@
+//! CSV and TSV: finds the separators outside quotes, 64 bytes at a time, and picks fields by them.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+
+use super::batch::{Batch, Span};
+use crate::simd::{self, Chunk, Marks, Scan};
+use crate::{Error, Text};
+
+/// Several rows even of a wide table, since the last, partial one is scanned again.
+const WINDOW: usize = 16 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Dialect {
+    pub delimiter: u8,
+    pub quoted: bool,
+}
+
+/// Finds the structure of a window that starts with a row.
+struct Structure<'a> {
+    dialect: Dialect,
+    /// The end of every field, and of every row.
+    field_ends: Marks<'a>,
+    row_ends: Marks<'a>,
+    /// The bytes that keep a field from being a plain slice of the input, with or without its quotes.
+    oddities: Marks<'a>,
+    /// All ones inside quotes.
+    inside: u64,
+    may_open: bool,
+    after_closing: bool,
+    after_cr: bool,
+    has_quotes: bool,
+}
+
+impl Scan for Structure<'_> {
+    #[inline(always)]
+    fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
+        let Dialect { delimiter, quoted } = self.dialect;
+        let (line_ends, delimiters) = (chunk.line_ends(&mut self.after_cr), chunk.equal(delimiter));
+        let breaks = delimiters | line_ends | chunk.equal(b'\n');
+        let mut quotes = if quoted { chunk.equal(b'"') } else { 0 };
+        let mut odd =
+            if quoted { chunk.any_of(*b"\t\\") } else { chunk.equal(b'\t') } & !delimiters;
+        let mut inside = 0;
+        if quotes | self.inside != 0 || self.after_closing {
+            self.has_quotes = true;
+            // A quote opens only at a field's start, or just after closing. Any other is plain text.
+            loop {
+                inside = prefix_parity(quotes) ^ self.inside;
+                let stray = quotes & inside & !((breaks | quotes) << 1 | u64::from(self.may_open));
+                if stray == 0 {
+                    break;
+                }
+                quotes ^= stray & stray.wrapping_neg();
+            }
+            self.inside = (inside.cast_signed() >> 63).cast_unsigned();
+            // A closing quote is odd unless the field ends there; this catches doubled ones too.
+            odd |= chunk.after(quotes & !inside, &mut self.after_closing) & !breaks;
+            odd |= inside & chunk.any_of(*b"\t\r\n");
+        }
+        self.may_open = (breaks | quotes) >> 63 == 1;
+        self.field_ends.push::<16, S>(chunk, (delimiters | line_ends) & !inside);
+        self.row_ends.push::<4, S>(chunk, line_ends & !inside);
+        if odd | u64::from(self.oddities.len > 0) != 0 {
+            self.oddities.push::<4, S>(chunk, odd);
+        }
+    }
+}
+
+/// Bit `i` says whether an odd number of bits up to and with `i` are set.
+#[inline(always)]
+fn prefix_parity(bits: u64) -> u64 {
+    [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
+}
+
+/// Cuts blocks into rows and fields, a window at a time.
+pub(super) struct Cutter {
+    dialect: Dialect,
+    slots: [Vec<u32>; 3],
+}
+
+/// The whole rows of one window. All positions count from the block's start.
+struct Window<'a> {
+    block: &'a [u8],
+    dialect: Dialect,
+    field_ends: &'a [u32],
+    row_ends: &'a [u32],
+    oddities: &'a [u32],
+    has_quotes: bool,
+}
+
+impl Cutter {
+    pub fn new(dialect: Dialect) -> Self {
+        Self { dialect, slots: Default::default() }
+    }
+
+    /// Scans from `start` until a row is whole. `None` if none is before the block ends.
+    fn scan<'a>(&'a mut self, block: &'a [u8], start: usize) -> Option<Window<'a>> {
+        let mut end = start;
+        let (lengths, has_quotes) = loop {
+            end = block.len().min(start + WINDOW.max(2 * (end - start)));
+            let [field_ends, row_ends, oddities] = self.slots.each_mut().map(|slots| {
+                if slots.len() < end - start + 64 {
+                    // Fresh zeros cost no memory until they are written.
+                    *slots = vec![0; end - start + 64];
+                }
+                Marks::new(slots, start as u32)
+            });
+            let structure = Structure {
+                dialect: self.dialect,
+                field_ends,
+                row_ends,
+                oddities,
+                inside: 0,
+                may_open: true,
+                after_closing: false,
+                after_cr: false,
+                has_quotes: false,
+            };
+            let found = simd::scan(&block[start..end], structure);
+            if found.row_ends.len > 0 {
+                break (
+                    [found.field_ends.len, found.row_ends.len, found.oddities.len],
+                    found.has_quotes,
+                );
+            }
+            if end == block.len() {
+                return None;
+            }
+        };
+        let [field_ends, row_ends, oddities] =
+            [0, 1, 2].map(|list| &self.slots[list][..lengths[list]]);
+        Some(Window { block, dialect: self.dialect, field_ends, row_ends, oddities, has_quotes })
+    }
+
+    /// Adds the fields at `picks` of the next few rows to `batch`. Returns where the rows end, which
+    /// is `start` if the block ends inside quotes.
+    pub fn fill(
+        &mut self,
+        block: &[u8],
+        mut start: usize,
+        width: usize,
+        picks: &[usize],
+        batch: &mut Batch,
+    ) -> usize {
+        let Some(window) = self.scan(block, start) else { return start };
+        let mut fields = window.field_ends;
+        batch.starts.resize(window.row_ends.len(), 0);
+        batch.spans.resize(window.row_ends.len() * picks.len(), (0, 0));
+        let mut rows = 0;
+        for &end in window.row_ends {
+            match fields.split_at_checked(width) {
+                Some((row, rest)) if row.last() == Some(&end) && end as usize > start => {
+                    batch.starts[rows] = start;
+                    for (span, &pick) in batch.spans[rows * picks.len()..].iter_mut().zip(picks) {
+                        *span = (
+                            if pick == 0 { start } else { row[pick - 1] as usize + 1 },
+                            row[pick] as usize,
+                        );
+                    }
+                    (fields, rows) = (rest, rows + 1);
+                }
+                _ => {
+                    let found = fields.partition_point(|&field| field <= end);
+                    let row = Text::within(block, start..end as usize);
+                    if !row.trim_ascii().is_empty() {
+                        batch.faults.push((start, wrong_width(row, found, width)));
+                    }
+                    fields = &fields[found..];
+                }
+            }
+            start = window.after_row(end);
+        }
+        batch.starts.truncate(rows);
+        batch.spans.truncate(rows * picks.len());
+        if window.has_quotes || !window.oddities.is_empty() {
+            window.finish_fields(picks.len(), batch);
+        }
+        start
+    }
+
+    /// The first `most` rows that are not blank: where each lies, and its fields as text.
+    pub fn first_rows(&mut self, block: &[u8], most: usize) -> Vec<(Range<usize>, Vec<String>)> {
+        let (mut rows, mut start) = (Vec::new(), 0);
+        while start < block.len()
+            && let Some(window) = self.scan(block, start)
+        {
+            let mut fields = window.field_ends.iter();
+            for &end in window.row_ends {
+                let (mut field_start, mut texts) = (start, Vec::new());
+                while field_start <= end as usize {
+                    let field_end = fields.next().map_or(end, |&end| end) as usize;
+                    let mut text = Vec::new();
+                    window.unquote(field_start..field_end, &mut text);
+                    texts.push(String::from_utf8_lossy(&text).trim().to_owned());
+                    field_start = field_end + 1;
+                }
+                let row = start..window.after_row(end);
+                start = row.end;
+                if !block[row.clone()].trim_ascii().is_empty() {
+                    rows.push((row, texts));
+                }
+                if rows.len() == most {
+                    return rows;
+                }
+            }
+        }
+        rows
+    }
+}
+
+impl Window<'_> {
+    #[inline(always)]
+    fn after_row(&self, end: u32) -> usize {
+        crate::split::after_line(self.block, end as usize)
+    }
+
+    /// Takes the quotes off each row's `width` fields, and notes whether any needs escaping.
+    fn finish_fields(&self, width: usize, batch: &mut Batch) {
+        let mut oddities = self.oddities;
+        for (&row_start, row) in batch.starts.iter().zip(batch.spans.chunks_exact_mut(width.max(1)))
+        {
+            while oddities.first().is_some_and(|&at| (at as usize) < row_start) {
+                oddities = &oddities[1..];
+            }
+            for span in row {
+                let (start, end) = *span;
+                let ahead = oddities.iter().map(|&at| at as usize).take_while(|&at| at < end);
+                let mut within = ahead.filter(|&at| at >= start).peekable();
+                if within.peek().is_some() {
+                    batch.may_need_escapes |= within.any(|at| self.block[at] != b'"');
+                    *span = self.rewrite(start..end, &mut batch.made);
+                } else if self.dialect.quoted && self.block[start] == b'"' {
+                    *span = (start + 1, end - 1);
+                }
+            }
+        }
+        batch.may_need_escapes &= self.dialect.quoted;
+    }
+
+    #[inline(always)]
+    fn rewrite(&self, field: Range<usize>, made: &mut Vec<u8>) -> Span {
+        Batch::make(made, self.block, |made| match self.dialect.quoted {
+            true => self.unquote(field, made),
+            // TSV is escaped already, but under another delimiter a TAB can still be in a field.
+            false => made.extend(bstr::ByteSlice::replace(&self.block[field], "\t", "\\t")),
+        })
+    }
+
+    /// Appends the field's text. What follows a closing quote is kept as it stands.
+    #[inline(always)]
+    fn unquote(&self, field: Range<usize>, into: &mut Vec<u8>) {
+        let mut rest = Text::within(self.block, field);
+        if self.dialect.quoted && rest.first() == Some(&b'"') {
+            rest = rest.slice(1..rest.len());
+            while let Some(quote) = rest.find_any([b'"']) {
+                let doubled = rest.get(quote + 1) == Some(&b'"');
+                let kept = quote + usize::from(doubled);
+                rest.slice(0..kept).append_to(into);
+                rest = rest.slice(kept + 1..rest.len());
+                if !doubled {
+                    break;
+                }
+            }
+        }
+        rest.append_to(into);
+    }
+}
+
+#[cold]
+fn wrong_width(row: Text<'_>, found: usize, width: usize) -> Error {
+    Error::new(format!(
+        "this row has {found} field(s) but the first has {width}: {row:?}; check --delimiter and the quotes, or name the columns if a title comes first"
+    ))
+}

@@ -1,0 +1,193 @@
+//! The formats, each of which fills a batch with the wanted fields of a few rows.
+
+use super::batch::{Batch, Span};
+use super::delimited::Cutter;
+use super::json::{self, Fault, Paths};
+use super::layout::Layout;
+use crate::split::{self, LineCursor};
+use crate::{Error, Pattern, Result, Text};
+
+/// The bytes of lines that make a batch.
+const BATCH: usize = 16 << 10;
+
+/// Reads rows in one format. `picks` are positions or group numbers, one per wanted column.
+pub(super) enum Parser {
+    Delimited { cutter: Cutter, width: usize, picks: Vec<usize> },
+    Lines(LineCursor, LineFormat),
+}
+
+/// A format with a row per line.
+pub(super) enum LineFormat {
+    Words { picks: Vec<usize>, words: Vec<Span> },
+    Pattern { pattern: Box<Pattern>, picks: Vec<usize> },
+    Json { paths: Paths, found: Vec<Option<Span>> },
+}
+
+impl Parser {
+    pub fn for_table(layout: &Layout, columns: &[&str], by_words: bool) -> Result<Self> {
+        let picks = columns
+            .iter()
+            .map(|column| layout.position(column, !by_words))
+            .collect::<Result<_>>()?;
+        Ok(match by_words {
+            true => Self::Lines(LineCursor::new(), LineFormat::Words { picks, words: Vec::new() }),
+            false => {
+                Self::Delimited { cutter: Cutter::new(layout.dialect), width: layout.width, picks }
+            }
+        })
+    }
+
+    pub fn for_pattern(pattern: &str, columns: &[&str]) -> Result<Self> {
+        let pattern = Box::new(Pattern::new(pattern, false)?);
+        let picks = columns.iter().map(|column| pattern.group(column)).collect::<Result<_>>()?;
+        Ok(Self::Lines(LineCursor::new(), LineFormat::Pattern { pattern, picks }))
+    }
+
+    pub fn for_json(columns: &[&str]) -> Self {
+        let paths = Paths::new(columns.iter().copied());
+        Self::Lines(LineCursor::new(), LineFormat::Json { paths, found: vec![None; columns.len()] })
+    }
+
+    /// Readies the parser for a block whose rows begin at `start`.
+    pub fn begin(&mut self, start: usize) {
+        if let Self::Lines(cursor, _) = self {
+            cursor.seek(start);
+        }
+    }
+
+    /// Fills `batch` with the rows from `start` on. Returns where they end, which is `start` if the
+    /// block ends inside the first.
+    pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut Batch) -> usize {
+        let (cursor, format) = match self {
+            Self::Delimited { cutter, width, picks } => {
+                return cutter.fill(block, start, *width, picks, batch);
+            }
+            Self::Lines(cursor, format) => (cursor, format),
+        };
+        while cursor.position() < start + BATCH
+            && let Some(range) = cursor.peek(block)
+        {
+            cursor.advance(block, range.end);
+            let line = Text::within(block, range.clone());
+            if line.trim_ascii_start().is_empty() {
+                continue;
+            }
+            let cells = batch.spans.len();
+            match format.read(block, line, batch) {
+                Ok(()) => batch.starts.push(range.start),
+                Err(fault) => {
+                    batch.spans.truncate(cells);
+                    batch.faults.push((range.start, fault));
+                }
+            }
+        }
+        cursor.position()
+    }
+}
+
+impl LineFormat {
+    #[inline(always)]
+    fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Result<()> {
+        match self {
+            Self::Words { picks, words } => read_words(block, line, picks, words, batch),
+            Self::Pattern { pattern, picks } => read_groups(block, line, pattern, picks, batch),
+            Self::Json { paths, found } => read_json(block, line, paths, found, batch),
+        }
+    }
+}
+
+#[inline(always)]
+fn read_words(
+    block: &[u8],
+    line: Text<'_>,
+    picks: &[usize],
+    words: &mut Vec<Span>,
+    batch: &mut Batch,
+) -> Result<()> {
+    let needed = picks.iter().max().map_or(0, |last| last + 1);
+    words.clear();
+    words.extend(
+        line.words()
+            .take(needed)
+            .map(|word| (word.offset_in(block), word.offset_in(block) + word.len())),
+    );
+    if words.len() < needed {
+        return Err(Error::new(format!(
+            "this line has {} word(s), so it has no column {needed}: {line:?}",
+            words.len()
+        )));
+    }
+    batch.spans.extend(picks.iter().map(|&pick| words[pick]));
+    Ok(())
+}
+
+#[inline(always)]
+fn read_groups(
+    block: &[u8],
+    line: Text<'_>,
+    pattern: &mut Pattern,
+    picks: &[usize],
+    batch: &mut Batch,
+) -> Result<()> {
+    let last_group = picks.iter().copied().max().unwrap_or(0);
+    if pattern.find(&line, 0, last_group).is_none()
+        && pattern.find(split::legible(line).as_bytes(), 0, last_group).is_none()
+    {
+        return Err(Error::new(format!("the line does not match --pattern: {line:?}")));
+    }
+    let start = line.offset_in(block);
+    for &group in picks {
+        let span = pattern
+            .span(group)
+            .map_or_else(|| batch.absent(block), |span| (start + span.start, start + span.end));
+        batch.spans.push(span);
+    }
+    batch.may_need_escapes = true;
+    Ok(())
+}
+
+#[inline(always)]
+fn read_json(
+    block: &[u8],
+    line: Text<'_>,
+    paths: &Paths,
+    found: &mut [Option<Span>],
+    batch: &mut Batch,
+) -> Result<()> {
+    let start = line.offset_in(block);
+    paths.pick(block, start, found).map_err(|fault| match fault {
+        Fault::Syntax(at) => Error::new(format!(
+            "broken JSON at byte {} of {line:?}; each line must be one whole value",
+            at - start + 1
+        )),
+        Fault::TooDeep => Error::new(format!(
+            "the JSON is nested deeper than the limit of {}: {line:?}",
+            json::DEPTH_LIMIT
+        )),
+    })?;
+    for &value in &*found {
+        let span = match value.map(|(start, end)| (block[start], start, end)) {
+            None | Some((b'n', ..)) => batch.absent(block),
+            Some((b'"', start, end)) => {
+                let (text, mut whole) = (Text::within(block, start + 1..end - 1), true);
+                if text.holds_any([b'\\']) {
+                    batch.may_need_escapes = true;
+                    let span = Batch::make(&mut batch.made, block, |made| {
+                        whole = json::decode(text, made).is_some()
+                    });
+                    whole.then_some(span).ok_or_else(|| {
+                        Error::new(format!("the JSON string {text:?} holds half a surrogate pair"))
+                    })?
+                } else {
+                    (start + 1, end - 1)
+                }
+            }
+            Some((first, start, end)) => {
+                batch.may_need_escapes |= matches!(first, b'{' | b'[');
+                (start, end)
+            }
+        };
+        batch.spans.push(span);
+    }
+    Ok(())
+}

@@ -1,0 +1,238 @@
+//! Drives a format over one source after another, and accounts for bad records.
+
+use super::batch::{Batch, Cells};
+use super::columns::number;
+use super::filter::Filter;
+use super::format::Parser;
+use super::layout::{HEADER_ROWS, Layout};
+use super::lookup::Lookup;
+use super::{Columns, Format, RowOptions, SKIPPED_RECORDS};
+use crate::error::Kind;
+use crate::input::Blocks;
+use crate::{Error, Output, Result, split};
+
+pub(super) struct RowReader<'o> {
+    options: &'o RowOptions,
+    /// What the format reads of each row: the task's columns, the conditions', and the lookup key.
+    /// The key also stands in for each column that is looked up.
+    columns: Vec<&'o str>,
+    /// How many of them the task sees.
+    shown: usize,
+    parser: Option<Parser>,
+    lookup: Option<Box<Lookup>>,
+    filter: Filter,
+    pub escapes: bool,
+    batch: Batch,
+    scratch: Vec<u8>,
+    bad: BadRecords,
+}
+
+impl<'o> RowReader<'o> {
+    pub fn new(options: &'o RowOptions, wanted: &'o Columns) -> Result<Self> {
+        let tested = options.conditions.iter().map(|condition| &condition.column);
+        let mut columns: Vec<_> =
+            wanted.iter().chain(tested).chain(&options.on).map(String::as_str).collect();
+        let mut lookup = None;
+        if let (Some(path), Some(on)) = (&options.lookup, &options.on) {
+            let loaded = lookup.insert(Box::new(Lookup::load(path, on, &columns)?));
+            loaded.joined.iter().for_each(|&(cell, _)| columns[cell] = on);
+        }
+        let parser = match (&options.pattern, options.format) {
+            (Some(pattern), _) => Some(Parser::for_pattern(pattern, &columns)?),
+            (None, Format::Jsonl)
+                if options.header || options.columns.is_some() || options.delimiter.is_some() =>
+            {
+                return Err(Error::usage(
+                    "JSON lines have no header, --columns or --delimiter; a column is a dotted path",
+                ));
+            }
+            (None, Format::Jsonl) => Some(Parser::for_json(&columns)),
+            (None, Format::Words) if options.delimiter.is_some() => {
+                return Err(Error::usage(
+                    "--format words splits at blanks; use --format tsv with --delimiter",
+                ));
+            }
+            _ if columns.iter().any(|column| number(column) == Some(0)) => {
+                return Err(Error::usage("columns count from 1, so there is no column 0"));
+            }
+            _ => None,
+        };
+        Ok(Self {
+            options,
+            columns,
+            shown: wanted.len(),
+            parser,
+            lookup,
+            filter: Filter::new(&options.conditions, &options.numbers)?,
+            escapes: true,
+            batch: Batch::default(),
+            scratch: Vec::new(),
+            bad: BadRecords { allowed: options.max_bad, skipped: 0, first: None },
+        })
+    }
+
+    /// Whether each source has a [`Layout`].
+    pub fn is_table(&self) -> bool {
+        self.options.pattern.is_none() && self.options.format != Format::Jsonl
+    }
+
+    pub fn may_have_header(&self) -> bool {
+        let named = self.options.columns.is_none()
+            && self.columns.iter().any(|column| number(column).is_none());
+        self.options.header || self.is_table() && named
+    }
+
+    /// Reads the start of a source. `None` if it has no row.
+    pub fn find_layout(&self, blocks: &mut Blocks<'_>) -> Result<Option<Layout>> {
+        read_head(blocks)?;
+        loop {
+            let found =
+                Layout::find(blocks.block(), blocks.source.start == 0, &self.columns, self.options);
+            if let Some(layout) = found.map_err(|error| error.at(&blocks.source.name))? {
+                self.lookup.iter().try_for_each(|lookup| lookup.refuse_ambiguity(&layout))?;
+                return Ok(Some(layout));
+            }
+            let blank = blocks.block().trim_ascii().is_empty();
+            if !blank {
+                reopen(blocks, 0)?;
+            }
+            if !blocks.next_lines()? {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Moves to the first block of a source, and returns where its data starts.
+    fn open(&mut self, blocks: &mut Blocks<'_>) -> Result<Option<usize>> {
+        if !self.is_table() {
+            let has_header =
+                blocks.next_lines()? && self.options.header && blocks.source.start == 0;
+            let header = split::lines(blocks.block()).next().filter(|_| has_header);
+            return Ok(Some(
+                header.map_or(0, |line| split::after_line(blocks.block(), line.len())),
+            ));
+        }
+        let Some(layout) = self.find_layout(blocks)? else { return Ok(None) };
+        let parser =
+            Parser::for_table(&layout, &self.columns, self.options.format == Format::Words);
+        self.parser = Some(parser.map_err(|error| error.at(&blocks.source.name))?);
+        Ok(Some(layout.data_start))
+    }
+
+    /// Hands `each` every row of one source.
+    #[inline]
+    pub fn read(
+        &mut self,
+        blocks: &mut Blocks<'_>,
+        mut each: impl FnMut(Cells<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(mut start) = self.open(blocks)? else { return Ok(()) };
+        self.parser.iter_mut().for_each(|parser| parser.begin(start));
+        while self.fill(blocks, &mut start)? {
+            let (block, width) = (blocks.block(), self.columns.len());
+            let mut faults = std::mem::take(&mut self.batch.faults).into_iter().peekable();
+            for (row, &row_start) in self.batch.starts.iter().enumerate() {
+                if let Err(error) =
+                    each(self.batch.cells(block, row * width..row * width + self.shown))
+                {
+                    let earlier =
+                        std::iter::from_fn(|| faults.next_if(|&(start, _)| start < row_start));
+                    self.bad.skip(earlier.chain([(row_start, error)]), blocks)?;
+                }
+            }
+            self.bad.skip(faults, blocks)?;
+        }
+        Ok(())
+    }
+
+    /// Fills the batch with the rows from `start` on, and moves `start` past them. False at the end.
+    fn fill(&mut self, blocks: &mut Blocks<'_>, start: &mut usize) -> Result<bool> {
+        let Some(parser) = &mut self.parser else { return Ok(false) };
+        let (batch, width) = (&mut self.batch, self.columns.len());
+        batch.clear();
+        loop {
+            if *start < blocks.block().len() {
+                let end = parser.fill(blocks.block(), *start, batch);
+                if end > std::mem::replace(start, end) {
+                    break;
+                }
+                reopen(blocks, *start)?;
+            }
+            if !blocks.next_lines()? {
+                return Ok(false);
+            }
+            *start = 0;
+            parser.begin(0);
+        }
+        if let Some(lookup) = &mut self.lookup {
+            lookup.apply(blocks.block(), width, batch);
+        }
+        self.filter.apply(blocks.block(), width, self.shown, batch);
+        if batch.may_need_escapes && self.escapes {
+            batch.escape(blocks.block(), width, self.shown, &mut self.scratch);
+        }
+        Ok(true)
+    }
+
+    pub fn report(self, out: &mut Output<'_>) {
+        if let Some(first) = self.bad.first {
+            out.counter(SKIPPED_RECORDS.0, SKIPPED_RECORDS.1, self.bad.skipped as i64);
+            out.log(format_args!("skipped {} bad record(s); the first: {first}", self.bad.skipped));
+        }
+        if let Some(lookup) = self.lookup.filter(|lookup| lookup.unmatched > 0) {
+            out.counter("tabmill", "Rows without a lookup partner", lookup.unmatched as i64);
+        }
+    }
+}
+
+/// Moves to a first block that holds the rows among which a header may be, however a pipe doles
+/// them out.
+pub(super) fn read_head(blocks: &mut Blocks<'_>) -> Result<()> {
+    let is_short =
+        |block: &[u8]| block.len() < 4 << 20 && split::count_lines(block) < 4 * HEADER_ROWS as u64;
+    while blocks.next_lines()? && !blocks.is_last() && is_short(blocks.block()) {
+        blocks.resume_at(0);
+    }
+    Ok(())
+}
+
+/// Has the next block begin with the record at `start`, which this one leaves inside quotes.
+fn reopen(blocks: &mut Blocks<'_>, start: usize) -> Result<()> {
+    if blocks.is_last() {
+        let cause = "the input ends inside the quotes of this row; close them, or if quotes are plain text use --format tsv. \
+                     If a split cut a field that holds a line end, keep files whole: -D mapreduce.input.fileinputformat.split.minsize=9223372036854775807";
+        return Err(Error::of(Kind::OpenRecord, cause).at(blocks.place(start)));
+    }
+    blocks.resume_at(start);
+    Ok(())
+}
+
+struct BadRecords {
+    allowed: u64,
+    skipped: u64,
+    first: Option<Error>,
+}
+
+impl BadRecords {
+    /// Passes over `faults`, each at an offset in the block, as far as `--max-bad` allows.
+    fn skip(
+        &mut self,
+        faults: impl Iterator<Item = (usize, Error)>,
+        blocks: &Blocks<'_>,
+    ) -> Result<()> {
+        for (start, error) in faults {
+            if error.kind() != Kind::Record {
+                return Err(error);
+            }
+            if self.skipped == self.allowed {
+                return Err(blocks.locate(error, start).advise(match self.allowed {
+                    0 => "or skip such records with --max-bad N".to_owned(),
+                    allowed => format!("that is more bad records than --max-bad {allowed}"),
+                }));
+            }
+            self.skipped += 1;
+            self.first.get_or_insert_with(|| blocks.locate(error, start));
+        }
+        Ok(())
+    }
+}

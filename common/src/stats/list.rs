@@ -1,0 +1,145 @@
+//! The statistics by name, and what each needs to be kept.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use crate::{Decimal, Number, Text};
+
+/// One statistic, as `--stats` names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stat {
+    name: String,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Count,
+    Missing,
+    Sum,
+    Min,
+    Max,
+    Mean,
+    Variance,
+    Stddev,
+    Distinct,
+    ApproxDistinct,
+    /// With its rank, from 0 to 1.
+    Quantile(Decimal),
+    ApproxQuantile(Decimal),
+}
+
+/// The parts of a summary that some statistics are computed from, as bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Needs(u8);
+
+impl Needs {
+    /// The sum, minimum and maximum, which cost so little that they go together.
+    pub const NUMBERS: Self = Self(1);
+    pub const SQUARES: Self = Self(2);
+    pub const VALUES: Self = Self(4);
+    pub const QUANTILE_SKETCH: Self = Self(8);
+    pub const DISTINCT_SKETCH: Self = Self(16);
+
+    #[inline(always)]
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Stat {
+    pub(super) fn needs(&self) -> Needs {
+        match self.kind {
+            Kind::Count | Kind::Missing => Needs::default(),
+            Kind::Sum | Kind::Min | Kind::Max | Kind::Mean => Needs::NUMBERS,
+            Kind::Variance | Kind::Stddev => Needs::NUMBERS.and(Needs::SQUARES),
+            Kind::Quantile(_) => Needs::NUMBERS.and(Needs::VALUES),
+            Kind::ApproxQuantile(_) => Needs::NUMBERS.and(Needs::QUANTILE_SKETCH),
+            Kind::Distinct => Needs::VALUES,
+            Kind::ApproxDistinct => Needs::DISTINCT_SKETCH,
+        }
+    }
+}
+
+impl FromStr for Stat {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let name = name.trim().to_ascii_lowercase();
+        let kind = match &*name {
+            "count" => Some(Kind::Count),
+            "missing" => Some(Kind::Missing),
+            "sum" => Some(Kind::Sum),
+            "min" => Some(Kind::Min),
+            "max" => Some(Kind::Max),
+            "mean" => Some(Kind::Mean),
+            "variance" => Some(Kind::Variance),
+            "stddev" => Some(Kind::Stddev),
+            "distinct" => Some(Kind::Distinct),
+            "approx-distinct" => Some(Kind::ApproxDistinct),
+            _ => match name.strip_prefix("approx-") {
+                Some(quantile) => rank(quantile).map(Kind::ApproxQuantile),
+                None => rank(&name).map(Kind::Quantile),
+            },
+        };
+        let known = "count, sum, min, max, mean, variance, stddev, median, p0 to p100, distinct, missing, approx-pNN, approx-distinct";
+        Ok(Self {
+            kind: kind
+                .ok_or_else(|| format!("{name:?} is not a statistic; choose from {known}"))?,
+            name,
+        })
+    }
+}
+
+fn rank(name: &str) -> Option<Decimal> {
+    let percent = if name == "median" { "50" } else { name.strip_prefix('p')? };
+    let is_plain =
+        percent.len() < 20 && percent.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let percent = Number::parse_own(Text::new(percent.as_bytes())).filter(|_| is_plain)?;
+    Some(&Decimal::from(&percent) * &Decimal::new(1, 2)).filter(|rank| *rank <= Decimal::new(1, 0))
+}
+
+impl Display for Stat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
+/// Statistics in the order in which they are printed. The default is `count,sum,min,max,mean`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StatList(Vec<Stat>);
+
+impl StatList {
+    /// Each statistic in turn.
+    pub fn iter(&self) -> impl Iterator<Item = &Stat> + Clone {
+        self.0.iter()
+    }
+
+    pub(super) fn needs(&self) -> Needs {
+        self.iter().map(Stat::needs).fold(Needs::default(), Needs::and)
+    }
+}
+
+impl Default for StatList {
+    fn default() -> Self {
+        "count,sum,min,max,mean".parse().expect("these are statistics")
+    }
+}
+
+impl FromStr for StatList {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        list.split(',').map(str::parse).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl Display for StatList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().map(|stat| &*stat.name).collect::<Vec<_>>().join(",").fmt(f)
+    }
+}

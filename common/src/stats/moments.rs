@@ -1,0 +1,120 @@
+//! Exact sums and extremes: in machine words while they fit, and in decimals beyond.
+
+use dashu_int::UBig;
+
+use crate::Decimal;
+use crate::number::{POWERS_OF_TEN, Small};
+
+/// The sum, sum of squares, minimum and maximum of some numbers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Moments {
+    pub sum: Decimal,
+    pub squares: Decimal,
+    /// The minimum and maximum.
+    pub extremes: Option<(Decimal, Decimal)>,
+}
+
+impl Moments {
+    pub fn of(number: Decimal) -> Self {
+        Self {
+            squares: &number * &number,
+            extremes: Some((number.clone(), number.clone())),
+            sum: number,
+        }
+    }
+
+    /// An estimate: the squares are twice as long as the other three.
+    #[inline(always)]
+    pub fn heap_bytes(&self) -> usize {
+        5 * self.sum.heap_bytes()
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.sum = &self.sum + &other.sum;
+        self.squares = &self.squares + &other.squares;
+        self.extremes = match (self.extremes.take(), other.extremes) {
+            (Some(ours), Some(theirs)) => Some((ours.0.min(theirs.0), ours.1.max(theirs.1))),
+            (ours, theirs) => ours.or(theirs),
+        };
+    }
+}
+
+/// The sum and extremes of small numbers, all in units of one scale.
+#[derive(Clone, Copy)]
+pub(super) struct Running {
+    sum: i128,
+    min: i128,
+    max: i128,
+    scale: u8,
+}
+
+impl Default for Running {
+    fn default() -> Self {
+        Self { sum: 0, min: i128::MAX, max: i128::MIN, scale: 0 }
+    }
+}
+
+impl Running {
+    /// Adds `number`, unless the sum would not fit.
+    #[inline(always)]
+    pub fn try_add(&mut self, number: Small) -> bool {
+        if number.scale > self.scale && !self.try_rescale(number.scale) {
+            return false;
+        }
+        let units = number.units_at(self.scale);
+        let Some(sum) = self.sum.checked_add(units) else { return false };
+        (self.sum, self.min, self.max) = (sum, self.min.min(units), self.max.max(units));
+        true
+    }
+
+    #[cold]
+    fn try_rescale(&mut self, scale: u8) -> bool {
+        let factor = i128::from(POWERS_OF_TEN[usize::from(scale - self.scale)]);
+        let Some(sum) = self.sum.checked_mul(factor) else { return false };
+        if self.min <= self.max {
+            // Each is a small number, which fits at any scale.
+            (self.min, self.max) = (self.min * factor, self.max * factor);
+        }
+        (self.sum, self.scale) = (sum, scale);
+        true
+    }
+
+    pub fn moments(self) -> Moments {
+        let decimal = |units| Decimal::new(units, self.scale.into());
+        let extremes = (self.min <= self.max).then(|| (decimal(self.min), decimal(self.max)));
+        Moments { sum: decimal(self.sum), squares: Decimal::default(), extremes }
+    }
+}
+
+/// The sum of the squares of small numbers. There is one sum per scale, so none is ever rescaled.
+#[derive(Clone, Default)]
+pub(super) struct Squares {
+    /// The low 128 bits of each sum, and the carries out of them.
+    by_scale: Vec<(u128, u64)>,
+}
+
+impl Squares {
+    #[inline(always)]
+    pub fn add(&mut self, number: Small) {
+        let scale = usize::from(number.scale);
+        if scale >= self.by_scale.len() {
+            self.by_scale.resize(scale + 1, (0, 0));
+        }
+        let (low, carries) = &mut self.by_scale[scale];
+        let (sum, carry) = low.overflowing_add(u128::from(number.units.unsigned_abs()).pow(2));
+        (*low, *carries) = (sum, *carries + u64::from(carry));
+    }
+
+    pub fn total(&self) -> Decimal {
+        self.by_scale.iter().enumerate().fold(
+            Decimal::default(),
+            |total, (scale, &(low, carries))| {
+                &total + &Decimal::new((UBig::from(carries) << 128) + low, 2 * scale)
+            },
+        )
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.by_scale.capacity() * size_of::<(u128, u64)>()
+    }
+}

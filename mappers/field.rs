@@ -1,0 +1,55 @@
+//! `field-mapper`: counts rows by some columns, or prints some columns.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tabmill::{Columns, CountOptions, Counts, Input, Output, Result, RowOptions, Task};
+
+/// Counts rows by key, or prints chosen fields of each row. Columns count from 1, or go by name
+#[derive(Clone, Parser)]
+#[command(name = "field-mapper", version)]
+#[command(
+    after_help = "Example: field-mapper --key origin flights.csv | LC_ALL=C sort | count-reducer"
+)]
+pub struct FieldMapper {
+    /// Print `key TAB count` for these columns. Without it, all rows count under `total`
+    #[arg(long, value_name = "COLS")]
+    pub key: Option<Columns>,
+
+    /// Print `key TAB value…` for each row instead of counting
+    #[arg(long, value_name = "COLS")]
+    pub value: Option<Columns>,
+
+    /// Print just these fields of each row
+    #[arg(long, value_name = "COLS", conflicts_with_all = ["key", "value"])]
+    pub select: Option<Columns>,
+
+    #[command(flatten)]
+    counting: CountOptions,
+
+    /// How rows are read.
+    #[command(flatten)]
+    pub rows: RowOptions,
+}
+
+impl Task for FieldMapper {
+    fn run(self, input: Input, out: &mut Output) -> Result<()> {
+        if let Some(columns) = self.select {
+            return input.rows(&self.rows, &columns, out, |row, out| out.line(row));
+        }
+        let key = self.key.unwrap_or_default();
+        if let Some(value) = self.value {
+            return input.rows(&self.rows, &key.and(&value), out, |row, out| {
+                let (key, values) = row.split_at(key.len());
+                out.pair(key.or_total(), values)
+            });
+        }
+        let mut counts = Counts::new(&self.counting);
+        input.rows(&self.rows, &key, out, |key, out| counts.add(key.or_total(), out))?;
+        counts.flush(out)
+    }
+}
+
+fn main() -> ExitCode {
+    tabmill::main::<FieldMapper>()
+}

@@ -1,0 +1,83 @@
+//! `namespace-mapper`: prints `namespace TAB count` for the using directives of C# sources.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tabmill::{CountOptions, Counts, Input, Output, Result, Task};
+
+/// Prints `namespace TAB count` for C# using directives: plain, global, static and alias targets
+#[derive(Clone, Parser)]
+#[command(name = "namespace-mapper", version)]
+#[command(after_help = "Example: namespace-mapper *.cs | LC_ALL=C sort | count-reducer")]
+pub struct NamespaceMapper {
+    #[command(flatten)]
+    counting: CountOptions,
+}
+
+impl Task for NamespaceMapper {
+    fn run(self, input: Input, out: &mut Output) -> Result<()> {
+        let mut counts = Counts::new(&self.counting);
+        input.lines_with("using", out, |line, out| {
+            let mut rest = line.as_bytes();
+            while let Some(statement) = next_statement(&mut rest) {
+                if let Some(namespace) = imported(statement) {
+                    counts.add(namespace, out)?;
+                }
+            }
+            Ok(())
+        })?;
+        counts.flush(out)
+    }
+}
+
+/// Takes the next code that ends in `;` off `line`. A string or a `//` comment ends the search.
+fn next_statement<'a>(line: &mut &'a [u8]) -> Option<&'a [u8]> {
+    loop {
+        let (code, rest) = line.split_at(line.iter().position(|byte| b";{}/\"".contains(byte))?);
+        *line = match rest {
+            [b'/', b'*', comment @ ..] => {
+                &comment[comment.windows(2).position(|end| end == b"*/")? + 2..]
+            }
+            [b'/', b'/', ..] | [b'"', ..] => return None,
+            _ => &rest[1..],
+        };
+        if rest[0] == b';' {
+            return Some(code);
+        }
+    }
+}
+
+/// What `statement` imports, if it is a using directive. Type arguments are left off.
+fn imported(statement: &[u8]) -> Option<&[u8]> {
+    // Joined files have byte-order marks in the middle.
+    let code = statement.strip_prefix("\u{feff}".as_bytes()).unwrap_or(statement).trim_ascii();
+    let code = after_keyword(after_keyword(code, "global").unwrap_or(code), "using")?;
+    let code = after_keyword(code, "static").unwrap_or(code);
+    let code = after_keyword(code, "unsafe").unwrap_or(code);
+    let target = match split_name(code) {
+        (_alias, [b'=', target @ ..]) => target.trim_ascii_start(),
+        _ => code,
+    };
+    match split_name(target.strip_prefix(b"global::").unwrap_or(target)) {
+        (name @ [_, ..], [] | [b'<', .., b'>']) => Some(name),
+        _ => None,
+    }
+}
+
+fn after_keyword<'a>(code: &'a [u8], keyword: &str) -> Option<&'a [u8]> {
+    let rest = code.strip_prefix(keyword.as_bytes())?;
+    rest.first()?.is_ascii_whitespace().then(|| rest.trim_ascii_start())
+}
+
+/// The dotted name that `code` starts with, and what follows it.
+fn split_name(code: &[u8]) -> (&[u8], &[u8]) {
+    let in_name = |byte: &u8| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'@' | b':' | 0x80..)
+    };
+    let (name, rest) = code.split_at(code.iter().take_while(|byte| in_name(byte)).count());
+    (name, rest.trim_ascii_start())
+}
+
+fn main() -> ExitCode {
+    tabmill::main::<NamespaceMapper>()
+}

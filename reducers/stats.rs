@@ -1,0 +1,74 @@
+//! `stats-reducer`: prints `key TAB stat TAB stat…`.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tabmill::stats::{Stat, StatList, Summarizer};
+use tabmill::{GroupOptions, Input, NumberFormat, Output, Result, Task, Top};
+
+/// Prints statistics per key, from numbers or from the partials of stats-mapper
+#[derive(Clone, Parser)]
+#[command(name = "stats-reducer", version)]
+#[command(
+    after_help = "Example: printf 'horse\\t1.5,2.25,3\\n' | stats-reducer --list --stats sum --decimals 2"
+)]
+pub struct StatsReducer {
+    /// The statistics [default: those of the partials, or count,sum,min,max,mean]
+    #[arg(long, value_name = "LIST")]
+    stats: Option<StatList>,
+
+    /// A value is comma-separated numbers
+    #[arg(long, conflicts_with = "decimal_comma")]
+    list: bool,
+
+    /// Round all but counts to exactly N decimals
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=1000))]
+    decimals: Option<u16>,
+
+    /// Print partials, as a combiner must
+    #[arg(long, conflicts_with = "top")]
+    combiner: bool,
+
+    /// Print only the N keys that rank highest, ties by key
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+
+    /// The statistic of the first value column that --top ranks by [default: the first]
+    #[arg(long, value_name = "STAT", requires = "top")]
+    by: Option<Stat>,
+
+    #[command(flatten)]
+    numbers: NumberFormat,
+
+    #[command(flatten)]
+    grouping: GroupOptions,
+}
+
+impl Task for StatsReducer {
+    fn run(self, input: Input, out: &mut Output) -> Result<()> {
+        let mut summarizer = Summarizer::new(self.stats, self.list, self.numbers);
+        if self.combiner {
+            return input.groups(&self.grouping, out, |key, values, out| {
+                out.partial(key, summarizer.summarize(values)?)
+            });
+        }
+        out.job().refuse_as_combiner("stats-reducer", "add --combiner to it there")?;
+        let Some(n) = self.top else {
+            return input.groups(&self.grouping, out, |key, values, out| {
+                out.pair(key, summarizer.summarize(values)?.figures(self.decimals))
+            });
+        };
+        out.job().require_all_records("--top")?;
+        let mut top = Top::new(n);
+        input.groups(&self.grouping, out, |key, values, _| {
+            let mut summary = summarizer.summarize(values)?;
+            top.offer(key, summary.score(self.by.as_ref())?, summary.figures(self.decimals));
+            Ok(())
+        })?;
+        top.write(out)
+    }
+}
+
+fn main() -> ExitCode {
+    tabmill::main::<StatsReducer>()
+}
