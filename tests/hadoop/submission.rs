@@ -15,6 +15,7 @@ fn run(dir: &Workdir, flags: &[&str]) -> Outcome {
         .args(["run", "--engine", "hadoop"])
         .args(flags)
         .env("LC_ALL", "C")
+        .env("TMPDIR", dir.root())
         .run()
 }
 
@@ -111,10 +112,6 @@ fn awkward_text_arrives_whole_and_the_printed_command_does_the_same() {
 
     let printed = run(&dir, &[flags("it's printed"), vec!["--dry-run"]].concat()).text();
     assert!(!dir.path("it's printed").exists());
-    let printed = printed.replace(
-        std::env::temp_dir().join("tabmill-").to_str().unwrap(),
-        dir.path("links-").to_str().unwrap(),
-    );
     dir.sh(&printed).text();
     assert_eq!(dir.read("it's printed/part-00000"), expected.as_bytes());
     assert!(!dir.path("pwned").exists());
