@@ -1,13 +1,14 @@
 //! The options that every job takes, and the running of a job under them.
 
-use std::env;
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use clap::{Args, ValueEnum, ValueHint};
-use tabmill_launcher::{Engine, Error, Hadoop, Job, Local, Program, Result};
+use tabmill::SKIPPED_RECORDS;
+use tabmill_launcher::{Engine, Error, Hadoop, Job, Local, Outcome, Program, Result};
 
 use crate::view::{Labels, Monitor, Printer};
 
@@ -44,6 +45,9 @@ pub struct Launch {
     /// Print no progress, notes or counters
     #[arg(long, short)]
     quiet: bool,
+    /// How many bad records the tasks may skip between them, if any.
+    #[arg(skip)]
+    max_bad: Option<u64>,
 
     /// Print the `hadoop jar` command and run nothing
     #[arg(long, help_heading = HADOOP)]
@@ -111,7 +115,7 @@ impl Launch {
             Some(folder) => folder.join(name),
             None => {
                 let tabmill = env::current_exe()
-                    .and_then(std::fs::canonicalize)
+                    .and_then(fs::canonicalize)
                     .unwrap_or_default();
                 tabmill.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX))
             }
@@ -123,6 +127,24 @@ impl Launch {
             )));
         }
         Ok(Program::tabmill(path))
+    }
+
+    /// The start of the job's first input, if it can be had.
+    pub fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
+        match self.hadoop() {
+            // The command is for another machine, which may be the only one with the input.
+            hadoop if self.dry_run && !hadoop.is_installed() => {
+                Ok(self.local().head(job).unwrap_or_default())
+            }
+            hadoop if self.on_hadoop() => hadoop.head(job),
+            _ => self.local().head(job),
+        }
+    }
+
+    /// Holds a local job as a whole to `--max-bad`. Its tasks share out the input by chance, so a
+    /// limit for each would pass on one run and fail on the next.
+    pub fn limit_bad_records(&mut self, limit: u64) {
+        self.max_bad = (limit > 0 && !self.on_hadoop()).then_some(limit);
     }
 
     /// Runs the job, showing how it goes, its result and its counters.
@@ -139,7 +161,11 @@ impl Launch {
         let engine = self.start_engine()?;
         let monitor = Monitor::start(self.quiet);
         let mut printer = Printer::new(labels, self.print_header, &monitor);
-        let outcome = engine.run_with(job, &mut printer, &|event| monitor.show(event))?;
+        let run = |out: &mut dyn Write| engine.run_with(job, out, &|event| monitor.show(event));
+        let outcome = match self.max_bad {
+            Some(limit) => run_within_limit(run, limit, &mut printer)?,
+            None => run(&mut printer)?,
+        };
         if job.output.is_none() {
             printer.finish().map_err(Error::Write)?;
         }
@@ -172,6 +198,37 @@ impl Launch {
             ..Hadoop::default()
         }
     }
+}
+
+/// Runs a job, and gives up its result if its tasks skipped more than `limit` records in all.
+fn run_within_limit(
+    run: impl FnOnce(&mut dyn Write) -> Result<Outcome>,
+    limit: u64,
+    out: &mut dyn Write,
+) -> Result<Outcome> {
+    let mut held_back = tempfile::spooled_tempfile(1 << 20);
+    let outcome = run(&mut held_back)?;
+    let skipped = outcome
+        .counters
+        .iter()
+        .find(|&(group, name, _)| (group, name) == SKIPPED_RECORDS);
+    let skipped = skipped.map_or(0, |(.., total)| total.unsigned_abs());
+    if skipped > limit {
+        if let Some(folder) = &outcome.output {
+            fs::remove_dir_all(folder).map_err(|cause| Error::Io {
+                action: format!("cannot remove {}", folder.display()),
+                cause,
+            })?;
+        }
+        return Err(Error::Failed(format!(
+            "the input has {skipped} bad records; that is more than --max-bad {limit}"
+        )));
+    }
+    held_back
+        .rewind()
+        .and_then(|()| io::copy(&mut held_back, out))
+        .map_err(Error::Write)?;
+    Ok(outcome)
 }
 
 /// Turns `-conf` into `--conf`, and so on, for people used to Hadoop's spelling.

@@ -3,13 +3,14 @@
 
 mod options;
 mod plan;
+mod rows;
 
 use clap::{Args, Subcommand};
 use tabmill_launcher::Result;
 
 use self::options::Options;
 use self::plan::{Common, Plan, Task};
-use crate::tasks::{CountReducer, WordcountMapper};
+use crate::tasks::{CountReducer, NamespaceMapper, RegexMapper, WordcountMapper};
 use crate::view::Labels;
 
 #[derive(Subcommand)]
@@ -17,12 +18,36 @@ pub enum ReadyMade {
     /// Count words
     #[command(after_help = "Example:\n  tabmill wordcount --lowercase --top 10 books/")]
     Wordcount(Counting<WordcountMapper>),
+    /// Count the matches of a regular expression
+    #[command(after_help = "Example:\n  tabmill regex --top 10 '[A-Z][a-z]+' books/")]
+    Regex(Counting<RegexMapper>),
+    /// Count the namespaces that C# sources use
+    #[command(after_help = "Example:\n  tabmill namespaces --top 10 'src/*.cs'")]
+    Namespaces(Counting<NamespaceMapper>),
+    /// Count rows, in all or by key
+    #[command(after_help = "Example:\n  tabmill count --key origin,dest --top 10 flights.csv")]
+    Count(rows::Count),
+    /// Compute statistics of columns, in all or by key
+    #[command(
+        after_help = "Example:\n  tabmill stats --key origin --value distance --stats mean,p99 flights.csv"
+    )]
+    Stats(rows::Stats),
+    /// Print chosen columns of each row
+    #[command(
+        after_help = "Example:\n  tabmill select --select carrier,dest --where 'origin = JFK' flights.csv"
+    )]
+    Select(rows::Select),
 }
 
 impl ReadyMade {
     pub fn execute(self) -> Result<()> {
         match self {
             Self::Wordcount(job) => job.execute("word"),
+            Self::Regex(job) => job.execute("match"),
+            Self::Namespaces(job) => job.execute("namespace"),
+            Self::Count(job) => job.execute(),
+            Self::Stats(job) => job.execute(),
+            Self::Select(job) => job.execute(),
         }
     }
 }

@@ -32,6 +32,26 @@ impl<T: Parser> Options<T> {
         self.named.iter().any(|(given, _)| given == name)
     }
 
+    /// The option's value, if it was given.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.named
+            .iter()
+            .rfind(|(given, _)| given == name)?
+            .1
+            .as_deref()
+    }
+
+    /// Gives options that are spelt `--name` or `--name=value`.
+    pub fn extend(&mut self, arguments: Vec<String>) {
+        for argument in &arguments {
+            let option = argument.trim_start_matches('-');
+            match option.split_once('=') {
+                Some((name, value)) => self.set(name, Some(value.into())),
+                None => self.set(option, None),
+            }
+        }
+    }
+
     /// Gives an option, in place of any earlier value.
     pub fn set(&mut self, name: &str, value: Option<String>) {
         self.named.retain(|(given, _)| given != name);
@@ -79,7 +99,7 @@ impl<T: Parser> Args for Options<T> {
                     .conflicts_with(Reset)
                     .requires(Reset)
                     .group(Reset);
-                job = job.arg(option.required_unless_present(Reset).display_order(0));
+                job = job.arg(option.required_unless_present(Reset).display_order(Reset));
             }
         }
         job

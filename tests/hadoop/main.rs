@@ -7,8 +7,10 @@ mod support;
 
 mod conformance;
 mod java_word_count;
+mod ready_made;
 mod recipes;
 mod submission;
+mod tasks;
 
 /// Keeps a test that is meant for YARN from passing in local mode.
 fn assert_cluster_is_up() {

@@ -1,0 +1,293 @@
+//! Every ready-made job gives the same result on both engines, with several splits and reducers.
+
+use std::fmt::Write;
+
+use crate::support::{Run, Workdir};
+
+/// Makes Hadoop's local mode, and our engine, cut each of the inputs in several places.
+const SMALL_SPLITS: [&str; 2] = ["-D", "fs.local.block.size=12000"];
+
+fn inputs() -> Workdir {
+    let (mut text, mut log, mut events) = (String::new(), String::new(), String::new());
+    let mut csv = String::from("Trips of the year\nid;from city;to;km\n");
+    for row in 0..900 {
+        let city = [
+            "Oslo",
+            "São Paulo",
+            "東京",
+            "it's \"here\"",
+            "",
+            "a\tb",
+            "a",
+        ][row % 7];
+        let (to, user) = (["OSL", "GRU", "HND"][row % 3], row % 41);
+        let km = if row % 11 == 0 {
+            "NA".into()
+        } else {
+            format!("{}.{}", row * 37 % 1000, row % 10)
+        };
+        writeln!(
+            text,
+            "using System.N{user}; // The {city} word{},{to}",
+            row % 97
+        )
+        .unwrap();
+        writeln!(csv, "{row};\"{}\";{to};{km}", city.replace('"', "\"\"")).unwrap();
+        writeln!(log, "GET /page/{user} {} {km}", 200 + row % 3).unwrap();
+        writeln!(events, r#"{{"user":"u{user}","cart":{{"total":{row}.5}}}}"#).unwrap();
+    }
+    let dir = Workdir::new();
+    dir.write("text/a, b.cs", &text);
+    dir.write(
+        "text/more.cs",
+        b"using System;\r\n\xff\xfe \0 no final newline",
+    );
+    dir.write("trips.csv", &csv);
+    dir.write("access.log", log);
+    dir.write("events.jsonl", events);
+    dir.write(
+        "air ports.csv",
+        "code,airport\nOSL,Gardermoen\nGRU,Guarulhos\n",
+    );
+    dir
+}
+
+fn on_hadoop<'a>(job: &[&'a str]) -> Vec<&'a str> {
+    [job, &["--engine", "hadoop"]].concat()
+}
+
+/// Compares the part files of three reducers.
+#[track_caller]
+fn same_parts(job: &[&str]) {
+    let dir = inputs();
+    let job = [job, &SMALL_SPLITS, &["--reducers", "3"]].concat();
+    dir.tabmill(&[&job[..], &["--output", "local"]].concat())
+        .text();
+    dir.tabmill(&[&on_hadoop(&job)[..], &["--output", "hadoop"]].concat())
+        .text();
+    let parts = dir.parts("local");
+    assert_eq!(parts.len(), 3);
+    assert!(parts.iter().filter(|(_, part)| !part.is_empty()).count() > 1);
+    assert_eq!(parts, dir.parts("hadoop"));
+}
+
+/// Compares what is printed, which must have this many lines after its header.
+#[track_caller]
+fn same_print(job: &[&str], lines: usize) {
+    let dir = inputs();
+    let job = [job, &SMALL_SPLITS, &["--reducers", "3", "--print-header"]].concat();
+    let local = dir.tabmill(&job).text();
+    assert_eq!(local.lines().count(), 1 + lines, "{local}");
+    assert_eq!(
+        local,
+        dir.command("tabmill")
+            .args(on_hadoop(&job))
+            .env("LC_ALL", "C")
+            .run()
+            .text()
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn wordcount() {
+    same_parts(&["wordcount", "--lowercase", "--split-on", ",'\"ã", "text"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn wordcount_top() {
+    same_print(&["wordcount", "--top", "12", "text/a, b.cs"], 12);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn regex() {
+    same_print(
+        &[
+            "regex",
+            "--group=1",
+            r#"The (東京|it's "here"|São \w+|a\tb)"#,
+            "text",
+        ],
+        4,
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn namespaces() {
+    same_parts(&["namespaces", "text"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn count_by_named_columns() {
+    same_parts(&["count", "--key", "from city,to", "trips.csv"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn count_rows() {
+    same_print(&["count", "--where", "km > 500", "trips.csv"], 1);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn stats_by_two_columns() {
+    let stats = "count,sum,mean,stddev,median,distinct,missing,approx-p90";
+    same_print(
+        &[
+            "stats",
+            "--key",
+            "from city,to",
+            "--value",
+            "km,id",
+            "--stats",
+            stats,
+            "trips.csv",
+        ],
+        21,
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn stats_in_total() {
+    same_print(
+        &["stats", "--value", "km", "--stats", "sum", "trips.csv"],
+        1,
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn stats_ranked_through_a_lookup() {
+    let lookup = [
+        "--lookup",
+        "air ports.csv",
+        "--on",
+        "to",
+        "--key",
+        "airport",
+    ];
+    same_print(
+        &[
+            &[
+                "stats",
+                "--value",
+                "km",
+                "--top",
+                "2",
+                "--by",
+                "mean",
+                "trips.csv",
+            ],
+            &lookup[..],
+        ]
+        .concat(),
+        2,
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn stats_of_a_log() {
+    let pattern = r"^GET \S+ (?<status>\d+) (?<size>\S+)$";
+    same_parts(&[
+        "stats",
+        "--pattern",
+        pattern,
+        "--key",
+        "status",
+        "--value",
+        "size",
+        "access.log",
+    ]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn stats_of_json_lines() {
+    same_parts(&[
+        "stats",
+        "--format",
+        "jsonl",
+        "--key",
+        "user",
+        "--value",
+        "cart.total",
+        "events.jsonl",
+    ]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn select() {
+    same_print(&["select", "--select", "from city", "trips.csv"], 900);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn select_into_part_files() {
+    let dir = inputs();
+    let job = [
+        &["select", "--select", "km,from city", "trips.csv"],
+        &SMALL_SPLITS[..],
+    ]
+    .concat();
+    dir.tabmill(&[&on_hadoop(&job)[..], &["--output", "out"]].concat())
+        .text();
+    let parts = dir.parts("out");
+    assert!(parts.len() > 1);
+    let sorted = |text: Vec<u8>| {
+        let mut lines: Vec<_> = text
+            .split(|&byte| byte == b'\n')
+            .map(<[u8]>::to_vec)
+            .collect();
+        lines.sort();
+        lines
+    };
+    let written = parts.into_iter().flat_map(|(_, part)| part).collect();
+    assert_eq!(sorted(written), sorted(dir.tabmill(&job).bytes()));
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn stats_on_hdfs_and_yarn() {
+    crate::assert_cluster_is_up();
+    let dir = inputs();
+    dir.write("trips/_schema", "not a header\n");
+    dir.write("trips/0.csv", "");
+    dir.write("trips/1.csv", dir.read("trips.csv"));
+    dir.hadoop()
+        .args(["fs", "-put", "trips", "trips"])
+        .run()
+        .text();
+    let mut job = vec![
+        "stats",
+        "--key",
+        "from city,airport",
+        "--value",
+        "km",
+        "--stats",
+        "mean,median",
+        "trips",
+    ];
+    job.extend([
+        "--lookup",
+        "air ports.csv",
+        "--on",
+        "to",
+        "--where",
+        "from city != 東京",
+        "--reducers",
+        "2",
+    ]);
+
+    let local = dir.tabmill(&job).text();
+    assert_eq!(local.lines().count(), 18);
+    assert_eq!(local, dir.tabmill(&on_hadoop(&job)).text());
+    let left = dir.hadoop().args(["fs", "-ls", "/tmp"]).run().text();
+    assert!(!left.contains("tabmill-"), "{left}");
+}
