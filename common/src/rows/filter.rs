@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::batch::Batch;
 use crate::{Error, Number, NumberFormat, Pattern, Result, Text, split};
 
-/// A condition such as `delay > 15`. A missing value passes none.
+/// A condition such as `delay > 15`. A missing value passes none, except an `=` that spells it.
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub(super) column: String,
@@ -18,28 +18,50 @@ impl FromStr for Condition {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const OPERATORS: [&str; 9] = ["!=", "<=", ">=", "!~", "==", "=", "<", ">", "~"];
-        let operator_at = |at: usize| {
-            Some((at, OPERATORS.into_iter().find(|operator| text[at..].starts_with(operator))?))
-        };
-        let found = text
-            .char_indices()
-            .find_map(|(at, _)| operator_at(at))
-            .filter(|&(at, _)| !text[..at].trim().is_empty());
-        let (at, operator) =
-            found.ok_or("expected a column, one of = != < <= > >= ~ !~, and a value")?;
-        let operand = text[at + operator.len()..].trim();
-        if operator == "<" && operand.starts_with('>')
-            || operator == "=" && operand.starts_with(['<', '>', '~']) && !text.contains("= ")
-        {
-            return Err("the operators are = != < <= > >= ~ !~");
+        let (column, operator, operand) =
+            cut(text).ok_or("expected a column, one of = != < <= > >= ~ !~, and a value")?;
+        // Either slip would make a condition that is valid, and that nothing passes.
+        if operand.starts_with(['<', '=', '>', '~']) {
+            return Err(
+                "the operators are = != < <= > >= ~ !~; put a space before a value that starts like one",
+            );
         }
-        Ok(Self { column: text[..at].trim().to_owned(), operator, operand: operand.to_owned() })
+        if unquoted(operand).is_none() && joins_conditions(operand) {
+            return Err("give each condition its own --where, and all must hold; \
+                        for one of several values use ~ '^(a|b)$'; if this is one value, quote it");
+        }
+        let plain = |text: &str| unquoted(text).unwrap_or(text.trim()).to_owned();
+        Ok(Self { column: plain(column), operator, operand: plain(operand) })
     }
 }
 
+/// The first operator in `text`, between what stands before and after it.
+fn cut(text: &str) -> Option<(&str, &'static str, &str)> {
+    const OPERATORS: [&str; 9] = ["!=", "<=", ">=", "!~", "==", "=", "<", ">", "~"];
+    let found = text.char_indices().find_map(|(at, _)| {
+        let operator = OPERATORS.into_iter().find(|operator| text[at..].starts_with(operator))?;
+        Some((&text[..at], operator, &text[at + operator.len()..]))
+    });
+    found.filter(|(column, ..)| !column.trim().is_empty())
+}
+
+/// What is inside the quotes, if `text` is quoted as in SQL.
+fn unquoted(text: &str) -> Option<&str> {
+    ['\'', '"'].into_iter().find_map(|quote| {
+        text.trim().strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
+    })
+}
+
+fn joins_conditions(operand: &str) -> bool {
+    let operand = operand.to_lowercase();
+    [" and ", " or ", " && ", " || "]
+        .iter()
+        .any(|word| operand.split_once(word).is_some_and(|(_, rest)| cut(rest).is_some()))
+}
+
 enum Test {
-    Equal(String, bool),
+    Equals(String),
+    Differs(String),
     Matches(Box<Pattern>, bool),
     Compares(Number, fn(Ordering) -> bool),
 }
@@ -56,7 +78,8 @@ impl Filter {
             let compares = |accepts| {
                 let text = Text::new(operand.as_bytes());
                 let number = format.parse_present(text).or_else(|_| NumberFormat::default().parse_present(text));
-                let not_a_number = |_| Error::usage(format!("--where '{column} {operator} {operand}': {operator} compares numbers; for text use = or ~"));
+                let not_a_number = |_| Error::usage(format!(
+ "--where '{column} {operator} {operand}': {operator} compares numbers; for text use = or ~"));
                 number.map(|number| Test::Compares(number, accepts)).map_err(not_a_number)
             };
             match *operator {
@@ -65,7 +88,8 @@ impl Filter {
                 ">" => compares(Ordering::is_gt),
                 ">=" => compares(Ordering::is_ge),
                 "~" | "!~" => Ok(Test::Matches(Box::new(Pattern::for_fields(operand)?), *operator == "~")),
-                _ => Ok(Test::Equal(operand.clone(), *operator != "!=")),
+                "!=" => Ok(Test::Differs(operand.trim_ascii().to_owned())),
+                _ => Ok(Test::Equals(operand.trim_ascii().to_owned())),
             }
         });
         Ok(Self { tests: tests.collect::<Result<_>>()?, format: format.clone() })
@@ -110,8 +134,9 @@ impl Test {
     #[inline(always)]
     fn passes(&mut self, text: Text<'_>, format: &NumberFormat) -> Result<bool> {
         Ok(match self {
-            Self::Equal(operand, wanted) => {
-                (text == *operand) == *wanted && !format.is_missing(text)
+            Self::Equals(operand) => text.trim_ascii() == operand.as_bytes(),
+            Self::Differs(operand) => {
+                text.trim_ascii() != operand.as_bytes() && !format.is_missing(text)
             }
             Self::Matches(pattern, wanted) => {
                 let matches = pattern.is_match(&text)
