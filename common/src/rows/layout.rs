@@ -3,7 +3,7 @@
 use super::columns::{number, same_name};
 use super::delimited::{Cutter, Dialect};
 use super::{Format, RowOptions};
-use crate::{Error, Result, split};
+use crate::{Error, Result, Text, split};
 
 /// How many rows may come before the header, itself included.
 pub(super) const HEADER_ROWS: usize = 20;
@@ -36,6 +36,20 @@ impl Reading {
     fn is(&self, names: &[String]) -> bool {
         self.fields.len() == names.len()
             && self.fields.iter().zip(names).all(|(field, name)| same_name(field, name))
+    }
+
+    /// A spreadsheet pads a title to the table's width. Taken for the header, it would turn the real
+    /// one into data.
+    fn refuse_title(&self) -> Result<&Self> {
+        match &self.fields[..] {
+            [title, rest @ ..] if rest.len() > 1 && rest.iter().all(String::is_empty) => {
+                Err(Error::fatal(format!(
+                    "the first row holds only {:?}, like a title; give columns by name, and the header will be found",
+                    Text::new(title.as_bytes())
+                )))
+            }
+            _ => Ok(self),
+        }
     }
 
     fn as_header(&self) -> Layout {
@@ -103,7 +117,11 @@ impl Layout {
             Some(columns) => Self::with_given_names(&readings, at_file_start, columns, options)?,
             None if names.is_empty() => {
                 refuse_other_delimiter(&readings)?;
-                if options.header && at_file_start { first.as_header() } else { first.as_data() }
+                if options.header && at_file_start {
+                    first.refuse_title()?.as_header()
+                } else {
+                    first.as_data()
+                }
             }
             None if at_file_start => {
                 let header =
@@ -148,8 +166,8 @@ impl Layout {
                 let (theirs, ours) = (header.fields.join(","), names.join(","));
                 return Err(Error::fatal(format!(
                     "the header {:?} disagrees with --columns {:?}; give all files the same columns, or run a job for each kind",
-                    crate::Text::new(theirs.as_bytes()),
-                    crate::Text::new(ours.as_bytes()),
+                    Text::new(theirs.as_bytes()),
+                    Text::new(ours.as_bytes()),
                 )));
             }
         }
@@ -180,7 +198,8 @@ impl Layout {
     /// The position of a column that is given by number or by name.
     pub fn position(&self, column: &str, has_fixed_width: bool) -> Result<usize> {
         match number(column) {
-            Some(number) if number > self.width && has_fixed_width => Err(Error::fatal(format!(
+            // A year, say, is a name when it cannot be a position.
+            Some(number) if number > self.width && has_fixed_width => self.position_of_name(column)?.ok_or_else(|| Error::fatal(format!(
                 "there is no column {number}, as the first row has {} field(s); check the number and --delimiter, or name the columns if a title comes first",
                 self.width
             ))),
