@@ -15,8 +15,8 @@ pub struct WordcountMapper {
     #[arg(long)]
     lowercase: bool,
 
-    /// Also split at each of these characters
-    #[arg(long, value_name = "CHARS", allow_hyphen_values = true)]
+    /// Also split at each of these characters; \x01 and \\ are escapes
+    #[arg(long, value_name = "CHARS", allow_hyphen_values = true, value_parser = tabmill::parse_escapes)]
     split_on: Option<String>,
 
     /// Keep only Unicode words (UAX 29), which drops punctuation

@@ -27,15 +27,14 @@ impl Task for WcReducer {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
         let words = self.words || !(self.lines || self.bytes);
         out.job().require_all_records("wc-reducer")?;
-        if let Some(separator) = out.job().added_separator() {
-            if self.bytes {
-                let cause = "--bytes would count the tabs that Hadoop adds; use `hadoop fs -du`";
-                return Err(Error::fatal(cause));
-            }
-            if words && separator != "\t" {
-                let cause = "the job's separator would join words; drop its -D setting";
-                return Err(Error::fatal(cause));
-            }
+        if self.bytes && out.job().in_hadoop() {
+            let cause = "--bytes would count the tabs and line ends that Hadoop writes; use `hadoop fs -du`";
+            return Err(Error::fatal(cause));
+        }
+        if words && out.job().added_separator().is_some_and(|separator| separator != "\t") {
+            let cause =
+                "the separator would join words; drop -D stream.reduce.input.field.separator";
+            return Err(Error::fatal(cause));
         }
         let extent = input.measure()?;
         let figures = [

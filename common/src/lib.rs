@@ -55,7 +55,7 @@ pub use rows::{Cells, Columns, Condition, Format, RowOptions, SKIPPED_RECORDS};
 pub use size::{DEFAULT_MEMORY, parse_size};
 pub use tally::{Aggregate, Count, CountOptions, Counts, Partials, Tally, WordCounts};
 #[cfg(feature = "options")]
-pub use task::options::{command_line, main};
+pub use task::options::{command_line, main, parse_escapes};
 pub use task::{Map, Mapper, Reduce, Reducer, Task, combine, embed, map_lines, reduce, run};
 pub use task::{aggregator, combiner, mapper, reducer};
 pub use text::{Key, Text, Texts};

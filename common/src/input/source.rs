@@ -35,9 +35,17 @@ impl<'a> Source<'a> {
         Self { name: name.into(), start: 0, form: Form::Stored, reader: Box::new(reader) }
     }
 
-    /// Opens the file at `path`.
+    /// Opens the file at `path`. One that is named as compressed is refused: it would read as noise.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
+        let suffix = path.as_ref().extension().unwrap_or_default();
+        if ["gz", "bz2", "zst", "xz", "zip"]
+            .iter()
+            .any(|packed| suffix.eq_ignore_ascii_case(packed))
+        {
+            let cause = "a task cannot open a compressed file; unpack it, or make it a job's input";
+            return Err(Error::fatal(cause).at(name));
+        }
         match File::open(path) {
             Ok(file) => Ok(Self::new(name, file)),
             Err(cause) => Err(Error::fatal(format!("cannot open: {cause}")).at(name)),

@@ -2,12 +2,16 @@
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::string::FromUtf8Error;
 
+use bstr::ByteVec;
 use clap::{Arg, Command, Parser, ValueHint, value_parser};
 
 use super::Task;
 use super::process::run_process;
 use crate::Job;
+use crate::error::Printable;
+use crate::job::say;
 
 const FILES: &str = "input_files";
 
@@ -16,10 +20,20 @@ const FILES: &str = "input_files";
 pub fn main<T: Task + Parser>() -> ExitCode {
     run_process(|job| {
         let argv = [Job::program_name().into()].into_iter().chain(job.args().iter().cloned());
-        let matches = command_line::<T>().get_matches_from(argv);
+        let matches =
+            command_line::<T>().try_get_matches_from(argv).unwrap_or_else(|error| exit(&error));
         let files = matches.get_many::<OsString>(FILES).into_iter().flatten().cloned().collect();
-        Ok((T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), files))
+        Ok((T::from_arg_matches(&matches).unwrap_or_else(|error| exit(&error)), files))
     })
+}
+
+/// As clap exits, except that an argument which it quotes cannot drive a terminal.
+fn exit(error: &clap::Error) -> ! {
+    if !error.use_stderr() {
+        error.exit();
+    }
+    say(error.to_string().lines().map(|line| format!("{}\n", Printable(line))).collect());
+    std::process::exit(error.exit_code())
 }
 
 /// The whole command line that [`main`] reads, for man pages and shell completions.
@@ -31,6 +45,12 @@ pub fn command_line<T: Parser>() -> Command {
             .action(clap::ArgAction::Append)
             .value_parser(value_parser!(OsString))
             .value_hint(ValueHint::FilePath)
+            .help_heading(None)
             .help("Files to read instead of stdin"),
     )
+}
+
+/// Reads an option's value in which `\t`, `\x01` and `\\` stand for one character each.
+pub fn parse_escapes(text: &str) -> Result<String, FromUtf8Error> {
+    String::from_utf8(Vec::unescape_bytes(text))
 }

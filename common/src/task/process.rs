@@ -1,7 +1,7 @@
 //! A task as a process: its arguments, standard streams and exit code.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
 use super::{Task, execute};
@@ -38,7 +38,7 @@ pub(super) fn run_process<T: Task>(
         let (task, files) = prepare(&job)?;
         let input = open(&mut job, files)?;
         widen_pipes();
-        execute(task, job, input, &mut io::stdout().lock())
+        execute(task, job, input, &mut stdout().map_err(Error::writing)?)
     });
     match outcome {
         Ok(_) => ExitCode::SUCCESS,
@@ -79,6 +79,14 @@ fn open(job: &mut Job, files: Vec<OsString>) -> Result<Input<'static>> {
         if file == "-" { stdin.take().map(Ok) } else { Some(Source::open(file)) }
     });
     Ok(Input::new(sources))
+}
+
+/// Std's own handle cuts every write at its last line end, and calls one to a bad descriptor a success.
+fn stdout() -> io::Result<impl Write> {
+    #[cfg(unix)]
+    return std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().map(std::fs::File::from);
+    #[cfg(not(unix))]
+    Ok(io::stdout().lock())
 }
 
 /// A larger pipe means fewer switches between processes. Anything but a pipe refuses, harmlessly.
