@@ -7,6 +7,7 @@ mod support;
 
 mod faults;
 mod jobs;
+mod ready_made;
 mod refusals;
 mod signals;
 
