@@ -1,14 +1,14 @@
 //! The options that every job takes, and the running of a job under them.
 
 use std::ffi::OsString;
-use std::io::{self, Seek, Write};
+use std::io::{self, IsTerminal, Seek, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::{env, fs};
 
 use clap::{Args, ValueEnum, ValueHint};
 use tabmill::SKIPPED_RECORDS;
-use tabmill_launcher::{Engine, Error, Hadoop, Job, Local, Outcome, Program, Result};
+use tabmill_launcher::{Engine, Error, Hadoop, Input, Job, Local, Outcome, Program, Result};
 
 use crate::view::{Labels, Monitor, Printer};
 
@@ -160,6 +160,10 @@ impl Launch {
         }
         let engine = self.start_engine()?;
         let monitor = Monitor::start(self.quiet);
+        if job.inputs.contains(&Input::Stdin) && io::stdin().is_terminal() {
+            // The bar would overwrite what is being typed.
+            monitor.clear();
+        }
         let mut printer = Printer::new(labels, self.print_header, &monitor);
         let run = |out: &mut dyn Write| engine.run_with(job, out, &|event| monitor.show(event));
         let outcome = match self.max_bad {

@@ -44,7 +44,7 @@ impl Monitor {
             let look = ProgressStyle::with_template(template).expect("the template is valid");
             bar.set_style(look.progress_chars("━╸─"));
             bar.set_prefix("start");
-            // A quick job, or one whose input is being typed, should not flash a bar.
+            // A quick job should not flash a bar.
             let bar = bar.clone();
             std::thread::spawn(move || {
                 std::thread::sleep(Duration::from_millis(300));

@@ -1,71 +1,69 @@
 //! A job's result on stdout: plain TSV for a program, a table for a person.
 
+use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use super::table::Table;
 use super::{Labels, Monitor};
 
 /// Takes a job's result. Nothing is printed for a job that fails before it has one.
-pub enum Printer<'a> {
-    Plain {
-        out: Stdout,
-        /// The header line, until it has been printed.
-        header: Option<String>,
-    },
-    Table {
-        table: Table<BufWriter<Stdout>>,
-        monitor: &'a Monitor,
-    },
+pub struct Printer<'a> {
+    form: Form,
+    /// The header line, until it has been printed.
+    header: Option<String>,
+    /// The progress bar, if it must go before the result may reach its terminal.
+    in_the_way: Option<&'a Monitor>,
+}
+
+enum Form {
+    Plain(Stdout),
+    Table(Table<BufWriter<Stdout>>),
 }
 
 impl<'a> Printer<'a> {
     pub fn new(labels: Labels, print_header: bool, monitor: &'a Monitor) -> Self {
         let out = io::stdout();
-        if out.is_terminal() {
+        let header = (print_header && !out.is_terminal()).then(|| labels.names.join("\t") + "\n");
+        let goes_to_file = fs::metadata("/dev/stdout").is_ok_and(|target| target.is_file());
+        let form = if out.is_terminal() {
             let (_, width) = console::Term::stdout().size();
-            let table = Table::new(BufWriter::new(out), labels, width.into());
-            Self::Table { table, monitor }
+            Form::Table(Table::new(BufWriter::new(out), labels, width.into()))
         } else {
-            let header = print_header.then(|| labels.names.join("\t") + "\n");
-            Self::Plain { out, header }
-        }
+            Form::Plain(out)
+        };
+        Self { form, header, in_the_way: (!goes_to_file).then_some(monitor) }
     }
 
     /// Prints what is still held back, such as the header of an empty result.
     pub fn finish(mut self) -> io::Result<()> {
-        self.make_way()?;
-        match self {
-            Self::Plain { mut out, .. } => out.flush(),
-            Self::Table { table, .. } => table.finish(),
+        self.begin()?;
+        match self.form {
+            Form::Plain(mut out) => out.flush(),
+            Form::Table(table) => table.finish(),
         }
     }
 
-    fn make_way(&mut self) -> io::Result<()> {
-        match self {
-            Self::Plain { out, header } => {
-                out.write_all(header.take().unwrap_or_default().as_bytes())
-            }
-            Self::Table { monitor, .. } => {
-                monitor.clear();
-                Ok(())
-            }
+    fn begin(&mut self) -> io::Result<()> {
+        if let Some(monitor) = self.in_the_way.take() {
+            monitor.clear();
         }
+        self.header.take().map_or(Ok(()), |header| self.write_all(header.as_bytes()))
     }
 }
 
 impl Write for Printer<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.make_way()?;
-        match self {
-            Self::Plain { out, .. } => out.write(bytes),
-            Self::Table { table, .. } => table.push(bytes).map(|()| bytes.len()),
+        self.begin()?;
+        match &mut self.form {
+            Form::Plain(out) => out.write(bytes),
+            Form::Table(table) => table.push(bytes).map(|()| bytes.len()),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        match self {
-            Self::Plain { out, .. } => out.flush(),
-            Self::Table { .. } => Ok(()),
+        match &mut self.form {
+            Form::Plain(out) => out.flush(),
+            Form::Table(_) => Ok(()),
         }
     }
 }
