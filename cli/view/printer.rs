@@ -31,7 +31,11 @@ impl<'a> Printer<'a> {
         } else {
             Form::Plain(out)
         };
-        Self { form, header, in_the_way: (!goes_to_file).then_some(monitor) }
+        Self {
+            form,
+            header,
+            in_the_way: (!goes_to_file).then_some(monitor),
+        }
     }
 
     /// Prints what is still held back, such as the header of an empty result.
@@ -47,7 +51,9 @@ impl<'a> Printer<'a> {
         if let Some(monitor) = self.in_the_way.take() {
             monitor.clear();
         }
-        self.header.take().map_or(Ok(()), |header| self.write_all(header.as_bytes()))
+        self.header
+            .take()
+            .map_or(Ok(()), |header| self.write_all(header.as_bytes()))
     }
 }
 
