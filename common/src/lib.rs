@@ -40,6 +40,8 @@ pub mod stats;
 mod tally;
 mod task;
 mod text;
+#[cfg(all(test, feature = "stats", feature = "unicode"))]
+mod twins;
 
 pub use error::{Error, Result};
 pub use input::{Extent, Input, Source};
@@ -52,6 +54,8 @@ pub use pattern::{Match, Pattern};
 pub use reduce::{GroupOptions, Top, Values};
 #[cfg(feature = "rows")]
 pub use rows::{Cells, Columns, Condition, Format, RowOptions, SKIPPED_RECORDS};
+#[cfg(any(test, fuzzing))]
+pub use simd::testing::on_every_level;
 pub use size::{DEFAULT_MEMORY, parse_size};
 pub use tally::{Aggregate, Count, CountOptions, Counts, Partials, Tally, WordCounts};
 #[cfg(feature = "options")]

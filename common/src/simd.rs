@@ -182,15 +182,15 @@ fn can_compress<S: Simd>(simd: S) -> bool {
     }
 }
 
-#[cfg(not(test))]
+#[cfg(not(any(test, fuzzing)))]
 fn level() -> Level {
     Level::new()
 }
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 use testing::level;
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) mod testing {
     use std::cell::Cell;
 

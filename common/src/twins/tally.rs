@@ -1,0 +1,82 @@
+//! The tally, against sorting.
+
+use std::collections::BTreeMap;
+
+use bstr::{BString, ByteSlice};
+
+use super::Dice;
+use super::harness::Pipe;
+use super::lines::ended;
+use crate::split::Separators;
+use crate::{CountOptions, Counts, DEFAULT_MEMORY};
+
+pub(super) fn count_options(dice: &mut Dice<'_>) -> CountOptions {
+    CountOptions {
+        memory: dice.pick(&[DEFAULT_MEMORY, 1, 1500, 4 << 10, DEFAULT_MEMORY]),
+        no_combine: dice.one_in(8),
+    }
+}
+
+/// Fails unless the `key TAB count` lines of `printed` add up to `keys`.
+pub(super) fn assert_counts(printed: &[u8], keys: &[BString], options: &CountOptions) {
+    let (mut counted, mut expected) = (BTreeMap::new(), BTreeMap::new());
+    let mut printed_keys = Vec::new();
+    for line in printed.lines() {
+        let (key, count) = line.rsplit_once_str("\t").unwrap();
+        *counted.entry(key.as_bstr()).or_insert(0) += count.to_str_lossy().parse::<u64>().unwrap();
+        printed_keys.push(key.as_bstr());
+    }
+    keys.iter().for_each(|key| *expected.entry(key.as_bstr()).or_insert(0) += 1);
+    assert_eq!(counted, expected, "{options:?}");
+    if options.no_combine {
+        assert_eq!(printed_keys, keys);
+    } else if options.memory == DEFAULT_MEMORY {
+        assert_eq!(printed_keys.len(), expected.len(), "a key came out twice with room to spare");
+    }
+}
+
+/// Keys that differ only in their length, in trailing NULs or in one late byte.
+pub fn check(dice: &mut Dice<'_>) {
+    let options = count_options(dice);
+    let stem = dice.pick(&[b'a', 0, 0xff, 0x80, 15]);
+    let mut keys = dice.several(120, |dice| {
+        let mut key = vec![stem; dice.pick(&[0, 1, 6, 7, 13, 14, 15, 16, 22, 30, 31, 62, 300])];
+        key.extend(dice.text(&["\0", "a", "\x0f"], 2));
+        key.retain(|byte| !byte.is_ascii_whitespace());
+        BString::from(key)
+    });
+    keys.extend_from_within(..);
+    count_both_ways(&Pipe::new(dice, ended(&keys)), keys, &options);
+}
+
+/// Counts the lines of `pipe` one at a time, and then as batches of words.
+fn count_both_ways(pipe: &Pipe, mut keys: Vec<BString>, options: &CountOptions) {
+    let singly = pipe.through(|input, out| {
+        let mut counts = Counts::new(options);
+        input.lines(out, |line, out| counts.add(line, out))?;
+        counts.flush(out)
+    });
+    assert_counts(&singly.unwrap(), &keys, options);
+    let batched = pipe.through(|input, out| {
+        let mut counts = Counts::new(options);
+        input.words(&Separators::default(), |words| counts.add_all(words, out))?;
+        counts.flush(out)
+    });
+    keys.retain(|key| !key.is_empty());
+    assert_counts(&batched.unwrap(), &keys, options);
+}
+
+#[test]
+fn similar_keys_stay_apart() {
+    super::dice::seeded(100, check);
+}
+
+#[test]
+fn tables_too_large_for_the_cache_count_alike() {
+    let key = |n: usize| format!("{n}{}", "\0".repeat(n % 20)).into();
+    let keys: Vec<BString> = (0..90_000).map(|n| key(n * 7919 % 70_001)).collect();
+    let pipe = Pipe::whole(ended(&keys));
+    for memory in [DEFAULT_MEMORY, 3 << 20] {
+        count_both_ways(&pipe, keys.clone(), &CountOptions { memory, no_combine: false });
+    }
+}

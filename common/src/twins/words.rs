@@ -1,0 +1,111 @@
+//! Words: in batches, line by line, and counted under word rules.
+
+use bstr::{BString, ByteSlice};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::Dice;
+use super::harness::Pipe;
+use super::lines::plain_lines;
+use super::tally::{assert_counts, count_options};
+use crate::split::{self, Separators, WordRules};
+use crate::{WordCounts, on_every_level};
+
+const PIECES: [&str; 18] = [
+    "a",
+    " ",
+    "\n",
+    "\t",
+    "\r",
+    "\x0c",
+    "\x0b",
+    "\0",
+    ",",
+    "B",
+    "É",
+    "ΑΣ",
+    "İ",
+    "—",
+    "\u{fffd}",
+    "it's",
+    "3.5",
+    "fourteen-bytes",
+];
+
+pub(super) fn plain_words(bytes: &[u8], more: &[u8]) -> Vec<BString> {
+    let pieces = bytes.split(|byte| byte.is_ascii_whitespace() || more.contains(byte));
+    pieces.filter(|word| !word.is_empty()).map(BString::from).collect()
+}
+
+/// The splitters find the same words in the same order.
+pub fn check(dice: &mut Dice<'_>) {
+    let more = dice.text(&[",", "\0", "a"], 2);
+    let text = dice.across_edges(|dice| dice.text(&PIECES, 12));
+    let pipe = Pipe::new(dice, text);
+    let (words, separators) = (plain_words(&pipe.bytes, &more), Separators::with(more));
+    on_every_level(|| {
+        let mut found = Vec::new();
+        let outcome = pipe.input().words(&separators, |batch| {
+            found.extend(batch.iter().map(|word| BString::from(word.as_bytes())));
+            Ok(())
+        });
+        assert_eq!(outcome.map(|()| found).unwrap(), words, "{separators:?} in {pipe:?}");
+    });
+    for (line, twin) in split::lines(&pipe.bytes).zip(plain_lines(&pipe.bytes)) {
+        assert_eq!(line.words().collect::<Vec<_>>(), plain_words(&twin, &[]));
+    }
+}
+
+/// Counting spellings first gives what applying the rules to each occurrence would.
+pub fn check_rules(dice: &mut Dice<'_>) {
+    let rules = WordRules {
+        split_on: dice.several(2, |dice| dice.pick(&[',', '—', 'B', 'É', '\u{fffd}', '\0'])),
+        unicode_words: dice.one_in(3),
+        lowercase: dice.one_in(2),
+    };
+    let options = count_options(dice);
+    let text = dice.text(&PIECES, 80);
+    let pipe = Pipe::new(dice, text);
+    let printed = pipe.through(|input, out| {
+        let mut counts = WordCounts::new(rules.clone(), &options);
+        input.words(&rules.separators(), |words| counts.add_all(words, out))?;
+        counts.flush(out)
+    });
+    assert_counts(&printed.unwrap(), &ruled_words(&pipe.bytes, &rules), &options);
+}
+
+fn ruled_words(text: &[u8], rules: &WordRules) -> Vec<BString> {
+    let spaced =
+        rules.split_on.iter().fold(text.to_vec(), |text, c| text.replace(c.to_string(), " "));
+    let mut words = plain_words(&spaced, &[]);
+    if rules.unicode_words {
+        words = words.iter().flat_map(|word| unicode_words(word)).collect();
+    }
+    if rules.lowercase {
+        for word in &mut words {
+            *word =
+                bstr::concat(word.utf8_chunks().map(|chunk| {
+                    [chunk.valid().to_lowercase().as_bytes(), chunk.invalid()].concat()
+                }))
+                .into();
+        }
+    }
+    words
+}
+
+/// A byte that is not UTF-8 counts as a letter.
+fn unicode_words(text: &[u8]) -> Vec<BString> {
+    let chunks = text.utf8_chunks();
+    let legible: String =
+        chunks.map(|chunk| chunk.valid().to_owned() + &"x".repeat(chunk.invalid().len())).collect();
+    legible.unicode_word_indices().map(|(at, word)| text[at..][..word.len()].into()).collect()
+}
+
+#[test]
+fn words_match_their_twin() {
+    super::dice::seeded(150, check);
+}
+
+#[test]
+fn word_rules_match_their_twin() {
+    super::dice::seeded(200, check_rules);
+}
