@@ -76,17 +76,22 @@ pub fn options_first(arguments: Vec<OsString>) -> Vec<OsString> {
     let mut arguments = arguments.into_iter();
     while let Some(argument) = arguments.next() {
         let text = argument.to_string_lossy();
-        let name = text
-            .strip_prefix("--")
-            .and_then(|long| long.split('=').next());
-        let named = |option: &&Arg| name.is_some() && option.get_long() == name;
+        let flag = text.split('=').next().unwrap_or_default();
+        let named = |option: &&Arg| {
+            // `-D` stays among the flags, whose parser knows all of its spellings.
+            let short = option.get_short().filter(|&short| short != 'D');
+            short.is_some_and(|short| flag == format!("-{short}"))
+                || option
+                    .get_long()
+                    .is_some_and(|long| flag == format!("--{long}"))
+        };
         if let Some(option) = definition.get_arguments().find(named) {
             let value_follows = option.get_action().takes_values() && !text.contains('=');
             options.push(argument);
             options.extend(value_follows.then(|| arguments.next()).flatten());
         } else if text == "-help" {
             options.push("--help".into());
-        } else if matches!(&*text, "-h" | "-V" | "--version") {
+        } else if matches!(flag, "-V" | "--version") {
             options.push(argument);
         } else {
             flags.push(argument);

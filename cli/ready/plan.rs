@@ -33,7 +33,14 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(Common { inputs, launch }: Common) -> Result<Self> {
-        let job = launch.configure(inputs.into_iter().fold(Job::new(), Job::input))?;
+        let mut job = launch.configure(inputs.into_iter().fold(Job::new(), Job::input))?;
+        // Hadoop's default is to fail on a folder inside a folder.
+        if !job.settings.keys().any(|name| name.contains("recursive")) {
+            job = job.set(
+                "mapreduce.input.fileinputformat.input.dir.recursive",
+                "true",
+            );
+        }
         Ok(Self { job, launch })
     }
 
@@ -41,9 +48,7 @@ impl Plan {
         let memory = if self.launch.on_hadoop() {
             self.launch.memory
         } else {
-            // The engine leaves half of the job's memory to the mappers' tables.
-            let local = self.launch.local();
-            Some((local.memory() / 2 / local.threads()).clamp(1, DEFAULT_MEMORY))
+            Some(self.launch.local().table_memory().clamp(1, DEFAULT_MEMORY))
         };
         if let Some(memory) = memory.filter(|_| Options::<M>::takes("memory")) {
             options.set("memory", Some(memory.to_string()));

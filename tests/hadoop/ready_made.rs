@@ -39,9 +39,10 @@ fn inputs() -> Workdir {
     let dir = Workdir::new();
     dir.write("text/a, b.cs", &text);
     dir.write(
-        "text/more.cs",
-        b"using System;\r\n\xff\xfe \0 no final newline",
+        "text/deeper/more.cs",
+        b"using System;\r\n\xff\xfe no \0 final newline",
     );
+    dir.write("text/.hidden/skipped.cs", "using Skipped;\n");
     dir.write("trips.csv", &csv);
     dir.write("access.log", log);
     dir.write("events.jsonl", events);
@@ -229,6 +230,23 @@ fn select() {
 
 #[test]
 #[ignore = "needs Hadoop"]
+fn select_from_nested_folders() {
+    same_print(
+        &[
+            "select",
+            "--format",
+            "words",
+            "--select",
+            "2",
+            "text",
+            "access.log",
+        ],
+        1802,
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
 fn select_into_part_files() {
     let dir = inputs();
     let job = [
@@ -286,7 +304,7 @@ fn stats_on_hdfs_and_yarn() {
     ]);
 
     let local = dir.tabmill(&job).text();
-    assert_eq!(local.lines().count(), 18);
+    assert_eq!(local.lines().count(), 15);
     assert_eq!(local, dir.tabmill(&on_hadoop(&job)).text());
     let left = dir.hadoop().args(["fs", "-ls", "/tmp"]).run().text();
     assert!(!left.contains("tabmill-"), "{left}");

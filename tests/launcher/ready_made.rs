@@ -22,6 +22,27 @@ fn counting_jobs_print_in_key_order() {
 }
 
 #[test]
+fn folders_are_read_to_any_depth_but_for_hidden_names() {
+    let dir = Workdir::new();
+    for name in ["src/a", "src/deep/er/b", "src/.git/c", "src/_SUCCESS"] {
+        dir.write(name, "word\n");
+    }
+    assert_eq!(dir.tabmill(&["wordcount", "src"]).text(), "word\t2\n");
+}
+
+#[test]
+fn run_takes_the_shared_options_among_its_flags() {
+    let dir = workdir("b\na\n");
+    let outcome =
+        dir.sh("tabmill run -input in -q -mapper cat -o out --reducers=2 -D a=b --threads 1");
+    assert_eq!(
+        (outcome.text(), outcome.stderr),
+        (String::new(), String::new())
+    );
+    assert_eq!(dir.parts("out").len(), 2);
+}
+
+#[test]
 fn top_is_overall_whatever_the_reducers() {
     let dir = workdir("a b b c c c d d d d e e e\n");
     dir.tabmill(&[

@@ -21,6 +21,7 @@ pub struct FileSystem<'a> {
     client: &'a Client,
     options: Vec<String>,
     recursive: bool,
+    ignores_subfolders: bool,
 }
 
 /// A file that the mappers will read.
@@ -31,13 +32,17 @@ pub struct InputFile {
 
 impl<'a> FileSystem<'a> {
     pub fn new(client: &'a Client, job: &Job) -> Self {
-        let recursive = job
-            .settings
-            .get("mapreduce.input.fileinputformat.input.dir.recursive");
+        let is_on = |switch: &str| {
+            let value = job.settings.get(&format!(
+                "mapreduce.input.fileinputformat.input.dir.{switch}"
+            ));
+            value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
+        };
         Self {
             client,
             options: generic_arguments(&job.generic_args, &job.settings),
-            recursive: recursive.is_some_and(|value| value == "true"),
+            recursive: is_on("recursive"),
+            ignores_subfolders: is_on("nonrecursive.ignore.subdirs"),
         }
     }
 
@@ -71,7 +76,7 @@ impl<'a> FileSystem<'a> {
             match (is_folder, is_hidden) {
                 (true, true) => hidden_folder = Some(file.path + "/"),
                 (false, true) => {}
-                (true, false) if self.recursive => {}
+                (true, false) if self.recursive || self.ignores_subfolders => {}
                 (true, false) => {
                     return Err(Error::Failed(format!(
                         "{} is a folder inside an input folder; to read it, add -D mapreduce.input.fileinputformat.input.dir.recursive=true",
