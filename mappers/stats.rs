@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use tabmill::stats::{StatList, Summary};
-use tabmill::{Columns, Input, Output, Result, RowOptions, Tally, Task};
+use tabmill::stats::{StatList, Summaries};
+use tabmill::{Columns, Input, Output, Result, RowOptions, Task};
 
 /// Prints partial statistics per key, which stats-reducer finishes
 #[derive(Clone, Parser)]
@@ -37,13 +37,14 @@ pub struct StatsMapper {
 impl Task for StatsMapper {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
         let key = self.key.unwrap_or_default();
-        let empty = Summary::new(self.stats, self.value.len(), self.rows.numbers.clone());
-        let mut tally = Tally::new(empty, self.memory);
-        input.rows(&self.rows, &key.and(&self.value), out, |row, out| {
-            let (key, values) = row.split_at(key.len());
-            tally.add(key.or_total(), values, out)
+        let (width, columns) = (key.len(), key.and(&self.value));
+        let mut summaries =
+            Summaries::new(self.stats, self.value.len(), &self.rows.numbers, self.memory);
+        input.rows(&self.rows, &columns, out, |row, out| {
+            let (key, values) = row.split_at(width);
+            summaries.add(key.or_total(), values, out)
         })?;
-        tally.flush(out)
+        summaries.flush(out)
     }
 }
 

@@ -50,6 +50,28 @@ impl<'a> LineReader<'a> {
         self.cursor.advance(self.blocks.block(), line.end);
     }
 
+    /// Passes lines until `each` fails or returns false, or those already scanned run out.
+    #[inline(always)]
+    pub fn pass_while(
+        &mut self,
+        mut each: impl FnMut(&[u8], Range<usize>) -> Result<bool>,
+    ) -> Result<()> {
+        let (block, mut passed, mut failure) = (self.blocks.block(), self.passed, None);
+        self.cursor.pass_while(
+            block,
+            #[inline(always)]
+            |line| match each(block, line.clone()) {
+                Ok(false) => false,
+                outcome => {
+                    passed = line.start;
+                    outcome.map_err(|error| failure = Some(error)).is_ok()
+                }
+            },
+        );
+        self.passed = passed;
+        failure.map_or(Ok(()), Err)
+    }
+
     #[inline(never)]
     fn peek_in_next_block(&mut self) -> Result<Option<Range<usize>>> {
         if self.passed != NONE {

@@ -1,5 +1,7 @@
 //! Reading numbers as people write them.
 
+use std::hint::select_unpredictable;
+
 use dashu_int::IBig;
 
 use super::{Decimal, Number, POWERS_OF_TEN, Small};
@@ -104,11 +106,39 @@ pub(crate) enum Fault {
     TooLong,
 }
 
+/// A one in each byte of a word.
+const EACH: u64 = u64::MAX / 255;
+
 /// Reads `[+-]digits[.digits]` of up to 18 digits, with no branch per digit.
 #[inline(always)]
 fn plain(text: Text<'_>, point: u8) -> Option<Small> {
-    let [first] = text.peek();
+    let bytes = u64::from_le_bytes(text.peek());
+    let first = bytes as u8;
     let start = usize::from((first == b'-') | (first == b'+'));
+    let (units, scale) = match text.len().checked_sub(start)? {
+        length @ 1..8 => {
+            short((bytes ^ (EACH * 0x30)) >> (8 * start) << (64 - 8 * length), length, point)?
+        }
+        _ => long(text, start, point)?,
+    };
+    Some(Small { units: if first == b'-' { -units } else { units }, scale })
+}
+
+/// Reads the `length` characters at the top of `values`, where each digit is its value.
+#[inline(always)]
+fn short(values: u64, length: usize, point: u8) -> Option<(i64, u8)> {
+    let marker = non_digits(values) >> 7;
+    let before = marker.wrapping_sub(1);
+    let rest = values ^ marker.wrapping_mul((point ^ 0x30).into());
+    let faults = (marker & before) | (rest & marker.wrapping_mul(0xff));
+    // Close the gap that the point leaves.
+    let moved = select_unpredictable(marker == 0, 0, rest & before);
+    let valid = (faults == 0) & (length > usize::from(marker != 0));
+    valid.then(|| (eight_digits(rest ^ moved | moved << 8), (marker.leading_zeros() / 8 % 8) as u8))
+}
+
+#[inline(always)]
+fn long(text: Text<'_>, start: usize, point: u8) -> Option<(i64, u8)> {
     let (mut units, mut end) = digits(text, start, 0)?;
     let (mut count, mut scale) = (end - start, 0);
     if end != text.len() {
@@ -120,28 +150,34 @@ fn plain(text: Text<'_>, point: u8) -> Option<Small> {
         scale = end - fraction;
         count += scale;
     }
-    let sign = if first == b'-' { -1 } else { 1 };
-    (end == text.len() && count > 0 && scale <= 18)
-        .then_some(Small { units: units * sign, scale: scale as u8 })
+    (end == text.len() && count > 0 && scale <= 18).then_some((units, scale as u8))
+}
+
+/// The top bit of the first byte of `values` that is over 9, and of any later ones that are.
+#[inline(always)]
+fn non_digits(values: u64) -> u64 {
+    (values.wrapping_add(EACH * 0x76) | values) & (EACH * 0x80)
+}
+
+/// Adds up neighbouring digits: pairs, fours, all eight.
+#[inline(always)]
+fn eight_digits(ones: u64) -> i64 {
+    let pairs = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
 }
 
 /// Appends the digits from `at` on to `units`, eight at a time. Returns the result and their end.
 #[inline(always)]
 fn digits(text: Text<'_>, mut at: usize, mut units: i64) -> Option<(i64, usize)> {
-    const EACH: u64 = u64::MAX / 255;
     loop {
         let left = text.len().checked_sub(at)?;
-        let bytes = u64::from_le_bytes(text.slice(at..text.len()).peek()) ^ (EACH * 0x30);
-        let others = (bytes.wrapping_add(EACH * 0x76) | bytes) & (EACH * 0x80);
-        let count = (others.trailing_zeros() as usize / 8).min(left);
-        // Shift the digits to the top, then add up neighbours: pairs, fours, all eight.
-        let ones = bytes.unbounded_shl(64 - 8 * count as u32);
-        let pairs = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-        let value = fours.wrapping_mul(10_000 << 32 | 1) >> 32;
-        units = units.checked_mul(POWERS_OF_TEN[count])?.checked_add(value as i64)?;
+        let values = u64::from_le_bytes(text.slice(at..text.len()).peek()) ^ (EACH * 0x30);
+        let count = (non_digits(values).trailing_zeros() as usize / 8).min(left);
+        let value = eight_digits(values.unbounded_shl(64 - 8 * count as u32));
+        units = units.checked_mul(POWERS_OF_TEN[count])?.checked_add(value)?;
         at += count;
-        if count < 8 {
+        if count < 8 || left == 8 {
             return Some((units, at));
         }
     }

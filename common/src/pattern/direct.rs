@@ -4,6 +4,8 @@
 //! next byte rules out. If that path matches, it is the match that the engine would find, at a
 //! fraction of the cost. If it does not, the engine has the last word.
 
+use std::ops::Range;
+
 use regex_automata::util::look::{Look, LookMatcher};
 use regex_automata::util::primitives::NonMaxUsize;
 use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
@@ -15,10 +17,10 @@ type ByteSet = [bool; 256];
 #[derive(Clone)]
 pub(super) struct Direct {
     steps: Vec<Step>,
-    /// The bytes that can start a match.
-    starts: Box<ByteSet>,
+    /// The pairs of bytes that can start a match. In most scripts the first byte alone says little.
+    starts: Box<[bool; 1 << 16]>,
     /// Whether there is no other path, so that a failure is final too.
-    pub is_exhaustive: bool,
+    is_exhaustive: bool,
     looks: LookMatcher,
 }
 
@@ -57,35 +59,58 @@ impl Direct {
         compile(hir, &mut steps)?;
         let is_exhaustive = stop_lazy_runs(&mut steps);
         Some(Self {
-            starts: Box::new(starts(&steps)),
+            starts: starting_pairs(&steps),
             steps,
             is_exhaustive,
             looks: LookMatcher::new(),
         })
     }
 
-    /// The first position in `from..to` at which a match may start.
+    /// The first match that starts in `from..to`, with its groups in `slots`. Or else the first
+    /// position that is left undecided, which is `to` or more if there is no such match.
     #[inline(always)]
-    pub fn next_start(&self, text: &[u8], from: usize, to: usize) -> Option<usize> {
-        let mut at = from;
+    pub fn search(
+        &self,
+        text: &[u8],
+        mut from: usize,
+        to: usize,
+        slots: &mut [Slot],
+    ) -> Result<Range<usize>, usize> {
+        // Failures may go over the same text again and again, which the engine never does.
+        let mut allowance = 4 * (to - from) + 256;
         loop {
-            at += text.get(at..to)?.iter().position(|&byte| self.starts[usize::from(byte)])?;
-            match self.steps.first() {
-                // In most scripts one first byte serves capitals and small letters alike.
-                Some(Step::Run { chars, min: 1.., .. })
-                    if text[at] >= 0x80 && chars.width_at(text, at) == 0 =>
-                {
-                    at += 2 - usize::from(text.get(at + 1).is_none_or(|next| next & 0xc0 != 0x80));
+            let pairs = text[from..text.len().min(to + 1)].array_windows();
+            let skipped = pairs
+                .take_while(|&&pair| !self.starts[usize::from(u16::from_le_bytes(pair))])
+                .count();
+            let start = from + skipped;
+            if start >= to {
+                return Err(start);
+            }
+            slots[2..].fill(None);
+            match self.take(&self.steps, text, start, slots) {
+                Ok(end) => {
+                    (slots[0], slots[1]) = (NonMaxUsize::new(start), NonMaxUsize::new(end));
+                    return Ok(start..end);
                 }
-                _ => return Some(at),
+                Err(reached) if self.is_exhaustive && reached - start < allowance => {
+                    allowance -= reached - start;
+                    from = self.after_failure(text, start).min(to);
+                }
+                Err(_) => return Err(start),
             }
         }
     }
 
-    /// The end of the match that starts at `at`; or how far the path got.
+    /// The next start worth trying. One inside a leading run would only fail in the same way.
     #[inline(always)]
-    pub fn follow(&self, text: &[u8], at: usize, slots: &mut [Slot]) -> Result<usize, usize> {
-        self.take(&self.steps, text, at, slots)
+    fn after_failure(&self, text: &[u8], start: usize) -> usize {
+        match self.steps.first() {
+            Some(Step::Run { chars, max: usize::MAX, .. }) => {
+                chars.run(text, start, 1, usize::MAX).unwrap_or(start + 1)
+            }
+            _ => start + 1,
+        }
     }
 
     #[inline(always)]
@@ -284,4 +309,17 @@ fn starts(steps: &[Step]) -> ByteSet {
         }
     }
     [true; 256]
+}
+
+/// Like [`starts`], but by the first byte plus 256 times the second.
+fn starting_pairs(steps: &[Step]) -> Box<[bool; 1 << 16]> {
+    let mut pairs = starts(steps).repeat(256);
+    if let Some(Step::Run { chars, min: 1.., .. }) =
+        steps.iter().find(|step| !matches!(step, Step::Mark(_)))
+    {
+        for code in (0x80..0x800).filter(|code| chars.leads[0xc0 | code >> 6]) {
+            pairs[0xc0 | code >> 6 | (0x80 | code & 0x3f) << 8] = chars.double[code];
+        }
+    }
+    pairs.try_into().expect("there are 256 times 256")
 }

@@ -1,12 +1,14 @@
 //! Regular expressions that never match across a line end, so that whole blocks can be searched.
 
+mod clue;
 mod direct;
 
 use std::ops::Range;
 
+use clue::Clue;
 use direct::{Direct, Slot};
 use regex_automata::meta::{Cache, Regex};
-use regex_automata::util::primitives::NonMaxUsize;
+
 use regex_automata::{Input as Search, PatternID};
 use regex_syntax::hir::{
     Capture, Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind,
@@ -25,6 +27,7 @@ const PATIENCE: usize = 512;
 pub struct Pattern {
     regex: Regex,
     cache: Cache,
+    clue: Option<Clue>,
     direct: Option<Direct>,
     /// Whether the last match was near enough to the one before to try the shortcut again.
     dense: bool,
@@ -70,7 +73,14 @@ impl Pattern {
         let slots = vec![None; regex.group_info().slot_len()];
         // Each step of the shortcut holds tables, which a huge pattern would multiply.
         let direct = (pattern.len() <= 1000).then(|| Direct::new(&hir)).flatten();
-        Ok(Self { cache: regex.create_cache(), regex, direct, dense: true, slots })
+        Ok(Self {
+            cache: regex.create_cache(),
+            regex,
+            clue: Clue::new(&hir),
+            direct,
+            dense: true,
+            slots,
+        })
     }
 
     /// The number of the group with this number or name. Group 0 is the whole match.
@@ -101,33 +111,41 @@ impl Pattern {
         last_group: usize,
     ) -> Option<Range<usize>> {
         let slots = &mut self.slots[..2 * last_group + 2];
+        // No match starts before `at`.
         let mut at = from;
-        if let Some(direct) = self.direct.as_ref().filter(|_| self.dense) {
-            let limit = text.len().min(from + PATIENCE);
-            let mut effort = 0;
-            while effort < 4 * PATIENCE {
-                let Some(start) = direct.next_start(text, at, limit) else {
-                    at = at.max(limit);
-                    break;
-                };
-                slots[2..].fill(None);
-                match direct.follow(text, start, slots) {
-                    Ok(end) => {
-                        (slots[0], slots[1]) = (NonMaxUsize::new(start), NonMaxUsize::new(end));
-                        return Some(start..end);
-                    }
-                    Err(reached) if direct.is_exhaustive => {
-                        (at, effort) = (start + 1, effort + reached - start)
-                    }
-                    Err(_) => break,
-                }
+        while at <= text.len() {
+            let (start, end) = match &self.clue {
+                Some(clue) => clue.next_stretch(text, at)?,
+                None => (at, text.len().min(at + if self.dense { PATIENCE } else { 0 })),
+            };
+            at = match self
+                .direct
+                .as_ref()
+                .map_or(Err(start), |direct| direct.search(text, start, end, slots))
+            {
+                Ok(found) => return Some(found),
+                Err(undecided) => undecided,
+            };
+            if self.clue.is_some() && at >= end {
+                continue;
             }
+            // With a clue, the engine need look no further than the line's end.
+            let nearby = &text[at..text.len().min(at + 8 * PATIENCE)];
+            let line_end = self.clue.as_ref().and_then(|_| memchr::memchr2(b'\n', b'\r', nearby));
+            let limit = line_end.map_or(text.len(), |length| at + length);
+            slots.fill(None);
+            if self
+                .regex
+                .search_slots_with(&mut self.cache, &Search::new(text).range(at..limit), slots)
+                .is_some()
+            {
+                let found = self.span(0)?;
+                self.dense = found.start - from < PATIENCE;
+                return Some(found);
+            }
+            at = limit + 1;
         }
-        slots.fill(None);
-        self.regex.search_slots_with(&mut self.cache, &Search::new(text).range(at..), slots)?;
-        let found = self.span(0)?;
-        self.dense = found.start - from < PATIENCE;
-        Some(found)
+        None
     }
 
     /// Whether the pattern matches anywhere in `text`.

@@ -18,6 +18,7 @@ pub struct Values<'g, 'a> {
 }
 
 /// What the lines of one group have in common.
+#[derive(Clone, Copy)]
 pub(super) struct Group<'g> {
     cut: &'g KeyCut,
     /// The first line up to its value; or if it is a bare key, up to and with its line end.
@@ -53,13 +54,22 @@ impl<'g> Group<'g> {
         self.stem.slice(0..self.key_len)
     }
 
+    /// The value of `line`, if it starts as the group's first line does.
+    #[inline(always)]
+    fn value_after_stem<'b>(&self, block: &'b [u8], line: Range<usize>) -> Option<Text<'b>> {
+        let rest = Text::within(block, line.start..block.len());
+        let same_head = u128::from_le_bytes(rest.peek()) & self.mask == self.head;
+        (same_head && (self.stem.len() <= 16 || rest.starts_with(&self.stem)))
+            .then(|| Text::within(block, line.end.min(line.start + self.stem.len())..line.end))
+    }
+
     /// Where the value starts in `line`, if the line is of this group.
     #[inline(always)]
-    fn value_start(&self, line: Text<'_>, block_from_line: &[u8]) -> Option<usize> {
-        let same_head = u128::from_le_bytes(line.peek()) & self.mask == self.head;
-        if same_head && (self.stem.len() <= 16 || block_from_line.starts_with(&self.stem)) {
-            return Some(self.stem.len().min(line.len()));
+    fn value_start(&self, block: &[u8], line: Range<usize>) -> Option<usize> {
+        if let Some(value) = self.value_after_stem(block, line.clone()) {
+            return Some(line.len() - value.len());
         }
+        let line = Text::within(block, line);
         // The stem tells `key` from `key TAB`, yet both have the same key.
         if line.len() < self.key_len || line[..self.key_len].last() != self.key().last() {
             return None;
@@ -78,14 +88,28 @@ impl Values<'_, '_> {
     )]
     pub fn next(&mut self) -> Result<Option<Text<'_>>> {
         let Some(line) = self.lines.peek()? else { return Ok(None) };
-        let block = self.lines.block();
-        let Some(start) =
-            self.group.value_start(Text::within(block, line.clone()), &block[line.start..])
-        else {
+        let Some(start) = self.group.value_start(self.lines.block(), line.clone()) else {
             return Ok(None);
         };
         self.lines.advance(&line);
         Ok(Some(Text::within(self.lines.block(), line.start + start..line.end)))
+    }
+
+    /// Hands `each` every value. This is the fastest way through them.
+    #[inline(always)]
+    pub fn for_each(&mut self, mut each: impl FnMut(Text<'_>) -> Result<()>) -> Result<()> {
+        let group = *self.group;
+        while let Some(value) = self.next()? {
+            each(value)?;
+            self.lines.pass_while(
+                #[inline(always)]
+                |block, line| match group.value_after_stem(block, line) {
+                    Some(value) => each(value).map(|()| true),
+                    None => Ok(false),
+                },
+            )?;
+        }
+        Ok(())
     }
 
     /// An iterator of what `convert` makes of each value.
@@ -108,9 +132,10 @@ impl Values<'_, '_> {
     /// Reads each value as a partial, and merges it into `total`.
     #[inline(always)]
     pub fn merge_into<A: Aggregate>(&mut self, mut total: A) -> Result<A> {
-        while let Some(partial) = self.next()? {
-            total.merge(total.read_partial(partial)?)?;
-        }
+        self.for_each(
+            #[inline(always)]
+            |partial| total.merge(total.read_partial(partial)?),
+        )?;
         Ok(total)
     }
 

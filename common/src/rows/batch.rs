@@ -123,7 +123,10 @@ impl<'a> Cells<'a> {
 impl Emit for Cells<'_> {
     #[inline(always)]
     fn emit(&self, fields: &mut Fields) -> Result<()> {
-        fields.join(self.iter().map(Key))
+        match self.as_key() {
+            Some(only) => only.emit(fields),
+            None => fields.join(self.iter().map(Key)),
+        }
     }
 
     #[inline(always)]

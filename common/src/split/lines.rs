@@ -76,6 +76,21 @@ impl LineCursor {
         self.start = after_line(block, end);
     }
 
+    /// Passes the window's lines for as long as `accept` returns true. It is `peek` and `advance`
+    /// in a loop, but with the position in registers.
+    #[inline(always)]
+    pub fn pass_while(&mut self, block: &[u8], mut accept: impl FnMut(Range<usize>) -> bool) {
+        let (mut start, base) = (self.start, self.window.start);
+        let ends = self.ends.get(self.unread.clone()).unwrap_or_default();
+        let mut passed = 0;
+        while let Some(end) = ends.get(passed).map(|&end| base + end as usize)
+            && accept(start..end)
+        {
+            (start, passed) = (after_line(block, end), passed + 1);
+        }
+        (self.start, self.unread.start) = (start, self.unread.start + passed);
+    }
+
     /// Scans until a window holds a line end, and says whether one did.
     #[inline(never)]
     fn scan_on(&mut self, block: &[u8]) -> bool {

@@ -52,28 +52,30 @@ pub(super) struct More {
 }
 
 impl Column {
+    /// Returns the heap bytes that this added.
     #[inline(always)]
-    pub fn add_small(&mut self, number: Small, needs: Needs) {
+    pub fn add_small(&mut self, number: Small, needs: Needs) -> usize {
         self.count += 1;
-        if !self.running.try_add(number) {
-            self.make_room_and_add(number);
-        }
-        if needs != Needs::NUMBERS && needs != Needs::default() {
-            self.more().note(&Number::Small(number), needs);
-        }
+        let fits = self.running.try_add(number);
+        if fits && Needs::NUMBERS.has(needs) { 0 } else { self.add_to_more(number, fits, needs) }
     }
 
-    #[cold]
-    fn make_room_and_add(&mut self, number: Small) {
-        let full = std::mem::take(&mut self.running).moments();
-        self.more().moments.merge(full);
-        assert!(self.running.try_add(number), "one small number fits");
+    #[inline(never)]
+    fn add_to_more(&mut self, number: Small, fitted: bool, needs: Needs) -> usize {
+        let before = self.heap_bytes();
+        if !fitted {
+            let full = std::mem::take(&mut self.running).moments();
+            self.more().moments.merge(full);
+            assert!(self.running.try_add(number), "one small number fits");
+        }
+        self.more().note(&Number::Small(number), needs);
+        self.heap_bytes().saturating_sub(before)
     }
 
     pub fn add(&mut self, value: Value<'_>, needs: Needs) {
         match value {
             Value::Missing => self.missing += 1,
-            Value::Number(Number::Small(small)) => self.add_small(small, needs),
+            Value::Number(Number::Small(small)) => _ = self.add_small(small, needs),
             Value::Number(big) => {
                 self.count += 1;
                 self.more().moments.merge(Moments::of(Decimal::from(&big)));

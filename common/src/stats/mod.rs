@@ -1,6 +1,6 @@
 //! Exact statistics that do not depend on row order, split points or how often a combiner ran.
 //!
-//! A mapper keeps a [`Summary`] per key in a [`Tally`](crate::Tally). A reducer merges them with a
+//! A mapper keeps a [`Summary`] per key in [`Summaries`]. A reducer merges them with a
 //! [`Summarizer`], and prints their [`Figures`].
 
 mod column;
@@ -9,11 +9,13 @@ mod list;
 mod moments;
 mod partial;
 mod sketch;
+mod summaries;
 mod summarizer;
 mod summary;
 mod table;
 
 pub use figures::Figures;
 pub use list::{Stat, StatList};
+pub use summaries::Summaries;
 pub use summarizer::Summarizer;
 pub use summary::Summary;

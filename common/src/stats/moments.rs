@@ -63,7 +63,10 @@ impl Running {
         }
         let units = number.units_at(self.scale);
         let Some(sum) = self.sum.checked_add(units) else { return false };
-        (self.sum, self.min, self.max) = (sum, self.min.min(units), self.max.max(units));
+        self.sum = sum;
+        if units < self.min || units > self.max {
+            (self.min, self.max) = (self.min.min(units), self.max.max(units));
+        }
         true
     }
 

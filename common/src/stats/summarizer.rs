@@ -28,17 +28,21 @@ impl Summarizer {
         let first = values.next()?.unwrap_or_default();
         let mut summary = self.empty_like(first)?;
         self.add(&mut summary, first)?;
-        while let Some(value) = values.next()? {
-            if !summary.add_plain(value) {
-                self.add(&mut summary, value)?;
-            }
-            if summary.heap_bytes() > memory {
-                return Err(Error::new(
-                    "this key has too many different values for exact quantiles or distinct within --memory; \
-                     ask for approx-pNN or approx-distinct, or raise --memory",
-                ));
-            }
-        }
+        let one_column = summary.width() == 1;
+        values.for_each(
+            #[inline(always)]
+            |value| {
+                match self.format.parse_plain(value) {
+                    Some(number) if one_column => {
+                        if summary.add_small(0, number) == 0 {
+                            return Ok(());
+                        }
+                    }
+                    _ => self.add(&mut summary, value)?,
+                }
+                require_within(&summary, memory)
+            },
+        )?;
         Ok(summary)
     }
 
@@ -88,4 +92,15 @@ impl Summarizer {
 
 fn header_of(value: Text<'_>) -> Option<Text<'_>> {
     value.split_at_each(b'\t').next().filter(|first| partial::is_partial(first))
+}
+
+#[inline(never)]
+fn require_within(summary: &Summary, memory: usize) -> Result<()> {
+    if summary.heap_bytes() <= memory {
+        return Ok(());
+    }
+    Err(Error::new(
+        "this key has too many different values for exact quantiles or distinct within --memory; \
+         ask for approx-pNN or approx-distinct, or raise --memory",
+    ))
 }

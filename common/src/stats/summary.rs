@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::column::{Column, Value};
 use super::list::Needs;
 use super::{Figures, Stat, StatList, partial};
+use crate::number::Small;
 use crate::{Aggregate, Cells, Decimal, Error, NumberFormat, Partials, Result, Text};
 
 /// All that must be kept of one key's values to compute some statistics, for each value column.
@@ -76,43 +77,16 @@ impl Summary {
         )))
     }
 
-    /// Adds `text` to the only column if it is a plain number, and says whether it was.
+    /// Adds a number to one column, and returns the heap bytes that this added.
     #[inline(always)]
-    pub(super) fn add_plain(&mut self, text: Text<'_>) -> bool {
-        let ([column], Some(number)) = (&mut *self.columns, self.plan.format.parse_plain(text))
-        else {
-            return false;
-        };
-        column.add_small(number, self.plan.needs);
-        true
+    pub(super) fn add_small(&mut self, column: usize, number: Small) -> usize {
+        self.columns[column].add_small(number, self.plan.needs)
     }
 
     /// Adds any value to one column.
     pub(super) fn add_to(&mut self, column: usize, text: Text<'_>) -> Result<()> {
         let value = Value::read(text, &self.plan.format, self.plan.needs)?;
         self.columns[column].add(value, self.plan.needs);
-        Ok(())
-    }
-
-    /// Adds a value to each column, or if any is bad, to none.
-    #[inline(never)]
-    fn add_row(&mut self, cells: Cells<'_>) -> Result<()> {
-        let plan = &*self.plan;
-        if cells.len() != self.columns.len() {
-            return Err(Error::fatal(format!(
-                "a summary of {} columns was given {}",
-                self.columns.len(),
-                cells.len()
-            )));
-        }
-        let mut values = SmallVec::<[Value<'_>; 8]>::new();
-        for text in cells.iter() {
-            values.push(Value::read(text, &plan.format, plan.needs)?);
-        }
-        self.columns
-            .iter_mut()
-            .zip(values)
-            .for_each(|(column, value)| column.add(value, plan.needs));
         Ok(())
     }
 
@@ -125,9 +99,25 @@ impl Aggregate for Summary {
     /// A field for each column.
     type Item<'a> = Cells<'a>;
 
-    #[inline(always)]
+    /// Adds a value to each column, or if any is bad, to none.
     fn add(&mut self, cells: Cells<'_>) -> Result<()> {
-        if cells.len() == 1 && self.add_plain(cells.get(0)) { Ok(()) } else { self.add_row(cells) }
+        let plan = &*self.plan;
+        if cells.len() != self.width() {
+            return Err(Error::fatal(format!(
+                "a summary of {} columns was given {}",
+                self.width(),
+                cells.len()
+            )));
+        }
+        let mut values = SmallVec::<[Value<'_>; 8]>::new();
+        for text in cells.iter() {
+            values.push(Value::read(text, &plan.format, plan.needs)?);
+        }
+        self.columns
+            .iter_mut()
+            .zip(values)
+            .for_each(|(column, value)| column.add(value, plan.needs));
+        Ok(())
     }
 
     fn merge(&mut self, other: Self) -> Result<()> {

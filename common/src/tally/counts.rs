@@ -1,6 +1,6 @@
 //! Counting keys: the commonest aggregate, with a batched path of its own.
 
-use super::{Aggregate, Partials, Table, Tally};
+use super::{Aggregate, KeyQueue, Partials, Table, Tally};
 use crate::{DEFAULT_MEMORY, Emit, Error, Fields, Key, Output, Result, Text, Texts};
 
 /// A whole number that never wraps. As a partial, an empty value counts as 1.
@@ -93,9 +93,7 @@ impl Default for CountOptions {
 pub struct Counts {
     pub(super) tally: Tally<Count>,
     combine: bool,
-    /// Keys that wait to be looked up together, which is faster in a large table.
-    waiting: Fields,
-    spans: Vec<[u32; 2]>,
+    queue: KeyQueue,
 }
 
 impl Counts {
@@ -104,8 +102,7 @@ impl Counts {
         Self {
             tally: Tally::new(Count(0), options.memory),
             combine: !options.no_combine,
-            waiting: Fields { bytes: Vec::new(), in_key: true },
-            spans: Vec::new(),
+            queue: KeyQueue::new(),
         }
     }
 
@@ -115,13 +112,7 @@ impl Counts {
         if !self.combine {
             return out.pair(key, 1);
         }
-        if !self.tally.table.is_large() {
-            return self.tally.add(key, (), out);
-        }
-        let start = self.waiting.bytes.len();
-        key.emit(&mut self.waiting)?;
-        self.spans.push([start as u32, self.waiting.bytes.len() as u32]);
-        if self.spans.len() == 512 || start > 32 << 10 { self.add_waiting(out) } else { Ok(()) }
+        if self.queue.push(key)? { self.add_queued(out) } else { Ok(()) }
     }
 
     /// Counts one occurrence of each of `words`.
@@ -134,36 +125,26 @@ impl Counts {
     }
 
     #[inline(never)]
-    fn add_waiting(&mut self, out: &mut Output<'_>) -> Result<()> {
-        let result = count_all(
-            &mut self.tally,
-            Texts { buffer: &self.waiting.bytes, spans: &self.spans },
-            out,
-        );
-        self.waiting.bytes.clear();
-        self.spans.clear();
-        result
+    fn add_queued(&mut self, out: &mut Output<'_>) -> Result<()> {
+        self.queue.drain(|keys| count_all(&mut self.tally, keys, out))
     }
 
     /// Writes the counts so far.
     pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
-        self.add_waiting(out)?;
+        self.add_queued(out)?;
         self.tally.flush(out)
     }
 }
 
 impl Table<Count> {
     #[inline(never)]
-    pub(super) fn count_all(&mut self, keys: Texts<'_>) -> Result<()> {
+    pub(super) fn count_all(&mut self, keys: Texts<'_>) {
         // Ones cannot add up to 38 digits.
-        self.update_all(keys, Count::default, |count| {
-            count.0 += 1;
-            Ok(())
-        })
+        self.update_all(keys, Count::default, |_, count| count.0 += 1);
     }
 }
 
 fn count_all(tally: &mut Tally<Count>, keys: Texts<'_>, out: &mut Output<'_>) -> Result<()> {
-    tally.table.count_all(keys)?;
-    if tally.is_full() { tally.flush(out) } else { Ok(()) }
+    tally.table.count_all(keys);
+    tally.flush_if_full(out)
 }

@@ -2,11 +2,13 @@
 
 mod aggregate;
 mod counts;
+mod queue;
 mod table;
 mod words;
 
 pub use aggregate::{Aggregate, Partials};
 pub use counts::{Count, CountOptions, Counts};
+pub(crate) use queue::KeyQueue;
 pub(crate) use table::{Table, reserve};
 pub use words::WordCounts;
 
@@ -54,13 +56,33 @@ impl<A: Aggregate> Tally<A> {
         });
         let before = aggregate.heap_bytes();
         update(aggregate)?;
-        self.heap_bytes = self.heap_bytes + aggregate.heap_bytes() - before;
-        if self.is_full() { self.flush(out) } else { Ok(()) }
+        self.heap_bytes = (self.heap_bytes + aggregate.heap_bytes()).saturating_sub(before);
+        self.flush_if_full(out)
+    }
+
+    /// Calls `update` with the position and the aggregate of each of `keys`. It returns the heap
+    /// bytes that it added.
+    #[cfg(feature = "stats")]
+    #[inline(always)]
+    pub(crate) fn update_all(
+        &mut self,
+        keys: crate::Texts<'_>,
+        update: impl Fn(usize, &mut A) -> usize,
+        out: &mut Output<'_>,
+    ) -> Result<()> {
+        let (known, mut added) = (self.table.len(), 0);
+        self.table.update_all(
+            keys,
+            || self.empty.clone(),
+            |at, aggregate| added += update(at, aggregate),
+        );
+        self.heap_bytes += added + (self.table.len() - known) * self.empty.heap_bytes();
+        self.flush_if_full(out)
     }
 
     #[inline(always)]
-    fn is_full(&self) -> bool {
-        self.table.bytes() + self.heap_bytes > self.memory
+    fn flush_if_full(&mut self, out: &mut Output<'_>) -> Result<()> {
+        if self.table.bytes() + self.heap_bytes > self.memory { self.flush(out) } else { Ok(()) }
     }
 
     /// Writes every key's partials, and empties the tally.

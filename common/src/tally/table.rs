@@ -25,9 +25,6 @@ const VACANT: u32 = u32::MAX;
 /// The keys whose cache misses overlap.
 const BATCH: usize = 128;
 
-/// With more entries than this, look-ups start to miss the cache.
-const CACHED_ENTRIES: usize = 1 << 15;
-
 struct Entry<V> {
     key: Packed,
     value: V,
@@ -62,63 +59,83 @@ impl<V> Table<V> {
         size_of_val(&*self.index) + size_of_val(&*self.entries) + self.arena.len()
     }
 
-    /// Whether [`update_all`](Self::update_all) now beats one look-up at a time.
-    #[inline(always)]
-    pub fn is_large(&self) -> bool {
-        self.entries.len() > CACHED_ENTRIES
-    }
-
     /// The value of `key`, which `empty` makes if the key is new.
     #[inline(always)]
     pub fn value(&mut self, key: Text<'_>, empty: impl FnOnce() -> V) -> &mut V {
-        let packed = self.pack(key);
-        let hash = self.hash(packed);
-        let number = self.settle(self.first_candidate(hash), packed, hash, || key, empty);
+        let number = self.search(self.pack(key), &key, empty);
         &mut self.entries[number].value
     }
 
     #[inline(always)]
     #[cfg(feature = "rows")]
     pub fn get(&self, key: Text<'_>) -> Option<&V> {
-        let packed = self.pack(key);
-        self.probe(packed, self.hash(packed), &key).ok().map(|number| &self.entries[number].value)
+        self.probe(self.pack(key), &key).ok().map(|number| &self.entries[number].value)
     }
 
-    /// Calls `update` on the value of each of `keys`.
+    /// Calls `update` with the position and the value of each of `keys`.
     #[inline(always)]
     pub fn update_all(
         &mut self,
         keys: Texts<'_>,
         empty: impl Fn() -> V,
-        mut update: impl FnMut(&mut V) -> Result<()>,
-    ) -> Result<()> {
-        if !self.is_large() {
-            return keys.iter().try_for_each(|key| update(self.value(key, &empty)));
-        }
-        let (mut packed, mut hashes, mut candidates) = ([[0; 2]; BATCH], [0; BATCH], [0; BATCH]);
-        for spans in keys.spans.chunks(BATCH) {
-            let batch = Texts { spans, ..keys };
-            // Each pass's loads are independent of one another, so the CPU has many under way at once.
-            for ((key, packed), hash) in batch.iter().zip(&mut packed).zip(&mut hashes) {
+        mut update: impl FnMut(usize, &mut V),
+    ) {
+        let (mut packed, mut numbers) = ([[0; 2]; BATCH], [0; BATCH]);
+        let mut misses = [0; BATCH];
+        for (first, spans) in (0..).step_by(BATCH).zip(keys.spans.chunks(BATCH)) {
+            let (batch, numbers) = (Texts { spans, ..keys }, &mut numbers[..spans.len()]);
+            // No pass has a branch on what it loads, so the CPU has many loads under way at once.
+            for ((key, packed), number) in batch.iter().zip(&mut packed).zip(&mut *numbers) {
                 *packed = self.pack(key);
-                *hash = self.hash(*packed);
+                *number = self.hash(*packed);
             }
-            for (candidate, &hash) in candidates.iter_mut().zip(&hashes[..spans.len()]) {
-                *candidate = self.first_candidate(hash);
+            numbers.iter_mut().for_each(|number| *number = self.first_candidate(*number));
+            let missed = self.find_misses(&packed, numbers, &mut misses);
+            self.warm_long_keys(misses[..missed].iter().map(|&at| numbers[usize::from(at)]));
+            for at in misses[..missed].iter().map(|&at| usize::from(at)) {
+                numbers[at] = self.search(packed[at], batch.get(at).as_bytes(), &empty) as u32;
             }
-            let last = self.entries.len() - 1;
-            black_box(
-                candidates[..spans.len()]
-                    .iter()
-                    .fold(0, |sum, &number| sum ^ self.entries[last.min(number as usize)].key[1]),
-            );
-            for at in 0..spans.len() {
-                let number =
-                    self.settle(candidates[at], packed[at], hashes[at], || batch.get(at), &empty);
-                update(&mut self.entries[number].value)?;
+            let entries = &mut self.entries[..];
+            for (at, &number) in numbers.iter().enumerate() {
+                update(first + at, &mut entries[number as usize].value);
             }
         }
-        Ok(())
+    }
+
+    /// Lists the positions at which `candidates` are not the entries of `keys`, and counts them.
+    #[inline(always)]
+    fn find_misses(
+        &self,
+        keys: &[Packed; BATCH],
+        candidates: &[u32],
+        misses: &mut [u8; BATCH],
+    ) -> usize {
+        let mut missed = 0;
+        for (at, (key, &candidate)) in keys.iter().zip(candidates).enumerate() {
+            let theirs = self.key_of(candidate);
+            misses[missed % BATCH] = at as u8;
+            missed += usize::from((theirs[0] ^ key[0]) | (theirs[1] ^ key[1]) != 0);
+        }
+        missed
+    }
+
+    /// The key of entry `number`. If there is none, some other key, or one that equals no key.
+    #[inline(always)]
+    fn key_of(&self, number: u32) -> Packed {
+        let last = self.entries.len().wrapping_sub(1);
+        self.entries.get(last.min(number as usize)).map_or([0, LONG], |entry| entry.key)
+    }
+
+    /// Loads the long keys among these entries, so that comparing them finds them in the cache.
+    #[inline(always)]
+    fn warm_long_keys(&self, numbers: impl Iterator<Item = u32>) {
+        let Some(last) = self.arena.len().checked_sub(1).filter(|&last| last > 256 << 10) else {
+            return;
+        };
+        let offsets = numbers.map(|number| (self.key_of(number)[1] ^ LONG) as usize);
+        black_box(offsets.fold(0, |sum, at| {
+            sum ^ self.arena[at.min(last)] ^ self.arena[at.saturating_add(48).min(last)]
+        }));
     }
 
     /// Hands over every key and value in order of arrival, and leaves the table empty.
@@ -160,42 +177,17 @@ impl<V> Table<V> {
         self.index[hash as usize & (self.index.len() - 1)]
     }
 
-    /// The number of the key's entry, which is nearly always `candidate`.
+    /// The number of the key's entry, which is made if need be.
     #[inline(always)]
-    fn settle<'k>(
-        &mut self,
-        candidate: u32,
-        packed: Packed,
-        hash: u32,
-        key: impl FnOnce() -> Text<'k>,
-        empty: impl FnOnce() -> V,
-    ) -> usize {
-        match self.entries.get(candidate as usize) {
-            Some(entry) if entry.key[0] == packed[0] && entry.key[1] == packed[1] => {
-                candidate as usize
-            }
-            _ => self.search(packed[0], packed[1], hash, key().as_bytes(), empty),
-        }
-    }
-
-    #[inline(never)]
-    fn search(
-        &mut self,
-        low: u64,
-        high: u64,
-        hash: u32,
-        key: &[u8],
-        empty: impl FnOnce() -> V,
-    ) -> usize {
-        self.probe([low, high], hash, key)
-            .unwrap_or_else(|slot| self.insert(slot, [low, high], key, empty()))
+    fn search(&mut self, packed: Packed, key: &[u8], empty: impl FnOnce() -> V) -> usize {
+        self.probe(packed, key).unwrap_or_else(|slot| self.insert(slot, packed, key, empty))
     }
 
     /// The number of the key's entry, or else the index slot where it belongs.
     #[inline(always)]
-    fn probe(&self, [low, high]: Packed, hash: u32, key: &[u8]) -> Result<usize, usize> {
+    fn probe(&self, [low, high]: Packed, key: &[u8]) -> Result<usize, usize> {
         let mask = self.index.len() - 1;
-        let mut slot = hash as usize & mask;
+        let mut slot = self.hash([low, high]) as usize & mask;
         while let Some(entry) = self.entries.get(self.index[slot] as usize) {
             let both_long = entry.key[1] & high & LONG != 0;
             if entry.key[0] == low
@@ -208,7 +200,14 @@ impl<V> Table<V> {
         Err(slot)
     }
 
-    fn insert(&mut self, slot: usize, mut packed: Packed, key: &[u8], value: V) -> usize {
+    #[inline(never)]
+    fn insert(
+        &mut self,
+        slot: usize,
+        mut packed: Packed,
+        key: &[u8],
+        empty: impl FnOnce() -> V,
+    ) -> usize {
         if key.len() > LONGEST_SHORT {
             packed[1] = LONG | self.arena.len() as u64;
             reserve(&mut self.arena, 4 + key.len(), self.memory);
@@ -218,10 +217,11 @@ impl<V> Table<V> {
         let number = self.entries.len();
         self.index[slot] = number as u32;
         reserve(&mut self.entries, 1, self.memory);
-        self.entries.push(Entry { key: packed, value });
+        self.entries.push(Entry { key: packed, value: empty() });
         // A collision costs a mispredicted branch, so the index stays sparse while memory allows.
-        let sparse =
-            number * 4 > self.index.len() && self.bytes() + size_of_val(&*self.index) < self.memory;
+        let slots_per_entry = if self.index.len() < 1 << 17 { 16 } else { 3 };
+        let sparse = number * slots_per_entry > self.index.len()
+            && self.bytes() + size_of_val(&*self.index) < self.memory;
         if sparse || number * 4 > self.index.len() * 3 {
             self.grow_index();
         }
@@ -246,6 +246,7 @@ impl<V> Table<V> {
     }
 }
 
+#[inline(always)]
 fn long_key(arena: &[u8], packed: Packed) -> Text<'_> {
     let start = (packed[1] & !LONG) as usize + 4;
     let len = arena[..start].last_chunk().map_or(0, |&len| u32::from_le_bytes(len));

@@ -35,7 +35,7 @@ impl WordCounts {
     pub fn add_all(&mut self, words: Texts<'_>, out: &mut Output<'_>) -> Result<()> {
         match &mut self.spellings {
             Some(spellings) => {
-                spellings.count_all(words)?;
+                spellings.count_all(words);
                 if spellings.bytes() > self.spelling_memory { self.refine(out) } else { Ok(()) }
             }
             None if self.rules.refines() => words.iter().try_for_each(|spelling| {
