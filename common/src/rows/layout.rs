@@ -1,5 +1,7 @@
 //! Finds a table's delimiter, header and width from its first rows.
 
+use std::cmp::Reverse;
+
 use super::columns::{number, same_name};
 use super::delimited::{Cutter, Dialect};
 use super::{Format, RowOptions};
@@ -8,7 +10,15 @@ use crate::{Error, Result, Text, split};
 /// How many rows may come before the header, itself included.
 pub(super) const HEADER_ROWS: usize = 20;
 
-const DELIMITERS: [u8; 4] = *b",\t;|";
+/// The delimiters that the options leave open, the default first.
+fn delimiters(options: &RowOptions) -> &[u8] {
+    match (&options.delimiter, options.format) {
+        (_, Format::Words) => b" ",
+        (Some(given), _) => std::slice::from_ref(given),
+        (None, Format::Csv) => b",\t;|",
+        (None, _) => b"\t",
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Layout {
@@ -66,10 +76,10 @@ impl Reading {
     }
 }
 
-/// The first rows of `head` under each delimiter that the options leave open: earlier rows first.
+/// The first rows of `head` under each of the [`delimiters`]: earlier rows first.
 fn readings(head: &[u8], options: &RowOptions, rows: usize) -> Vec<Reading> {
     let quoted = options.format == Format::Csv;
-    let given = options.delimiter.or((!quoted).then_some(b'\t'));
+
     let mut readings = Vec::new();
     if options.format == Format::Words {
         let dialect = Dialect { delimiter: b' ', quoted };
@@ -85,7 +95,7 @@ fn readings(head: &[u8], options: &RowOptions, rows: usize) -> Vec<Reading> {
         }));
         return readings;
     }
-    for &delimiter in given.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref) {
+    for &delimiter in delimiters(options) {
         let dialect = Dialect { delimiter, quoted };
         let found = Cutter::new(dialect).first_rows(head, rows).into_iter().enumerate();
         readings.extend(found.map(|(index, (row, fields))| Reading {
@@ -101,7 +111,7 @@ fn readings(head: &[u8], options: &RowOptions, rows: usize) -> Vec<Reading> {
 
 impl Layout {
     /// The layout of the input that starts with `head`, in which `wanted` columns are to be found.
-    /// `None` if `head` has no row.
+    /// `None` if `head` has no whole row.
     pub fn find(
         head: &[u8],
         at_file_start: bool,
@@ -110,25 +120,41 @@ impl Layout {
     ) -> Result<Option<Self>> {
         let names: Vec<_> =
             wanted.iter().copied().filter(|column| number(column).is_none()).collect();
-        let seeks_header = at_file_start && (!names.is_empty() || options.columns.is_some());
-        let readings = readings(head, options, if seeks_header { HEADER_ROWS } else { 1 });
-        let Some(first) = readings.first() else { return Ok(None) };
-        let layout = match &options.columns {
-            Some(columns) => Self::with_given_names(&readings, at_file_start, columns, options)?,
-            None if names.is_empty() => {
-                refuse_other_delimiter(&readings)?;
-                if options.header && at_file_start {
-                    first.refuse_title()?.as_header()
-                } else {
-                    first.as_data()
+        let has_names = !names.is_empty() || options.columns.is_some();
+        let readings = readings(head, options, if has_names { HEADER_ROWS } else { 1 });
+        if readings.is_empty() {
+            return Ok(None);
+        }
+        // Under the other delimiters a quote that is still open is plain text, so their rows prove nothing.
+        let first =
+            readings.first().filter(|first| first.dialect.delimiter == delimiters(options)[0]);
+        let layout = match (&options.columns, first) {
+            (Some(columns), _) => {
+                let rows = if at_file_start { &readings[..] } else { &[] };
+                match given_header(rows, columns, options.header)? {
+                    Some(header) => header.as_header(),
+                    None if first.is_none() => return Ok(None),
+                    None => Self {
+                        names: Some(columns.to_vec()),
+                        width: columns.len(),
+                        ..fitting(&readings, columns.len())?.as_data()
+                    },
                 }
             }
-            None if at_file_start => {
+            (None, None) if names.is_empty() => return Ok(None),
+            (None, Some(first)) if names.is_empty() => {
+                refuse_other_delimiter(&readings, options.numbers.decimal_comma)?;
+                match options.header && at_file_start {
+                    true => first.refuse_title()?.as_header(),
+                    false => first.as_data(),
+                }
+            }
+            _ if at_file_start => {
                 let header =
                     readings.iter().find(|reading| names.iter().all(|name| reading.holds(name)));
                 header.ok_or_else(|| no_header(&readings, &names))?.as_header()
             }
-            None => {
+            _ => {
                 return Err(Error::fatal(format!(
                     "this split does not start with the header, so it cannot find the column {:?}; \
                      list all the names with --columns, as `tabmill --engine hadoop` does",
@@ -142,41 +168,6 @@ impl Layout {
     /// The layout of a file that is known to start with its header.
     pub fn of_first_row(head: &[u8]) -> Option<Self> {
         widest(&readings(head, &RowOptions::default(), 1)).map(Reading::as_header)
-    }
-
-    fn with_given_names(
-        readings: &[Reading],
-        at_file_start: bool,
-        names: &[String],
-        options: &RowOptions,
-    ) -> Result<Self> {
-        let first_row = || readings.iter().take_while(|reading| reading.index == 0);
-        if at_file_start {
-            if let Some(header) = readings.iter().find(|reading| reading.is(names)) {
-                return Ok(header.as_header());
-            }
-            let shared =
-                |reading: &Reading| names.iter().filter(|name| reading.holds(name)).count();
-            let resembles = |reading: &&Reading| {
-                shared(reading) * if reading.index == 0 { 2 } else { 1 } >= names.len()
-            };
-            if let Some(header) =
-                readings.iter().find(resembles).or(widest(readings).filter(|_| options.header))
-            {
-                let (theirs, ours) = (header.fields.join(","), names.join(","));
-                return Err(Error::fatal(format!(
-                    "the header {:?} disagrees with --columns {:?}; give all files the same columns, or run a job for each kind",
-                    Text::new(theirs.as_bytes()),
-                    Text::new(ours.as_bytes()),
-                )));
-            }
-        }
-        let fitting = first_row().find(|reading| reading.fields.len() == names.len());
-        Ok(Self {
-            names: Some(names.to_vec()),
-            width: names.len(),
-            ..fitting.unwrap_or(&readings[0]).as_data()
-        })
     }
 
     /// The position of the column with this name, if there is one.
@@ -211,6 +202,31 @@ impl Layout {
     }
 }
 
+/// The row that spells `names`. A row that must be a header and does not is an error.
+fn given_header<'a>(
+    readings: &'a [Reading],
+    names: &[String],
+    expected: bool,
+) -> Result<Option<&'a Reading>> {
+    if let Some(header) = readings.iter().find(|reading| reading.is(names)) {
+        return Ok(Some(header));
+    }
+    let resembles = |reading: &&Reading| {
+        let shared = names.iter().filter(|name| reading.holds(name)).count();
+        shared * if reading.index == 0 { 2 } else { 1 } >= names.len()
+    };
+    let Some(header) = readings.iter().find(resembles).or(widest(readings).filter(|_| expected))
+    else {
+        return Ok(None);
+    };
+    let (theirs, ours) = (header.fields.join(","), names.join(","));
+    Err(Error::fatal(format!(
+        "the header {:?} disagrees with --columns {:?}; give all files the same columns, or run a job for each kind",
+        Text::new(theirs.as_bytes()),
+        Text::new(ours.as_bytes()),
+    )))
+}
+
 fn widest(readings: &[Reading]) -> Option<&Reading> {
     readings
         .iter()
@@ -219,8 +235,29 @@ fn widest(readings: &[Reading]) -> Option<&Reading> {
         .max_by_key(|reading| reading.fields.len())
 }
 
+/// The first row, under the delimiter that gives the most rows `width` fields.
+fn fitting(readings: &[Reading], width: usize) -> Result<&Reading> {
+    let fits = |first: &Reading| {
+        readings
+            .iter()
+            .filter(|row| row.dialect == first.dialect && row.fields.len() == width)
+            .count()
+    };
+    let mut first_row: Vec<_> = readings.iter().filter(|reading| reading.index == 0).collect();
+    first_row.sort_by_key(|first| Reverse(fits(first)));
+    match first_row[..] {
+        [best, rival, ..] if width > 1 && fits(rival) > 0 && fits(rival) == fits(best) => {
+            let [best, rival] = [best, rival].map(|row| char::from(row.dialect.delimiter));
+            Err(Error::fatal(format!(
+                "the rows have {width} fields at {best:?} and also at {rival:?}; choose with --delimiter"
+            )))
+        }
+        _ => Ok(first_row[0]),
+    }
+}
+
 /// Without names to look for, another delimiter could only be guessed.
-fn refuse_other_delimiter(first_row: &[Reading]) -> Result<()> {
+fn refuse_other_delimiter(first_row: &[Reading], decimal_comma: bool) -> Result<()> {
     let splits = |delimiter| {
         first_row
             .iter()
@@ -230,9 +267,11 @@ fn refuse_other_delimiter(first_row: &[Reading]) -> Result<()> {
         .iter()
         .find(|(delimiter, ..)| splits(*delimiter))
     {
-        Some((_, what, option)) if first_row[0].dialect.delimiter == b',' && !splits(b',') => {
+        Some((_, what, option))
+            if first_row[0].dialect.delimiter == b',' && (decimal_comma || !splits(b',')) =>
+        {
             Err(Error::fatal(format!(
-                "the first row has {what} but no comma; add --delimiter {option}, or --delimiter , if it is one column"
+                "the first row has {what} between its fields, it seems; add --delimiter {option}, or else --delimiter ,"
             )))
         }
         _ => Ok(()),
