@@ -9,7 +9,7 @@ const SMALL_SPLITS: [&str; 2] = ["-D", "fs.local.block.size=12000"];
 
 fn inputs() -> Workdir {
     let (mut text, mut log, mut events) = (String::new(), String::new(), String::new());
-    let mut csv = String::from("Trips of the year\nid;from city;to;km\n");
+    let mut csv = String::from("Objects moved this year\nid;from city;to;km\n");
     for row in 0..900 {
         let city = [
             "Oslo",
@@ -125,6 +125,23 @@ fn namespaces() {
 #[ignore = "needs Hadoop"]
 fn count_by_named_columns() {
     same_parts(&["count", "--key", "from city,to", "trips.csv"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn the_columns_are_read_from_the_first_file_that_has_any() {
+    let dir = inputs();
+    dir.sh("mkdir zipped; touch zipped/0; gzip <trips.csv >zipped/1.gz")
+        .text();
+    for input in ["trips.csv", "zipped"] {
+        let command = dir
+            .tabmill(&["count", "--dry-run", "--key", "to", input])
+            .text();
+        assert!(
+            command.contains("--columns=id,from%20city,to,km"),
+            "{command}"
+        );
+    }
 }
 
 #[test]

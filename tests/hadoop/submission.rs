@@ -68,6 +68,7 @@ fn what_hadoop_would_mangle_is_refused() {
     refused(&["-D", "separator=\x01"], "control character");
     refused(&["-files", "a/x,b/x"], "both be called x");
     refused(&["-files", "two words"], "#NAME");
+    run(&dir, &["-input", "in", "-background"]).fails(2, &["-background"]);
 }
 
 #[test]
@@ -155,6 +156,28 @@ fn a_printed_result_is_in_key_order_and_counters_follow() {
         .split_whitespace()
         .find_map(|word| word.strip_suffix("/result"));
     assert!(!fs::exists(scratch.unwrap()).unwrap());
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn secrets_reach_the_task_but_not_the_log() {
+    let dir = Workdir::new();
+    dir.write("in", "");
+    let secrets = ["-D", "db.password=hunter2", "-cmdenv", "API_KEY=hunter3"];
+    let outcome = run(
+        &dir,
+        &[
+            &["-input", "in", "-mapper", "printenv db_password API_KEY"],
+            &secrets[..],
+        ]
+        .concat(),
+    );
+    assert_eq!(outcome.text(), "hunter2\t\nhunter3\t\n");
+    assert!(
+        outcome.stderr.contains("db.password=(hidden)") && !outcome.stderr.contains("hunter"),
+        "{}",
+        outcome.stderr
+    );
 }
 
 #[test]
@@ -286,7 +309,12 @@ fn interrupt(dir: &Workdir, input: &str, output: &str, cue: &str) -> String {
         "any=thing",
         "-verbose",
     ]);
-    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let java_files = format!("-Djava.io.tmpdir={}", dir.path("tools").display());
+    let mut child = command
+        .env("HADOOP_OPTS", java_files)
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut stderr = BufReader::new(child.stderr.take().unwrap());
     let mut said = String::new();
     while !said.contains(cue) {
@@ -296,6 +324,7 @@ fn interrupt(dir: &Workdir, input: &str, output: &str, cue: &str) -> String {
     stderr.read_to_string(&mut said).unwrap();
     assert!(!child.wait().unwrap().success());
     assert!(said.ends_with("the job was cancelled\n"), "{said}");
+    assert_eq!(dir.list("tools"), ["hang"]);
     said
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -16,6 +16,9 @@ use super::submission::{Submission, UTF8_LOCALE, generic_arguments};
 use crate::cleanup::ProcessGroup;
 use crate::error::Context;
 use crate::{Error, Event, Job, Observer, Result};
+
+/// How often a running client is looked in on.
+const TICK: Duration = Duration::from_millis(100);
 
 const SCRIPT_SUFFIX: &str = if cfg!(windows) { ".cmd" } else { "" };
 
@@ -44,7 +47,7 @@ impl Client {
         let home = engine.home.clone().or_else(|| variable("HADOOP_HOME"));
         let hadoop = match &home {
             Some(home) => Some(home.join("bin").join(&name)).filter(|path| path.is_file()),
-            None => on_path(&name),
+            None => which::which(&name).ok(),
         };
         let hadoop = hadoop.ok_or_else(|| {
             let cause = match &home {
@@ -97,10 +100,12 @@ impl Client {
         ])
     }
 
+    /// `hadoop ARGUMENTS`.
     pub fn hadoop(&self, arguments: &[String]) -> Command {
         java_command(&self.hadoop, arguments)
     }
 
+    /// `yarn ARGUMENTS`.
     pub fn yarn(&self, arguments: &[String]) -> Command {
         let name = format!("yarn{SCRIPT_SUFFIX}");
         let beside = Some(self.hadoop.with_file_name(&name)).filter(|path| path.is_file());
@@ -134,7 +139,7 @@ impl Client {
 
         let mut log = Log::new(observer, submission.verbose);
         let interruption = loop {
-            match lines.recv_timeout(Duration::from_millis(100)) {
+            match lines.recv_timeout(TICK) {
                 Ok(line) => log.read(&String::from_utf8_lossy(&line)),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break None,
@@ -147,6 +152,7 @@ impl Client {
             }
         };
         if interruption.is_some() {
+            terminate(&mut child);
             group.kill();
         }
         let status = child.wait().cannot("wait for", self.hadoop.display())?;
@@ -196,11 +202,19 @@ fn variable(name: &str) -> Option<PathBuf> {
         .map(PathBuf::from)
 }
 
-fn on_path(name: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    env::split_paths(&path)
-        .map(|folder| folder.join(name))
-        .find(|file| file.is_file())
+/// Asks the client to end, and gives Java a moment to remove its temporary files.
+fn terminate(client: &mut Child) {
+    #[cfg(unix)]
+    let _ = rustix::process::kill_process_group(
+        rustix::process::Pid::from_child(client),
+        rustix::process::Signal::TERM,
+    );
+    for _ in 0..30 {
+        if !matches!(client.try_wait(), Ok(None)) {
+            return;
+        }
+        thread::sleep(TICK);
+    }
 }
 
 fn find_jar(hadoop: &Path) -> Result<PathBuf> {

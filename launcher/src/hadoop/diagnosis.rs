@@ -16,18 +16,19 @@ const LOG_PATIENCE: Duration = Duration::from_secs(25);
 const NOT_FOUND: &str = "A program that the task needs was not found on the node, or the interpreter or a library \
     that it asks for. Ship your own programs with -files, and use tabmill's static bundle";
 
+const KILLED: &str = "The task was killed, most likely for its memory: lower --memory, or raise \
+    -D mapreduce.map.memory.mb and mapreduce.reduce.memory.mb";
+
 /// Remedies, by the words with which Hadoop complains.
-const REMEDIES: [(&str, &str); 9] = [
+const REMEDIES: &[(&str, &str)] = &[
     ("failed with code 127", NOT_FOUND),
     ("error=2,", NOT_FOUND),
     (
         "failed with code 126",
         "The node could not execute a program: is it built for the node's CPU and system?",
     ),
-    (
-        "failed with code 137",
-        "The task was killed, most likely for its memory: lower --memory, or raise -D mapreduce.map.memory.mb and mapreduce.reduce.memory.mb",
-    ),
+    ("failed with code 137", KILLED),
+    ("memory limit", KILLED),
     (
         "error=7,",
         "The task's environment is too large: add -D stream.jobconf.truncate.limit=20000",

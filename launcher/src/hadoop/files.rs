@@ -9,6 +9,7 @@ use crate::error::Context;
 use crate::{Error, Result};
 
 /// What a job ships.
+#[derive(Clone)]
 pub struct Files {
     entries: Vec<Entry>,
     /// Sets this job's names apart from anything in a task's working directory, which in
@@ -16,13 +17,14 @@ pub struct Files {
     tag: String,
 }
 
+#[derive(Clone)]
 struct Entry {
     source: Source,
     /// What tasks call it.
     name: String,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Source {
     /// Something on this machine, by its absolute path.
     Local(PathBuf),

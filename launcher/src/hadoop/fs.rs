@@ -101,7 +101,13 @@ impl<'a> FileSystem<'a> {
         {
             return Ok(Some(head));
         }
-        for file in self.list(inputs)?.iter().filter(|file| file.size > 0) {
+        // An archive can hold nothing. If several seem to, they are more likely unreadable.
+        for file in self
+            .list(inputs)?
+            .iter()
+            .filter(|file| file.size > 0)
+            .take(3)
+        {
             if let Some(head) = self.start_of(&literal_path(&file.path))? {
                 return Ok(Some(head));
             }
@@ -110,7 +116,15 @@ impl<'a> FileSystem<'a> {
     }
 
     fn start_of(&self, glob: &str) -> Result<Option<Vec<u8>>> {
-        let mut command = self.command(&["-text", glob]);
+        // `-text` decompresses, but also takes a header such as `Object,…` for a binary format's mark.
+        let suffix = glob
+            .rsplit('.')
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        let is_compressed =
+            ["bz2", "deflate", "gz", "lz4", "lzo", "snappy", "zst"].contains(&&*suffix);
+        let mut command = self.command(&[if is_compressed { "-text" } else { "-cat" }, glob]);
         command.stdout(Stdio::piped()).stderr(Stdio::null());
         let mut read = || {
             let (mut child, group) = ProcessGroup::spawn(&mut command)?;

@@ -1,6 +1,7 @@
 //! Reads what the Hadoop client prints: progress, counters, and in local mode the tasks' stderr.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::process::ExitStatus;
 
 use crate::{Counters, Event, Observer, Progress};
@@ -94,7 +95,12 @@ impl<'a> Log<'a> {
             // The job's totals will follow.
         } else if is_exception(line) {
             self.complain(line);
-        } else if !is_noise(line) {
+        } else if is_noise(line) {
+            // Nobody needs it.
+        } else if self.report.application().is_some() {
+            // On YARN these are the diagnostics of containers.
+            self.complain(line);
+        } else {
             self.task_lines.push_back(line.to_owned());
             self.release_task_lines(LINES_KEPT);
         }
@@ -107,7 +113,7 @@ impl<'a> Log<'a> {
                 self.report.ending = Ending::Succeeded;
                 self.release_task_lines(0);
             }
-            None if self.report.ending == Ending::Failed => {}
+            None if self.report.ending == Ending::Failed => self.keep_task_message(),
             None => {
                 self.report.ending = Ending::Unknown(status);
                 self.report.complaints.extend(self.task_lines);
@@ -138,11 +144,11 @@ impl<'a> Log<'a> {
             self.release_task_lines(0);
         } else if message.contains(" failed with state ") {
             self.report.ending = Ending::Failed;
-            let reason = message.split_once("due to: ").map(|(_, reason)| reason);
-            reason
-                .into_iter()
-                .filter(|&reason| reason != "NA")
-                .for_each(|reason| self.complain(reason));
+            if let Some((_, reason)) = message.split_once("due to: ")
+                && reason != "NA"
+            {
+                self.complain(reason);
+            }
         } else if matches!(level, "ERROR" | "FATAL") && message != "Job not successful!" {
             self.complain(message);
         }
@@ -161,14 +167,20 @@ impl<'a> Log<'a> {
     }
 
     fn complain(&mut self, complaint: &str) {
-        if complaint.contains(super::diagnosis::TASK_EXIT) && self.report.task_message.is_none() {
-            self.report.task_message =
-                Some(Vec::from(std::mem::take(&mut self.task_lines)).join("\n"));
+        if complaint.contains(super::diagnosis::TASK_EXIT) {
+            self.keep_task_message();
         }
         let complaints = &mut self.report.complaints;
         if complaints.len() < LINES_KEPT && !complaints.iter().any(|known| known == complaint) {
             complaints.push(complaint.to_owned());
         }
+    }
+
+    fn keep_task_message(&mut self) {
+        let lines = Vec::from(mem::take(&mut self.task_lines));
+        self.report
+            .task_message
+            .get_or_insert_with(|| lines.join("\n"));
     }
 
     fn release_task_lines(&mut self, keep: usize) {
@@ -216,7 +228,7 @@ fn is_exception(line: &str) -> bool {
 
 /// Whether Java or Hadoop printed this line, outside its log and to no purpose.
 pub fn is_noise(line: &str) -> bool {
-    const PREFIXES: [&str; 20] = [
+    const PREFIXES: &[&str] = &[
         "\tat ",
         "\t... ",
         "\tSuppressed: ",

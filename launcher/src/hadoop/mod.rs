@@ -10,7 +10,7 @@ mod printing;
 mod quoting;
 mod submission;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -75,6 +75,12 @@ impl Hadoop {
 
 impl Engine for Hadoop {
     fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome> {
+        let returns_early = |flag: &&String| matches!(flag.as_str(), "-background" | "-info");
+        if let Some(flag) = job.streaming_args.iter().find(returns_early) {
+            return Err(Error::Usage(format!(
+                "with {flag} Hadoop would return before the job is done; drop it, or run the command that --dry-run prints"
+            )));
+        }
         let client = Client::find(self)?;
         let file_system = FileSystem::new(&client, job);
         let mut scratch = file_system.scratch();
@@ -100,14 +106,14 @@ impl Engine for Hadoop {
         for warning in portability::warnings(submission.files.local_paths()) {
             observer(Event::Note(&warning));
         }
-        observer(Event::Note(&submission.script(&client)));
+        observer(Event::Note(&submission.without_secrets().script(&client)));
         scratch.mark_used(order.is_some());
         let report = client.run_job(&submission, observer)?;
         if report.ending != Ending::Succeeded {
             return Err(abandon(job, &report, &client, &file_system, observer));
         }
         if let Some(order) = order {
-            order.print(&scratch.fetch_result()?, out)?;
+            order.print(&scratch.fetch_result()?, &mut UntilCancelled(out, &client))?;
         }
         Ok(Outcome {
             counters: report.counters,
@@ -117,6 +123,23 @@ impl Engine for Hadoop {
 
     fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
         FileSystem::new(&Client::find(self)?, job).head(&job.inputs)
+    }
+}
+
+/// Lets a cancellation stop the printing of a long result.
+struct UntilCancelled<'a>(&'a mut dyn Write, &'a Client);
+
+impl Write for UntilCancelled<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1.is_cancelled() {
+            Err(io::Error::other("cancelled"))
+        } else {
+            self.0.write(bytes)
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

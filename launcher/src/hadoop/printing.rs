@@ -25,14 +25,14 @@ pub enum Order {
 impl Order {
     /// Makes the job write to `folder`, in a way that can be put in order afterwards.
     pub fn arrange(job: &mut Job, file_system: &FileSystem<'_>, folder: String) -> Result<Self> {
-        if let Some(flag) = job
+        if job
             .streaming_args
             .iter()
-            .find(|flag| matches!(flag.as_str(), "-background" | "-outputformat"))
+            .any(|flag| flag == "-outputformat")
         {
-            return Err(Error::Usage(format!(
-                "a job with {flag} needs an output folder"
-            )));
+            return Err(Error::Usage(
+                "a job with -outputformat needs an output folder".into(),
+            ));
         }
         job.output = Some(folder.into());
         let mut set = |(name, value): (&str, &str)| job.settings.insert(name.into(), value.into());

@@ -13,6 +13,7 @@ use crate::{Error, Job, Result, Task};
 pub const UTF8_LOCALE: &str = "C.UTF-8";
 
 /// A job as Hadoop Streaming takes it.
+#[derive(Clone)]
 pub struct Submission {
     pub files: Files,
     /// Whether to pass on Hadoop's whole log.
@@ -100,6 +101,22 @@ impl Submission {
         })
     }
 
+    /// The same, fit for a log: settings that look like passwords or keys have no values.
+    pub fn without_secrets(&self) -> Self {
+        let mut shown = self.clone();
+        for arguments in [&mut shown.generic, &mut shown.streaming] {
+            for index in 1..arguments.len() {
+                if matches!(arguments[index - 1].as_str(), "-D" | "-cmdenv")
+                    && let Some((name, _)) = arguments[index].split_once('=')
+                    && is_secret(name)
+                {
+                    arguments[index] = format!("{name}=(hidden)");
+                }
+            }
+        }
+        shown
+    }
+
     /// What follows the jar's name. `stage` holds the stand-ins for awkwardly named files.
     pub fn arguments(&self, stage: &Path) -> Vec<String> {
         let files = self
@@ -163,6 +180,12 @@ fn command(task: &Task, files: &mut Files) -> Result<String> {
             Ok(task_command(&words))
         }
     }
+}
+
+fn is_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let marks = ["secret", "passw", "credential", "token", "account.key"];
+    marks.iter().any(|mark| name.contains(mark)) || name.ends_with(".key") || name.ends_with("_key")
 }
 
 fn refuse_control_characters<'a>(
