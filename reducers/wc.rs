@@ -28,7 +28,7 @@ impl Task for WcReducer {
         let words = self.words || !(self.lines || self.bytes);
         out.job().require_all_records("wc-reducer")?;
         if self.bytes && out.job().in_hadoop() {
-            let cause = "--bytes would count the tabs and line ends that Hadoop writes; use `hadoop fs -du`";
+            let cause = "--bytes would count new line ends and the tabs that Hadoop adds; use `hadoop fs -du`";
             return Err(Error::fatal(cause));
         }
         if words && out.job().added_separator().is_some_and(|separator| separator != "\t") {
