@@ -2,10 +2,13 @@
 //!
 //! Those with `yarn` in their path run while a cluster is up, the others in Hadoop's local mode.
 
+#[path = "../docs/page.rs"]
+mod page;
 #[path = "../support/mod.rs"]
 mod support;
 
 mod conformance;
+mod cookbook;
 mod java_word_count;
 mod ready_made;
 mod recipes;

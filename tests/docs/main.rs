@@ -1,0 +1,31 @@
+//! Runs the commands that README.md and docs/ show. `page.rs` says how to write them.
+
+#![cfg(unix)]
+
+mod page;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::fs;
+
+#[test]
+fn commands_print_what_the_pages_show() {
+    let entries =
+        [page::root(), &page::root().join("docs")].map(|folder| fs::read_dir(folder).unwrap());
+    let paths = entries
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    let mut checked = 0;
+    for path in paths.filter(|path| path.extension().is_some_and(|suffix| suffix == "md")) {
+        println!("{}", path.display());
+        let dir = page::workdir();
+        for example in page::examples(&path) {
+            if !example.needs_hadoop() {
+                example.check(&dir, "");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 0, "no example was found");
+}
