@@ -36,14 +36,10 @@ pub struct StatsMapper {
 
 impl Task for StatsMapper {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
-        let key = self.key.unwrap_or_default();
-        let (width, columns) = (key.len(), key.and(&self.value));
+        let columns = self.key.unwrap_or_default().and(&self.value);
         let mut summaries =
             Summaries::new(self.stats, self.value.len(), &self.rows.numbers, self.memory);
-        input.rows(&self.rows, &columns, out, |row, out| {
-            let (key, values) = row.split_at(width);
-            summaries.add(key.or_total(), values, out)
-        })?;
+        input.row_batches(&self.rows, &columns, out, |rows, out| summaries.add_all(rows, out))?;
         summaries.flush(out)
     }
 }

@@ -53,7 +53,7 @@ pub use output::{Emit, Fields, Joined, Output};
 pub use pattern::{Match, Pattern};
 pub use reduce::{GroupOptions, Top, Values};
 #[cfg(feature = "rows")]
-pub use rows::{Cells, Columns, Condition, Format, RowOptions, SKIPPED_RECORDS};
+pub use rows::{Cells, Columns, Condition, Format, RowOptions, Rows, SKIPPED_RECORDS};
 #[cfg(any(test, fuzzing))]
 pub use simd::testing::on_every_level;
 pub use size::{DEFAULT_MEMORY, parse_size};

@@ -63,6 +63,12 @@ impl<S: Simd> Chunk<S> {
         found.to_bitmask() & self.valid
     }
 
+    #[inline(always)]
+    #[cfg(feature = "rows")]
+    pub fn below(self, limit: u8) -> u64 {
+        self.bytes.simd_lt(limit).to_bitmask() & self.valid
+    }
+
     /// The bytes that follow one in `mask`. `carry` passes the last bit to the next chunk.
     #[inline(always)]
     pub fn after(self, mask: u64, carry: &mut bool) -> u64 {
@@ -144,27 +150,15 @@ impl<'a> Marks<'a> {
 /// For text too short to pay for a choice. `N` is 16, 32 or 64.
 #[inline(always)]
 pub(crate) fn any_of<const N: usize, const W: usize>(bytes: [u8; N], wanted: [u8; W]) -> u64 {
-    dispatch!(Level::baseline(), simd => below_or_any_of(simd, &bytes, 0, wanted))
-}
-
-/// Like [`any_of`], but also finds ASCII control characters.
-#[inline(always)]
-#[cfg(feature = "rows")]
-pub(crate) fn controls_or<const N: usize, const W: usize>(bytes: [u8; N], wanted: [u8; W]) -> u64 {
-    dispatch!(Level::baseline(), simd => below_or_any_of(simd, &bytes, b' ', wanted))
+    dispatch!(Level::baseline(), simd => any_of_with(simd, &bytes, wanted))
 }
 
 #[inline(always)]
-fn below_or_any_of<S: Simd, const W: usize>(
-    simd: S,
-    bytes: &[u8],
-    limit: u8,
-    wanted: [u8; W],
-) -> u64 {
+fn any_of_with<S: Simd, const W: usize>(simd: S, bytes: &[u8], wanted: [u8; W]) -> u64 {
     let mut mask = 0;
     for (index, part) in bytes.as_chunks::<16>().0.iter().enumerate() {
         let part = u8x16::from_slice(simd, part);
-        let mut found = if limit == 0 { mask8x16::splat(simd, false) } else { part.simd_lt(limit) };
+        let mut found = mask8x16::splat(simd, false);
         for byte in wanted {
             found |= part.simd_eq(byte);
         }

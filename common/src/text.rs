@@ -126,6 +126,12 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// The first 16 bytes as a little-endian number, with zeros past the text's end.
+    #[inline(always)]
+    pub(crate) fn head(self) -> u128 {
+        u128::from_le_bytes(self.peek()) & LOW_BYTES[self.len.min(16)]
+    }
+
     /// Whether the text holds any of `bytes`.
     #[inline(always)]
     pub(crate) fn holds_any<const N: usize>(self, bytes: [u8; N]) -> bool {

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use dashu_int::IBig;
 
-use super::{Decimal, Number, POWERS_OF_TEN, Small};
+use super::{Decimal, LARGEST_SCALE, Number, Small};
 use crate::{Error, Result, Text};
 
 /// The most digits in a number of the input, counting those that its exponent stands for.
@@ -109,54 +109,46 @@ pub(crate) enum Fault {
 /// A one in each byte of a word.
 const EACH: u64 = u64::MAX / 255;
 
-/// Reads `[+-]digits[.digits]` of up to 18 digits, with no branch per digit.
+/// Reads `[+-]digits[.digits]` of up to 18 digits, eight characters at a time.
 #[inline(always)]
 fn plain(text: Text<'_>, point: u8) -> Option<Small> {
-    let bytes = u64::from_le_bytes(text.peek());
-    let first = bytes as u8;
+    let [first] = text.peek();
     let start = usize::from((first == b'-') | (first == b'+'));
-    let (units, scale) = match text.len().checked_sub(start)? {
-        length @ 1..8 => {
-            short((bytes ^ (EACH * 0x30)) >> (8 * start) << (64 - 8 * length), length, point)?
-        }
-        _ => long(text, start, point)?,
-    };
-    Some(Small { units: if first == b'-' { -units } else { units }, scale })
-}
-
-/// Reads the `length` characters at the top of `values`, where each digit is its value.
-#[inline(always)]
-fn short(values: u64, length: usize, point: u8) -> Option<(i64, u8)> {
-    let marker = non_digits(values) >> 7;
-    let before = marker.wrapping_sub(1);
-    let rest = values ^ marker.wrapping_mul((point ^ 0x30).into());
-    let faults = (marker & before) | (rest & marker.wrapping_mul(0xff));
-    // Close the gap that the point leaves.
-    let moved = select_unpredictable(marker == 0, 0, rest & before);
-    let valid = (faults == 0) & (length > usize::from(marker != 0));
-    valid.then(|| (eight_digits(rest ^ moved | moved << 8), (marker.leading_zeros() / 8 % 8) as u8))
-}
-
-#[inline(always)]
-fn long(text: Text<'_>, start: usize, point: u8) -> Option<(i64, u8)> {
-    let (mut units, mut end) = digits(text, start, 0)?;
-    let (mut count, mut scale) = (end - start, 0);
-    if end != text.len() {
-        if text.get(end) != Some(&point) {
+    // The first piece takes the odd characters, so that all others are full.
+    let mut end = start + text.len().checked_sub(start + 1)? % 8 + 1;
+    let (mut units, mut decimals, mut has_point) = piece(text.slice(start..end), point)?;
+    if text.len() - start == usize::from(has_point) {
+        return None;
+    }
+    while end < text.len() {
+        let (value, its_decimals, its_point) = piece(text.slice(end..end + 8), point)?;
+        decimals = if has_point { decimals + 8 } else { its_decimals };
+        if has_point & its_point || decimals > LARGEST_SCALE as u8 {
             return None;
         }
-        let fraction = end + 1;
-        (units, end) = digits(text, fraction, units)?;
-        scale = end - fraction;
-        count += scale;
+        units = units
+            .checked_mul(if its_point { 10_000_000 } else { 100_000_000 })?
+            .checked_add(value)?;
+        (has_point, end) = (has_point | its_point, end + 8);
     }
-    (end == text.len() && count > 0 && scale <= 18).then_some((units, scale as u8))
+    Some(Small { units: if first == b'-' { -units } else { units }, scale: decimals })
 }
 
-/// The top bit of the first byte of `values` that is over 9, and of any later ones that are.
+/// Reads one to eight characters, digits and perhaps a point, with no branch. Returns the digits as
+/// a number, how many follow the point, and whether there is one.
 #[inline(always)]
-fn non_digits(values: u64) -> u64 {
-    (values.wrapping_add(EACH * 0x76) | values) & (EACH * 0x80)
+fn piece(text: Text<'_>, point: u8) -> Option<(i64, u8, bool)> {
+    // Each digit becomes its value, and the last one the top byte.
+    let values = (u64::from_le_bytes(text.peek()) ^ (EACH * 0x30)) << (64 - 8 * text.len());
+    // A one in each byte that is over 9.
+    let marker = ((values.wrapping_add(EACH * 0x76) | values) >> 7) & EACH;
+    let before = marker.wrapping_sub(1);
+    let digits = values ^ marker.wrapping_mul((point ^ 0x30).into());
+    let faults = (marker & before) | (digits & marker.wrapping_mul(0xff));
+    // Close the gap that the point leaves.
+    let moved = select_unpredictable(marker == 0, 0, digits & before);
+    let decimals = (marker.wrapping_mul(0x0706_0504_0302_0100) >> 56) as u8;
+    (faults == 0).then(|| (eight_digits((digits ^ moved) | (moved << 8)), decimals, marker != 0))
 }
 
 /// Adds up neighbouring digits: pairs, fours, all eight.
@@ -165,22 +157,6 @@ fn eight_digits(ones: u64) -> i64 {
     let pairs = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
-}
-
-/// Appends the digits from `at` on to `units`, eight at a time. Returns the result and their end.
-#[inline(always)]
-fn digits(text: Text<'_>, mut at: usize, mut units: i64) -> Option<(i64, usize)> {
-    loop {
-        let left = text.len().checked_sub(at)?;
-        let values = u64::from_le_bytes(text.slice(at..text.len()).peek()) ^ (EACH * 0x30);
-        let count = (non_digits(values).trailing_zeros() as usize / 8).min(left);
-        let value = eight_digits(values.unbounded_shl(64 - 8 * count as u32));
-        units = units.checked_mul(POWERS_OF_TEN[count])?.checked_add(value)?;
-        at += count;
-        if count < 8 || left == 8 {
-            return Some((units, at));
-        }
-    }
 }
 
 /// Reads any decimal number, with an optional exponent.

@@ -47,7 +47,7 @@ impl<'g> Group<'g> {
         storage.clear();
         original.append_to(storage);
         let stem = crate::output::padded(storage);
-        Self { cut, stem, key_len, head: u128::from_le_bytes(original.peek()) & mask, mask }
+        Self { cut, stem, key_len, head: original.head(), mask }
     }
 
     pub fn key(&self) -> Text<'g> {

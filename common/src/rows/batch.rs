@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::error::Kind;
 use crate::output::{ESCAPED, escape};
 use crate::{Emit, Error, Fields, Key, Result, Text};
 
@@ -21,7 +22,7 @@ pub(super) struct Batch {
     pub made: Vec<u8>,
     /// Records that could not be read, by where they start.
     pub faults: Vec<(usize, Error)>,
-    /// Whether a cell may hold a byte that has to be escaped.
+    /// Whether a cell in `made` may hold a byte that has to be escaped. No other ever does.
     pub may_need_escapes: bool,
 }
 
@@ -53,17 +54,96 @@ impl Batch {
 
     /// Escapes the first `shown` of each row's `width` cells.
     pub fn escape(&mut self, block: &[u8], width: usize, shown: usize, scratch: &mut Vec<u8>) {
-        for row in 0..self.starts.len() {
-            for at in row * width..row * width + shown {
-                let text = self.cells(block, at..at + 1).get(0);
+        for row in self.spans.chunks_exact_mut(width.max(1)) {
+            for span in row[..shown].iter_mut().filter(|span| span.0 >= block.len()) {
+                let text = Text::within(&self.made, span.0 - block.len()..span.1 - block.len());
                 if text.holds_any(ESCAPED) && text != ABSENT {
                     scratch.clear();
                     escape(text, scratch);
-                    self.spans[at] =
+                    *span =
                         Self::make(&mut self.made, block, |made| made.extend_from_slice(scratch));
                 }
             }
         }
+    }
+
+    /// The span of a cell that stands in the block, but may have to be escaped.
+    #[inline(always)]
+    pub fn unchecked(&mut self, block: &[u8], (start, end): Span) -> Span {
+        let text = Text::within(block, start..end);
+        if !text.holds_any([b'\t', b'\\']) {
+            return (start, end);
+        }
+        self.may_need_escapes = true;
+        Self::make(&mut self.made, block, |made| text.append_to(made))
+    }
+}
+
+/// A batch of rows, for a task that works on many at once.
+pub struct Rows<'a> {
+    pub(super) block: &'a [u8],
+    pub(super) batch: &'a Batch,
+    /// The cells of a row, and how many of them the task sees.
+    pub(super) width: usize,
+    pub(super) shown: usize,
+    pub(super) faults: &'a mut Vec<(usize, Error)>,
+}
+
+impl<'a> Rows<'a> {
+    /// Each row in turn.
+    #[inline(always)]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Cells<'a>> + use<'a> {
+        let &Self { block, batch, width, shown, .. } = self;
+        (0..batch.starts.len()).map(move |row| batch.cells(block, row * width..row * width + shown))
+    }
+
+    /// The field at `index` of each row. Panics if there is none.
+    #[inline(always)]
+    pub fn column(&self, index: usize) -> impl ExactSizeIterator<Item = Text<'a>> + use<'a> {
+        assert!(index < self.shown, "no such column");
+        let &Self { block, batch, width, .. } = self;
+        let spans = batch.spans[..batch.starts.len() * width].chunks_exact(width);
+        spans.map(move |spans| Cells { block, made: &batch.made, spans }.get(index))
+    }
+
+    /// Hands `each` every row. An error from [`Error::new`] or `?` makes that row a bad record.
+    #[inline(always)]
+    pub fn for_each(&mut self, mut each: impl FnMut(Cells<'a>) -> Result<()>) -> Result<()> {
+        self.iter()
+            .enumerate()
+            .try_for_each(|(row, cells)| each(cells).or_else(|error| self.reject(row, error)))
+    }
+
+    /// Notes a bad record, and returns any other error.
+    #[cold]
+    pub(crate) fn reject(&mut self, row: usize, error: Error) -> Result<()> {
+        if error.kind() != Kind::Record {
+            return Err(error);
+        }
+        self.faults.push((self.batch.starts[row], error));
+        Ok(())
+    }
+
+    /// The first `width` fields of each row, as keys: see [`Cells::or_total`].
+    #[cfg(feature = "stats")]
+    pub(crate) fn keys<'q>(
+        &self,
+        width: usize,
+        queue: &'q mut crate::tally::KeyQueue,
+    ) -> Result<crate::Texts<'q>>
+    where
+        'a: 'q,
+    {
+        queue.clear();
+        if width == 1 && self.batch.made.is_empty() {
+            let spans =
+                self.batch.spans[..self.batch.starts.len() * self.width].chunks_exact(self.width);
+            return Ok(queue.refer_to(self.block, spans.map(|row| row[0])));
+        }
+        for row in self.iter() {
+            queue.push(row.split_at(width).0.or_total())?;
+        }
+        Ok(queue.keys())
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::batch::{Batch, Span};
+use crate::output::ESCAPED;
 use crate::simd::{self, Chunk, Marks, Scan};
 use crate::{Error, Text};
 
@@ -15,6 +16,13 @@ const WINDOW: usize = 16 << 10;
 pub(super) struct Dialect {
     pub delimiter: u8,
     pub quoted: bool,
+}
+
+impl Dialect {
+    /// Spreadsheets save a blank row of CSV as nothing but delimiters.
+    fn is_blank(self, row: &[u8]) -> bool {
+        row.iter().all(|&byte| byte.is_ascii_whitespace() || self.quoted && byte == self.delimiter)
+    }
 }
 
 /// Finds the structure of a window that starts with a row.
@@ -57,7 +65,7 @@ impl Scan for Structure<'_> {
             self.inside = (inside.cast_signed() >> 63).cast_unsigned();
             // A closing quote is odd unless the field ends there; this catches doubled ones too.
             odd |= chunk.after(quotes & !inside, &mut self.after_closing) & !breaks;
-            odd |= inside & chunk.any_of(*b"\t\r\n");
+            odd |= inside & chunk.any_of(ESCAPED);
         }
         self.may_open = (breaks | quotes) >> 63 == 1;
         self.field_ends.push::<16, S>(chunk, (delimiters | line_ends) & !inside);
@@ -148,10 +156,12 @@ impl Cutter {
         let mut fields = window.field_ends;
         batch.starts.resize(window.row_ends.len(), 0);
         batch.spans.resize(window.row_ends.len() * picks.len(), (0, 0));
-        let mut rows = 0;
+        let (mut rows, shortest) = (0, if window.dialect.quoted { width } else { 1 });
         for &end in window.row_ends {
             match fields.split_at_checked(width) {
-                Some((row, rest)) if row.last() == Some(&end) && end as usize > start => {
+                Some((row, rest))
+                    if row.last() == Some(&end) && end as usize >= start + shortest =>
+                {
                     batch.starts[rows] = start;
                     for (span, &pick) in batch.spans[rows * picks.len()..].iter_mut().zip(picks) {
                         *span = (
@@ -164,7 +174,7 @@ impl Cutter {
                 _ => {
                     let found = fields.partition_point(|&field| field <= end);
                     let row = Text::within(block, start..end as usize);
-                    if !row.trim_ascii().is_empty() {
+                    if !window.dialect.is_blank(&row) {
                         batch.faults.push((start, wrong_width(row, found, width)));
                     }
                     fields = &fields[found..];
@@ -198,7 +208,7 @@ impl Cutter {
                 }
                 let row = start..window.after_row(end);
                 start = row.end;
-                if !block[row.clone()].trim_ascii().is_empty() {
+                if !window.dialect.is_blank(&block[row.clone()]) {
                     rows.push((row, texts));
                 }
                 if rows.len() == most {

@@ -126,7 +126,6 @@ impl Filter {
             }
         }
         batch.starts.truncate(kept);
-        batch.faults.sort_by_key(|&(start, _)| start);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Span};
 use super::delimited::Cutter;
-use super::json::{self, Fault, Paths};
+use super::json::{self, Fault, Picker};
 use super::layout::Layout;
 use crate::split::{self, LineCursor};
 use crate::{Error, Pattern, Result, Text};
@@ -20,7 +20,7 @@ pub(super) enum Parser {
 pub(super) enum LineFormat {
     Words { picks: Vec<usize>, words: Vec<Span> },
     Pattern { pattern: Box<Pattern>, picks: Vec<usize> },
-    Json { paths: Paths, found: Vec<Option<Span>> },
+    Json(Picker),
 }
 
 impl Parser {
@@ -44,14 +44,16 @@ impl Parser {
     }
 
     pub fn for_json(columns: &[&str]) -> Self {
-        let paths = Paths::new(columns.iter().copied());
-        Self::Lines(LineCursor::new(), LineFormat::Json { paths, found: vec![None; columns.len()] })
+        Self::Lines(LineCursor::new(), LineFormat::Json(Picker::new(columns)))
     }
 
     /// Readies the parser for a block whose rows begin at `start`.
     pub fn begin(&mut self, start: usize) {
-        if let Self::Lines(cursor, _) = self {
+        if let Self::Lines(cursor, format) = self {
             cursor.seek(start);
+            if let LineFormat::Json(picker) = format {
+                picker.begin();
+            }
         }
     }
 
@@ -91,7 +93,7 @@ impl LineFormat {
         match self {
             Self::Words { picks, words } => read_words(block, line, picks, words, batch),
             Self::Pattern { pattern, picks } => read_groups(block, line, pattern, picks, batch),
-            Self::Json { paths, found } => read_json(block, line, paths, found, batch),
+            Self::Json(picker) => read_json(block, line, picker, batch),
         }
     }
 }
@@ -137,25 +139,19 @@ fn read_groups(
     }
     let start = line.offset_in(block);
     for &group in picks {
-        let span = pattern
-            .span(group)
-            .map_or_else(|| batch.absent(block), |span| (start + span.start, start + span.end));
+        let span = match pattern.span(group) {
+            Some(span) => batch.unchecked(block, (start + span.start, start + span.end)),
+            None => batch.absent(block),
+        };
         batch.spans.push(span);
     }
-    batch.may_need_escapes = true;
     Ok(())
 }
 
 #[inline(always)]
-fn read_json(
-    block: &[u8],
-    line: Text<'_>,
-    paths: &Paths,
-    found: &mut [Option<Span>],
-    batch: &mut Batch,
-) -> Result<()> {
+fn read_json(block: &[u8], line: Text<'_>, picker: &mut Picker, batch: &mut Batch) -> Result<()> {
     let start = line.offset_in(block);
-    paths.pick(block, start, found).map_err(|fault| match fault {
+    let found = picker.pick(block, start).map_err(|fault| match fault {
         Fault::Syntax(at) => Error::new(format!(
             "broken JSON at byte {} of {line:?}; each line must be one whole value",
             at - start + 1
@@ -165,7 +161,7 @@ fn read_json(
             json::DEPTH_LIMIT
         )),
     })?;
-    for &value in &*found {
+    for value in found {
         let span = match value.map(|(start, end)| (block[start], start, end)) {
             None | Some((b'n', ..)) => batch.absent(block),
             Some((b'"', start, end)) => {
@@ -182,10 +178,8 @@ fn read_json(
                     (start + 1, end - 1)
                 }
             }
-            Some((first, start, end)) => {
-                batch.may_need_escapes |= matches!(first, b'{' | b'[');
-                (start, end)
-            }
+            Some((b'{' | b'[', start, end)) => batch.unchecked(block, (start, end)),
+            Some((_, start, end)) => (start, end),
         };
         batch.spans.push(span);
     }

@@ -1,19 +1,27 @@
 //! Picks values out of a line of JSON by dotted paths, checking all of it in one pass.
 
+use std::ops::Range;
+
+use fearless_simd::Simd;
+
 use super::batch::Span;
 use crate::Text;
+use crate::simd::{self, Chunk, Marks, Positions, Scan, WINDOW};
 
 /// The deepest nesting that is read.
 pub(super) const DEPTH_LIMIT: usize = 128;
 
 /// The paths that are wanted, as a tree.
 #[derive(Default)]
-pub(super) struct Paths {
+struct Paths {
+    /// The last step to here, and its first bytes as a number.
+    name: String,
+    head: u128,
     /// The columns that hold the value here.
     columns: Vec<usize>,
     /// The columns that hold it or any part of it.
     all_columns: Vec<usize>,
-    children: Vec<(Box<[u8]>, Paths)>,
+    children: Vec<Paths>,
 }
 
 pub(super) enum Fault {
@@ -24,52 +32,120 @@ pub(super) enum Fault {
 
 type Parsed = Result<usize, Fault>;
 
-impl Paths {
-    pub fn new<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
-        let mut root = Self::default();
-        for (column, path) in paths.enumerate() {
-            root.insert(column, &mut path.split('.'));
+/// Picks some columns out of each line of a block.
+pub(super) struct Picker {
+    paths: Paths,
+    /// For each column, what was found at its path, and in a member named as the whole path is.
+    found: Vec<Option<Span>>,
+    stops: Stops,
+}
+
+impl Picker {
+    pub fn new(columns: &[&str]) -> Self {
+        let mut paths = Paths::default();
+        for (column, path) in columns.iter().enumerate() {
+            paths.insert(2 * column, &mut path.split('.'));
             // Flattened records have members such as "http.status".
             if path.contains('.') {
-                root.insert(column, &mut [path].into_iter());
+                paths.insert(2 * column + 1, &mut [*path].into_iter());
             }
         }
-        root
+        let stops = Stops { positions: simd::positions(), unread: 0..0, scanned: 0 };
+        Self { paths, found: vec![None; 2 * columns.len()], stops }
     }
 
+    /// Readies the picker for a new block, which ends with a line end.
+    pub fn begin(&mut self) {
+        (self.stops.unread, self.stops.scanned) = (0..0, 0);
+    }
+
+    /// The span of each column's JSON text, where the line that starts at `start` has it.
+    #[inline(always)]
+    pub fn pick(
+        &mut self,
+        block: &[u8],
+        start: usize,
+    ) -> Result<impl Iterator<Item = Option<Span>>, Fault> {
+        self.found.fill(None);
+        let mut line = Line { block, found: &mut self.found, stops: &mut self.stops };
+        let end = line.value(line.blanks(start), Some(&self.paths), 0)?;
+        let end = line.blanks(end);
+        if !matches!(line.byte(end), b'\n' | b'\r') {
+            return Err(Fault::Syntax(end));
+        }
+        Ok(self.found.as_chunks().0.iter().map(|[nested, flattened]| nested.or(*flattened)))
+    }
+}
+
+/// The quotes, backslashes and control characters of a block. With these found in advance, the end
+/// of one string need not be known before work on the next begins.
+struct Stops {
+    positions: Box<Positions>,
+    unread: Range<usize>,
+    scanned: usize,
+}
+
+impl Stops {
+    /// The first stop from `at` on, which may not be before the last one returned.
+    #[inline(always)]
+    fn next(&mut self, block: &[u8], at: usize) -> usize {
+        loop {
+            match self.unread.next().map(|index| self.positions[index % WINDOW] as usize) {
+                Some(stop) if stop >= at => return stop,
+                Some(_) => {}
+                None if self.scanned.max(at) >= block.len() => return block.len(),
+                None => self.scan(block, self.scanned.max(at)),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn scan(&mut self, block: &[u8], start: usize) {
+        struct Find<'a>(Marks<'a>);
+        impl Scan for Find<'_> {
+            #[inline(always)]
+            fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
+                self.0.push::<16, S>(chunk, chunk.any_of(*b"\"\\") | chunk.below(b' '));
+            }
+        }
+        self.scanned = block.len().min(start + WINDOW);
+        let marks = Marks::new(&mut self.positions[..], start as u32);
+        self.unread = 0..simd::scan(&block[start..self.scanned], Find(marks)).0.len;
+    }
+}
+
+impl Paths {
     fn insert(&mut self, column: usize, steps: &mut dyn Iterator<Item = &str>) {
         self.all_columns.push(column);
         let Some(step) = steps.next() else { return self.columns.push(column) };
-        let known = self.children.iter().position(|(name, _)| **name == *step.as_bytes());
+        let known = self.children.iter().position(|child| child.name == step);
         let at = known.unwrap_or_else(|| {
-            self.children.push((step.as_bytes().into(), Self::default()));
+            self.children.push(Self {
+                name: step.to_owned(),
+                head: Text::new(step.as_bytes()).head(),
+                ..Self::default()
+            });
             self.children.len() - 1
         });
-        self.children[at].1.insert(column, steps);
+        self.children[at].insert(column, steps);
     }
 
     #[inline(always)]
-    fn child(&self, name: &[u8]) -> Option<&Self> {
-        let same =
-            |other: &[u8]| other.len() == name.len() && other.iter().zip(name).all(|(a, b)| a == b);
-        self.children.iter().find(|(other, _)| same(other)).map(|(_, child)| child)
-    }
-
-    /// Sets each of `found` to the span of its column's JSON text, if the line that starts at `start`
-    /// has it. Returns where the line ends. `block` ends with a line end.
-    #[inline(always)]
-    pub fn pick(&self, block: &[u8], start: usize, found: &mut [Option<Span>]) -> Parsed {
-        found.fill(None);
-        let mut line = Line { block, found };
-        let end = line.value(line.blanks(start), Some(self), 0)?;
-        let end = line.blanks(end);
-        if matches!(line.byte(end), b'\n' | b'\r') { Ok(end) } else { Err(Fault::Syntax(end)) }
+    fn child(&self, name: Text<'_>) -> Option<&Self> {
+        let head = name.head();
+        let same = |child: &&Self| {
+            child.head == head
+                && child.name.len() == name.len()
+                && (name.len() <= 16 || name == child.name)
+        };
+        self.children.iter().find(same)
     }
 }
 
 struct Line<'a> {
     block: &'a [u8],
     found: &'a mut [Option<Span>],
+    stops: &'a mut Stops,
 }
 
 impl Line<'_> {
@@ -132,7 +208,9 @@ impl Line<'_> {
                 at = self.expect(end, b':')?;
                 paths.and_then(|paths| self.member(paths, name..end - 1, has_escapes))
             } else {
-                paths.and_then(|paths| paths.child(itoa::Buffer::new().format(index).as_bytes()))
+                paths.and_then(|paths| {
+                    paths.child(Text::new(itoa::Buffer::new().format(index).as_bytes()))
+                })
             };
             at = self.value(self.blanks(at), child, depth)?;
             match self.expect(at, b',') {
@@ -147,15 +225,15 @@ impl Line<'_> {
     fn member<'p>(
         &mut self,
         paths: &'p Paths,
-        name: std::ops::Range<usize>,
+        name: Range<usize>,
         has_escapes: bool,
     ) -> Option<&'p Paths> {
         let child = if has_escapes {
             let mut decoded = Vec::new();
             decode(Text::within(self.block, name), &mut decoded)?;
-            paths.child(&decoded)?
+            paths.child(Text::new(&decoded))?
         } else {
-            paths.child(&self.block[name])?
+            paths.child(Text::within(self.block, name))?
         };
         // Of two members with one name, the last counts.
         child.all_columns.iter().for_each(|&column| self.found[column] = None);
@@ -164,17 +242,10 @@ impl Line<'_> {
 
     /// Reads a string from just after its opening quote. Returns its end, and whether it has escapes.
     #[inline(always)]
-    fn string(&self, mut at: usize) -> Result<(usize, bool), Fault> {
+    fn string(&mut self, mut at: usize) -> Result<(usize, bool), Fault> {
         let mut has_escapes = false;
         loop {
-            let rest = Text::within(self.block, at.min(self.block.len())..self.block.len());
-            // Past the block's end the bytes read as NUL, which stops the search.
-            let stops = crate::simd::controls_or(rest.peek::<32>(), *b"\"\\");
-            if stops == 0 {
-                at += 32;
-                continue;
-            }
-            at += stops.trailing_zeros() as usize;
+            at = self.stops.next(self.block, at);
             at += match (self.byte(at), self.byte(at + 1)) {
                 (b'"', _) => return Ok((at + 1, has_escapes)),
                 (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => 2,

@@ -93,8 +93,9 @@ impl Lookup {
         let picks = Columns(picks.iter().map(|pick| (pick + 1).to_string()).collect());
         let mut reader = super::RowReader::new(&options, &picks)?;
         reader.escapes = false;
-        Input::from(open(path)?)
-            .each_source(|blocks| reader.read(blocks, |cells| lookup.insert(cells)))?;
+        Input::from(open(path)?).each_source(|blocks| {
+            reader.read(blocks, |rows| rows.for_each(|cells| lookup.insert(cells)))
+        })?;
         lookup.may_need_escapes = Text::new(&lookup.text).holds_any(ESCAPED);
         Ok(lookup)
     }

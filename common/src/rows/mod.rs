@@ -14,7 +14,7 @@ mod lookup;
 mod options;
 mod reader;
 
-pub use batch::Cells;
+pub use batch::{Cells, Rows};
 pub use columns::Columns;
 pub use filter::Condition;
 use layout::Layout;
@@ -48,6 +48,18 @@ impl Input<'_> {
         out: &mut Output<'_>,
         mut each: impl FnMut(Cells<'_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
+        self.row_batches(options, columns, out, |rows, out| rows.for_each(|cells| each(cells, out)))
+    }
+
+    /// Like [`rows`](Self::rows), but hands `each` a few hundred rows at a time.
+    #[inline]
+    pub fn row_batches(
+        self,
+        options: &RowOptions,
+        columns: &Columns,
+        out: &mut Output<'_>,
+        mut each: impl FnMut(&mut Rows<'_>, &mut Output<'_>) -> Result<()>,
+    ) -> Result<()> {
         let mut reader = RowReader::new(options, columns)?;
         let combines_files = out
             .job()
@@ -60,7 +72,7 @@ impl Input<'_> {
         }
         self.each_source(|blocks| {
             out.enter(&blocks.source);
-            reader.read(blocks, |cells| each(cells, out))
+            reader.read(blocks, |rows| each(rows, out))
         })?;
         reader.report(out);
         Ok(())

@@ -1,6 +1,6 @@
 //! Drives a format over one source after another, and accounts for bad records.
 
-use super::batch::{Batch, Cells};
+use super::batch::{Batch, Rows};
 use super::columns::number;
 use super::filter::Filter;
 use super::format::Parser;
@@ -124,22 +124,20 @@ impl<'o> RowReader<'o> {
     pub fn read(
         &mut self,
         blocks: &mut Blocks<'_>,
-        mut each: impl FnMut(Cells<'_>) -> Result<()>,
+        mut each: impl FnMut(&mut Rows<'_>) -> Result<()>,
     ) -> Result<()> {
         let Some(mut start) = self.open(blocks)? else { return Ok(()) };
         self.parser.iter_mut().for_each(|parser| parser.begin(start));
         while self.fill(blocks, &mut start)? {
+            let mut faults = std::mem::take(&mut self.batch.faults);
             let (block, width) = (blocks.block(), self.columns.len());
-            let mut faults = std::mem::take(&mut self.batch.faults).into_iter().peekable();
-            for (row, &row_start) in self.batch.starts.iter().enumerate() {
-                if let Err(error) =
-                    each(self.batch.cells(block, row * width..row * width + self.shown))
-                {
-                    let earlier =
-                        std::iter::from_fn(|| faults.next_if(|&(start, _)| start < row_start));
-                    self.bad.skip(earlier.chain([(row_start, error)]), blocks)?;
-                }
-            }
+            each(&mut Rows {
+                block,
+                batch: &self.batch,
+                width,
+                shown: self.shown,
+                faults: &mut faults,
+            })?;
             self.bad.skip(faults, blocks)?;
         }
         Ok(())
@@ -215,15 +213,9 @@ struct BadRecords {
 
 impl BadRecords {
     /// Passes over `faults`, each at an offset in the block, as far as `--max-bad` allows.
-    fn skip(
-        &mut self,
-        faults: impl Iterator<Item = (usize, Error)>,
-        blocks: &Blocks<'_>,
-    ) -> Result<()> {
+    fn skip(&mut self, mut faults: Vec<(usize, Error)>, blocks: &Blocks<'_>) -> Result<()> {
+        faults.sort_by_key(|&(start, _)| start);
         for (start, error) in faults {
-            if error.kind() != Kind::Record {
-                return Err(error);
-            }
             if self.skipped == self.allowed {
                 return Err(blocks.locate(error, start).advise(match self.allowed {
                     0 => "or skip such records with --max-bad N".to_owned(),

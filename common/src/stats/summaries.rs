@@ -3,73 +3,84 @@
 use super::{StatList, Summary};
 use crate::number::Small;
 use crate::tally::KeyQueue;
-use crate::{Cells, Emit, NumberFormat, Output, Result, Tally};
+use crate::{NumberFormat, Output, Result, Rows, Tally};
 
 /// Keeps a [`Summary`] per key inside a mapper, and prints their partials. It is a [`Tally`] that
-/// adds ordinary numbers in batches. End with [`flush`](Self::flush).
+/// takes a batch of rows a column at a time. End with [`flush`](Self::flush).
 pub struct Summaries {
     tally: Tally<Summary>,
     format: NumberFormat,
-    columns: usize,
     keys: KeyQueue,
-    /// A number per column for each queued key.
-    numbers: Vec<Small>,
+    /// The plain numbers of the batch at hand, by column and row.
+    numbers: Vec<Vec<Option<Small>>>,
 }
 
 impl Summaries {
     /// Summaries of `columns` value columns, in at most about `memory` bytes.
     pub fn new(stats: StatList, columns: usize, format: &NumberFormat, memory: usize) -> Self {
         let tally = Tally::new(Summary::new(stats, columns, format.clone()), memory);
-        Self { tally, format: format.clone(), columns, keys: KeyQueue::new(), numbers: Vec::new() }
-    }
-
-    /// Adds a value to each column of `key`.
-    #[inline(always)]
-    pub fn add(&mut self, key: impl Emit, values: Cells<'_>, out: &mut Output<'_>) -> Result<()> {
-        let queued = self.numbers.len();
-        for text in values.iter() {
-            let Some(number) = self.format.parse_plain(text) else { break };
-            self.numbers.push(number);
+        Self {
+            tally,
+            format: format.clone(),
+            keys: KeyQueue::new(),
+            numbers: vec![Vec::new(); columns],
         }
-        if self.numbers.len() - queued != self.columns || values.len() != self.columns {
-            self.numbers.truncate(queued);
-            return self.add_unusual(key, values, out);
+    }
+
+    /// Adds rows whose last fields are the values, and whose others are the key.
+    pub fn add_all(&mut self, rows: &mut Rows<'_>, out: &mut Output<'_>) -> Result<()> {
+        let Some(first) = rows.iter().next() else { return Ok(()) };
+        let key_width = first.len().saturating_sub(self.numbers.len());
+        for (column, numbers) in self.numbers.iter_mut().enumerate() {
+            numbers.clear();
+            numbers.extend(rows.column(key_width + column).map(
+                #[inline(always)]
+                |text| self.format.parse_plain(text),
+            ));
         }
-        let is_full = self.keys.push(key).inspect_err(|_| self.numbers.truncate(queued))?;
-        if is_full { self.add_queued(out) } else { Ok(()) }
-    }
-
-    #[inline(never)]
-    fn add_unusual(
-        &mut self,
-        key: impl Emit,
-        values: Cells<'_>,
-        out: &mut Output<'_>,
-    ) -> Result<()> {
-        self.tally.add(key, values, out)
-    }
-
-    #[inline(never)]
-    fn add_queued(&mut self, out: &mut Output<'_>) -> Result<()> {
-        let (numbers, columns) = (&self.numbers[..], self.columns);
-        let result = self.keys.drain(|keys| match columns {
-            1 => {
-                self.tally.update_all(keys, |row, summary| summary.add_small(0, numbers[row]), out)
-            }
-            _ => {
-                let add_row = |row, summary: &mut Summary| {
-                    (0..columns).map(|at| summary.add_small(at, numbers[row * columns + at])).sum()
+        self.add_unusual(rows, key_width, out)?;
+        let keys = rows.keys(key_width, &mut self.keys)?;
+        let add = |summary: &mut Summary, column, number: Option<Small>| {
+            number.map_or(0, |number| summary.add_small(column, number))
+        };
+        match &self.numbers[..] {
+            [only] => self.tally.update_all(keys, |row, summary| add(summary, 0, only[row]), out),
+            all => {
+                let add_row = |row: usize, summary: &mut Summary| {
+                    all.iter()
+                        .enumerate()
+                        .map(|(column, numbers)| add(summary, column, numbers[row]))
+                        .sum()
                 };
                 self.tally.update_all(keys, add_row, out)
             }
-        });
-        self.numbers.clear();
-        result
+        }
+    }
+
+    /// Adds, one by one, the rows in which any value is not a plain number. They may be bad.
+    fn add_unusual(
+        &mut self,
+        rows: &mut Rows<'_>,
+        key_width: usize,
+        out: &mut Output<'_>,
+    ) -> Result<()> {
+        if self.numbers.iter().all(|numbers| numbers.iter().all(Option::is_some)) {
+            return Ok(());
+        }
+        for (row, cells) in rows.iter().enumerate() {
+            if self.numbers.iter().any(|numbers| numbers[row].is_none()) {
+                self.numbers.iter_mut().for_each(|numbers| numbers[row] = None);
+                let (key, values) = cells.split_at(key_width);
+                self.tally
+                    .add(key.or_total(), values, out)
+                    .or_else(|error| rows.reject(row, error))?;
+            }
+        }
+        Ok(())
     }
 
     /// Writes the partials so far.
     pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
-        self.add_queued(out)?;
         self.tally.flush(out)
     }
 }

@@ -126,7 +126,9 @@ impl Counts {
 
     #[inline(never)]
     fn add_queued(&mut self, out: &mut Output<'_>) -> Result<()> {
-        self.queue.drain(|keys| count_all(&mut self.tally, keys, out))
+        let counted = count_all(&mut self.tally, self.queue.keys(), out);
+        self.queue.clear();
+        counted
     }
 
     /// Writes the counts so far.

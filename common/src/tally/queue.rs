@@ -21,11 +21,23 @@ impl KeyQueue {
         Ok(self.spans.len() >= 512 || self.keys.bytes.len() > 16 << 10)
     }
 
-    /// Hands `take` all the keys, and forgets them.
-    pub fn drain<T>(&mut self, take: impl FnOnce(Texts<'_>) -> T) -> T {
-        let result = take(Texts { buffer: &self.keys.bytes, spans: &self.spans });
+    pub fn keys(&self) -> Texts<'_> {
+        Texts { buffer: &self.keys.bytes, spans: &self.spans }
+    }
+
+    /// Keys that need no copy, as they stand in `buffer` already. The queue must be empty.
+    #[cfg(feature = "stats")]
+    pub fn refer_to<'a>(
+        &'a mut self,
+        buffer: &'a [u8],
+        spans: impl Iterator<Item = (usize, usize)>,
+    ) -> Texts<'a> {
+        self.spans.extend(spans.map(|(start, end)| [start as u32, end as u32]));
+        Texts { buffer, spans: &self.spans }
+    }
+
+    pub fn clear(&mut self) {
         self.keys.bytes.clear();
         self.spans.clear();
-        result
     }
 }

@@ -9,7 +9,6 @@ use std::hint::black_box;
 
 use foldhash::fast::FixedState;
 
-use crate::text::LOW_BYTES;
 use crate::{DEFAULT_MEMORY, Result, Text, Texts};
 
 /// A short key: its bytes, zeros, and its length in the last byte, which tells `a` from `a\0`.
@@ -23,7 +22,10 @@ const LONG: u64 = 1 << 63;
 const VACANT: u32 = u32::MAX;
 
 /// The keys whose cache misses overlap.
-const BATCH: usize = 128;
+const BATCH: usize = 256;
+
+/// The bytes that a table may take and still be found in a core's own cache.
+const CACHE: usize = 2 << 20;
 
 struct Entry<V> {
     key: Packed,
@@ -91,7 +93,9 @@ impl<V> Table<V> {
             }
             numbers.iter_mut().for_each(|number| *number = self.first_candidate(*number));
             let missed = self.find_misses(&packed, numbers, &mut misses);
-            self.warm_long_keys(misses[..missed].iter().map(|&at| numbers[usize::from(at)]));
+            if self.bytes() > CACHE {
+                self.warm(&misses[..missed], &packed, numbers);
+            }
             for at in misses[..missed].iter().map(|&at| usize::from(at)) {
                 numbers[at] = self.search(packed[at], batch.get(at).as_bytes(), &empty) as u32;
             }
@@ -126,16 +130,20 @@ impl<V> Table<V> {
         self.entries.get(last.min(number as usize)).map_or([0, LONG], |entry| entry.key)
     }
 
-    /// Loads the long keys among these entries, so that comparing them finds them in the cache.
+    /// Loads what a search for each of `misses` will look at next: the candidate's long key, or the
+    /// entry after it. The searches run one by one, and would wait for each load in turn.
     #[inline(always)]
-    fn warm_long_keys(&self, numbers: impl Iterator<Item = u32>) {
-        let Some(last) = self.arena.len().checked_sub(1).filter(|&last| last > 256 << 10) else {
-            return;
+    fn warm(&self, misses: &[u8], keys: &[Packed; BATCH], candidates: &[u32]) {
+        let arena_byte = |at: usize| {
+            u64::from(*self.arena.get(at.min(self.arena.len().wrapping_sub(1))).unwrap_or(&0))
         };
-        let offsets = numbers.map(|number| (self.key_of(number)[1] ^ LONG) as usize);
-        black_box(offsets.fold(0, |sum, at| {
-            sum ^ self.arena[at.min(last)] ^ self.arena[at.saturating_add(48).min(last)]
-        }));
+        let mut sum = 0;
+        for at in misses.iter().map(|&at| usize::from(at)) {
+            let offset = (self.key_of(candidates[at])[1] ^ LONG) as usize;
+            sum ^= arena_byte(offset) ^ arena_byte(offset.saturating_add(48));
+            sum ^= self.key_of(self.first_candidate(self.hash(keys[at]).wrapping_add(1)))[0];
+        }
+        black_box(sum);
     }
 
     /// Hands over every key and value in order of arrival, and leaves the table empty.
@@ -162,7 +170,7 @@ impl<V> Table<V> {
             // No entry has this offset, so only `search` can find a long key.
             return [hasher.finish(), u64::MAX];
         }
-        let bytes = u128::from_le_bytes(key.peek()) & LOW_BYTES[key.len()];
+        let bytes = key.head();
         [bytes as u64, (bytes >> 64) as u64 | (key.len() as u64) << 56]
     }
 
