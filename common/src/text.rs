@@ -1,6 +1,8 @@
 //! Borrowed bytes of input.
 
+use std::cmp::Ordering;
 use std::fmt::{self, Display};
+use std::hash::{Hash, Hasher};
 use std::ops::{Deref, Range};
 use std::str::FromStr;
 
@@ -144,7 +146,6 @@ impl<'a> Text<'a> {
 
     /// The position of the first of any of `bytes`, without the set-up cost of a full search.
     #[inline(always)]
-    #[cfg(feature = "rows")]
     pub(crate) fn find_any<const N: usize>(self, bytes: [u8; N]) -> Option<usize> {
         let mut start = 0;
         while start < self.len {
@@ -204,6 +205,26 @@ impl<T: AsRef<[u8]> + ?Sized> PartialEq<T> for Text<'_> {
     }
 }
 
+impl Eq for Text<'_> {}
+
+impl Ord for Text<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_bytes().cmp(other.as_bytes())
+    }
+}
+
+impl PartialOrd for Text<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Text<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_bytes().hash(state);
+    }
+}
+
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Display::fmt(self.as_bstr(), f)
@@ -220,7 +241,7 @@ impl fmt::Debug for Text<'_> {
 }
 
 /// A whole key, such as a group's. Its TABs separate its fields, so it is emitted as it is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Key<'a>(pub(crate) Text<'a>);
 
 impl<'a> Key<'a> {
@@ -235,6 +256,24 @@ impl<'a> Deref for Key<'a> {
 
     fn deref(&self) -> &Text<'a> {
         &self.0
+    }
+}
+
+impl<T: AsRef<[u8]> + ?Sized> PartialEq<T> for Key<'_> {
+    fn eq(&self, other: &T) -> bool {
+        self.0 == *other
+    }
+}
+
+impl AsRef<[u8]> for Key<'_> {
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+impl Display for Key<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(&self.0, f)
     }
 }
 

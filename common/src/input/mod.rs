@@ -86,8 +86,7 @@ impl<'a> Input<'a> {
         out: &mut Output<'_>,
         mut each: impl FnMut(&Blocks<'a>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.each_source(|blocks| {
-            out.enter(&blocks.source);
+        self.each_named_source(out, |blocks, out| {
             while blocks.next_lines()? {
                 each(blocks, out)?;
             }
@@ -146,6 +145,21 @@ impl<'a> Input<'a> {
             Ok(())
         })?;
         Ok(Extent { bytes: stored_bytes.get(), ..extent })
+    }
+
+    /// Reads each source with the job's input file set to it. A side file may be read in mid-input.
+    #[inline]
+    pub(crate) fn each_named_source(
+        self,
+        out: &mut Output<'_>,
+        mut read: impl FnMut(&mut Blocks<'a>, &mut Output<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.each_source(|blocks| {
+            let outer = out.replace_input_file(blocks.source.name.clone());
+            let result = read(blocks, out);
+            out.replace_input_file(outer);
+            result
+        })
     }
 
     #[inline]

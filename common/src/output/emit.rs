@@ -73,16 +73,19 @@ pub(crate) fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
 /// The bytes that [`escape`] rewrites.
 pub(crate) const ESCAPED: [u8; 4] = *b"\t\r\n\\";
 
-pub(crate) fn escape(text: Text<'_>, into: &mut Vec<u8>) {
-    if !text.holds_any(ESCAPED) {
-        return text.append_to(into);
+/// How `byte` is written, if it is one of [`ESCAPED`].
+#[inline(always)]
+pub(crate) fn escaped(byte: u8) -> Option<[u8; 2]> {
+    ESCAPED.iter().position(|&special| special == byte).map(|index| [b'\\', b"trn\\"[index]])
+}
+
+pub(crate) fn escape(mut text: Text<'_>, into: &mut Vec<u8>) {
+    while let Some(at) = text.find_any(ESCAPED) {
+        text.slice(0..at).append_to(into);
+        into.extend(escaped(text[at]).into_iter().flatten());
+        text = text.slice(at + 1..text.len());
     }
-    for &byte in text.iter() {
-        match ESCAPED.iter().position(|&special| special == byte) {
-            Some(index) => into.extend([b'\\', b"trn\\"[index]]),
-            None => into.push(byte),
-        }
-    }
+    text.append_to(into);
 }
 
 impl Emit for Text<'_> {

@@ -5,12 +5,14 @@ mod emit;
 use std::fmt::Display;
 use std::io::Write;
 
+#[cfg(feature = "rows")]
+pub(crate) use emit::escaped;
 #[cfg_attr(not(feature = "patterns"), expect(unused_imports))]
 pub(crate) use emit::{ESCAPED, escape, padded};
 pub use emit::{Emit, Fields, Joined};
 
 use crate::job::{Framing, Reporter};
-use crate::{Error, Job, Report, Result, Source, Text};
+use crate::{Error, Job, Report, Result, Text};
 
 /// The bytes gathered before a write.
 const BUFFER: usize = 64 << 10;
@@ -87,9 +89,8 @@ impl<'a> Output<'a> {
         Ok(self.reporter.finish())
     }
 
-    /// Notes that the task now reads `source`.
-    pub(crate) fn enter(&mut self, source: &Source<'_>) {
-        self.job.input_file.clone_from(&source.name);
+    pub(crate) fn replace_input_file(&mut self, name: String) -> String {
+        std::mem::replace(&mut self.job.input_file, name)
     }
 
     /// The job's settings, and the task's arguments and input file.

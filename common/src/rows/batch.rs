@@ -24,6 +24,8 @@ pub(super) struct Batch {
     pub faults: Vec<(usize, Error)>,
     /// Whether a cell in `made` may hold a byte that has to be escaped. No other ever does.
     pub may_need_escapes: bool,
+    /// Whether a format may escape as it reads, because no later pass needs the text as it was.
+    pub may_escape_early: bool,
 }
 
 impl Batch {

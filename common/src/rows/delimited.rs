@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::batch::{Batch, Span};
-use crate::output::ESCAPED;
+use super::batch::{ABSENT, Batch, Span};
+use crate::output::{ESCAPED, escaped};
 use crate::simd::{self, Chunk, Marks, Scan};
 use crate::{Error, Text};
 
@@ -39,6 +39,8 @@ struct Structure<'a> {
     after_closing: bool,
     after_cr: bool,
     has_quotes: bool,
+    /// Whether text follows a closing quote.
+    is_irregular: bool,
 }
 
 impl Scan for Structure<'_> {
@@ -64,7 +66,9 @@ impl Scan for Structure<'_> {
             }
             self.inside = (inside.cast_signed() >> 63).cast_unsigned();
             // A closing quote is odd unless the field ends there; this catches doubled ones too.
-            odd |= chunk.after(quotes & !inside, &mut self.after_closing) & !breaks;
+            let unended = chunk.after(quotes & !inside, &mut self.after_closing) & !breaks;
+            self.is_irregular |= unended & !quotes != 0;
+            odd |= unended;
             odd |= inside & chunk.any_of(ESCAPED);
         }
         self.may_open = (breaks | quotes) >> 63 == 1;
@@ -96,6 +100,7 @@ struct Window<'a> {
     row_ends: &'a [u32],
     oddities: &'a [u32],
     has_quotes: bool,
+    is_irregular: bool,
 }
 
 impl Cutter {
@@ -106,7 +111,7 @@ impl Cutter {
     /// Scans from `start` until a row is whole. `None` if none is before the block ends.
     fn scan<'a>(&'a mut self, block: &'a [u8], start: usize) -> Option<Window<'a>> {
         let mut end = start;
-        let (lengths, has_quotes) = loop {
+        let (lengths, has_quotes, is_irregular) = loop {
             end = block.len().min(start + WINDOW.max(2 * (end - start)));
             let [field_ends, row_ends, oddities] = self.slots.each_mut().map(|slots| {
                 if slots.len() < end - start + 64 {
@@ -125,12 +130,14 @@ impl Cutter {
                 after_closing: false,
                 after_cr: false,
                 has_quotes: false,
+                is_irregular: false,
             };
             let found = simd::scan(&block[start..end], structure);
             if found.row_ends.len > 0 {
                 break (
                     [found.field_ends.len, found.row_ends.len, found.oddities.len],
                     found.has_quotes,
+                    found.is_irregular,
                 );
             }
             if end == block.len() {
@@ -139,7 +146,15 @@ impl Cutter {
         };
         let [field_ends, row_ends, oddities] =
             [0, 1, 2].map(|list| &self.slots[list][..lengths[list]]);
-        Some(Window { block, dialect: self.dialect, field_ends, row_ends, oddities, has_quotes })
+        Some(Window {
+            block,
+            dialect: self.dialect,
+            field_ends,
+            row_ends,
+            oddities,
+            has_quotes,
+            is_irregular,
+        })
     }
 
     /// Adds the fields at `picks` of the next few rows to `batch`. Returns where the rows end, which
@@ -185,7 +200,7 @@ impl Cutter {
         batch.starts.truncate(rows);
         batch.spans.truncate(rows * picks.len());
         if window.has_quotes || !window.oddities.is_empty() {
-            window.finish_fields(picks.len(), batch);
+            window.finish_fields(batch);
         }
         start
     }
@@ -226,27 +241,45 @@ impl Window<'_> {
         crate::split::after_line(self.block, end as usize)
     }
 
-    /// Takes the quotes off each row's `width` fields, and notes whether any needs escaping.
-    fn finish_fields(&self, width: usize, batch: &mut Batch) {
-        let mut oddities = self.oddities;
-        for (&row_start, row) in batch.starts.iter().zip(batch.spans.chunks_exact_mut(width.max(1)))
-        {
-            while oddities.first().is_some_and(|&at| (at as usize) < row_start) {
-                oddities = &oddities[1..];
+    /// Takes the quotes off the fields, and escapes them or notes that they need it.
+    fn finish_fields(&self, batch: &mut Batch) {
+        let escapes_now = batch.may_escape_early && self.dialect.quoted && !self.is_irregular;
+        let (mut next, mut position) = (0, 0);
+        let oddity = |index: usize| self.oddities.get(index).map_or(usize::MAX, |&at| at as usize);
+        for span in &mut batch.spans {
+            let (start, end) = *span;
+            // Fields may be picked in any order.
+            while start < position && next > 0 && oddity(next - 1) >= start {
+                next -= 1;
             }
-            for span in row {
-                let (start, end) = *span;
-                let ahead = oddities.iter().map(|&at| at as usize).take_while(|&at| at < end);
-                let mut within = ahead.filter(|&at| at >= start).peekable();
-                if within.peek().is_some() {
-                    batch.may_need_escapes |= within.any(|at| self.block[at] != b'"');
-                    *span = self.rewrite(start..end, &mut batch.made);
-                } else if self.dialect.quoted && self.block[start] == b'"' {
-                    *span = (start + 1, end - 1);
-                }
+            while oddity(next) < start {
+                next += 1;
+            }
+            position = end;
+            let quote = usize::from(self.dialect.quoted && self.block[start] == b'"');
+            *span = (start + quote, end - quote);
+            if oddity(next) >= end {
+                continue;
+            }
+            if !escapes_now {
+                batch.may_need_escapes = self.dialect.quoted;
+                *span = self.rewrite(start..end, &mut batch.made);
+            } else if self.block[span.0..span.1] != *ABSENT {
+                let (mut from, to) = *span;
+                *span = Batch::make(&mut batch.made, self.block, |made| {
+                    // Each oddity is the second of two quotes, or a byte to escape.
+                    while oddity(next) < to {
+                        let at = oddity(next);
+                        Text::within(self.block, from..at).append_to(made);
+                        if let Some(escaped) = escaped(self.block[at]) {
+                            made.extend_from_slice(&escaped);
+                        }
+                        (from, next) = (at + 1, next + 1);
+                    }
+                    Text::within(self.block, from..to).append_to(made);
+                });
             }
         }
-        batch.may_need_escapes &= self.dialect.quoted;
     }
 
     #[inline(always)]

@@ -70,10 +70,7 @@ impl Input<'_> {
                 "this input format joins files, so their headers would be read as data; use TextInputFormat",
             ));
         }
-        self.each_source(|blocks| {
-            out.enter(&blocks.source);
-            reader.read(blocks, |rows| each(rows, out))
-        })?;
+        self.each_named_source(out, |blocks, out| reader.read(blocks, |rows| each(rows, out)))?;
         reader.report(out);
         Ok(())
     }

@@ -148,6 +148,7 @@ impl<'o> RowReader<'o> {
         let Some(parser) = &mut self.parser else { return Ok(false) };
         let (batch, width) = (&mut self.batch, self.columns.len());
         batch.clear();
+        batch.may_escape_early = self.escapes && width == self.shown;
         loop {
             if *start < blocks.block().len() {
                 let end = parser.fill(blocks.block(), *start, batch);

@@ -25,7 +25,10 @@ pub fn check(dice: &mut Dice<'_>) {
 
     let mut expected = Table::default();
     for record in records.iter().flatten().filter(|_| first.is_some()) {
-        if record.fields.len() == width {
+        let only_delimiters = format == Format::Csv
+            && record.is_blank
+            && record.fields.iter().all(|field| field.is_empty());
+        if record.fields.len() == width && !only_delimiters {
             expected.rows.push(picks.iter().map(|&pick| record.fields[pick].clone()).collect());
         } else if !record.is_blank {
             expected.bad += 1;
@@ -82,7 +85,9 @@ fn records(text: &[u8], delimiter: u8, format: Format) -> Option<Vec<Record>> {
     let (mut records, mut record, mut start) = (Vec::new(), csv::ByteRecord::new(), 0);
     while reader.read_byte_record(&mut record).unwrap() {
         let end = reader.position().byte() as usize;
-        let is_blank = text[start..end].trim_ascii().is_empty();
+        let is_padding = |&byte: &u8| format == Format::Csv && byte == delimiter;
+        let is_blank =
+            text[start..end].iter().all(|byte| byte.is_ascii_whitespace() || is_padding(byte));
         records.push(Record { fields: record.iter().map(escape).collect(), is_blank });
         start = end;
     }
