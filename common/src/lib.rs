@@ -15,8 +15,26 @@
 //! | a mapper | [`map_lines`], or a type that is a [`Mapper`] |
 //! | a reducer | [`reduce`], or a type that is a [`Reducer`] |
 //! | a reducer that is also a combiner | [`combine`] |
-//! | a mapper that adds up before the shuffle | [`Counts`], or an [`Aggregate`] of your own |
+//! | both in one executable | [`map_reduce`] |
+//! | a mapper that adds up before the shuffle | [`Counts`], or an [`aggregator`] of your own [`Aggregate`] |
 //! | anything else | a [`Task`], given to [`run`] |
+//! | a test of the whole job | [`testing`] |
+//!
+//! The [`Output`] is also the task's context: it has the counters, status and log, and the [`Job`]
+//! with its settings, arguments and side files. `?` fails the task, and adds the input's file and
+//! line to the error. Whatever is [emitted](Emit) stays one record.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `mimalloc` (default) | mimalloc as the global allocator |
+//! | `json` | typed JSON through serde: `Json`, `json_mapper`, `Text::json`, `Values::json` |
+//! | `options` | options through clap: `main`, `testing::with_options` |
+//! | `unicode` | Unicode word boundaries in [`split::WordRules`] |
+//! | `patterns` | regular expressions: `Input::matches` |
+//! | `rows` | CSV, TSV, JSON lines and logs by column, and exact numbers: `Input::rows` |
+//! | `stats` | mergeable statistics: `stats` |
 
 #![forbid(unsafe_code)]
 
@@ -24,9 +42,12 @@ pub mod command;
 mod error;
 mod input;
 mod job;
+#[cfg(feature = "json")]
+mod json;
 #[cfg(feature = "rows")]
 mod number;
 mod output;
+mod owned;
 #[cfg(feature = "patterns")]
 mod pattern;
 mod reduce;
@@ -34,11 +55,15 @@ mod reduce;
 mod rows;
 mod simd;
 mod size;
+#[cfg(feature = "source")]
+#[doc(hidden)]
+pub mod source;
 pub mod split;
 #[cfg(feature = "stats")]
 pub mod stats;
 mod tally;
 mod task;
+pub mod testing;
 mod text;
 #[cfg(all(test, feature = "stats", feature = "unicode"))]
 mod twins;
@@ -46,9 +71,12 @@ mod twins;
 pub use error::{Error, Result};
 pub use input::{Extent, Input, Source};
 pub use job::{Counters, Job, Report, Settings};
+#[cfg(feature = "json")]
+pub use json::{Json, json_mapper};
 #[cfg(feature = "rows")]
 pub use number::{Decimal, Number, NumberFormat, Small};
 pub use output::{Emit, Fields, Joined, Output};
+pub use owned::{KeyBuf, TextBuf};
 #[cfg(feature = "patterns")]
 pub use pattern::{Match, Pattern};
 pub use reduce::{GroupOptions, Top, Values};
@@ -60,9 +88,14 @@ pub use size::{DEFAULT_MEMORY, parse_size};
 pub use tally::{Aggregate, Count, CountOptions, Counts, Partials, Tally, WordCounts};
 #[cfg(feature = "options")]
 pub use task::options::{command_line, main, parse_escapes};
-pub use task::{Map, Mapper, Reduce, Reducer, Task, combine, embed, map_lines, reduce, run};
-pub use task::{aggregator, combiner, mapper, reducer};
+pub use task::{Map, Mapper, Reduce, Reducer, Task, embed, run};
+pub use task::{aggregator, combiner, mapper, merger, reducer};
+pub use task::{combine, map_lines, map_reduce, reduce};
 pub use text::{Key, Text, Texts};
+
+#[cfg(all(doctest, feature = "json"))]
+#[doc = include_str!("../../docs/writing-a-task.md")]
+mod guide {}
 
 #[cfg(feature = "mimalloc")]
 #[global_allocator]

@@ -23,12 +23,14 @@ pub struct Report {
     pub counters: Counters,
     /// The lines that it logged.
     pub log: Vec<String>,
+    /// The last status that it set.
+    pub status: Option<String>,
 }
 
 pub(crate) struct Reporter {
     report: Report,
     counter_count: usize,
-    keeps_log: bool,
+    embedded: bool,
     /// Inside Hadoop only.
     hadoop: Option<Arc<Channel>>,
 }
@@ -52,7 +54,7 @@ impl Reporter {
             thread::spawn(move || keep_alive(&weak, timeout / 4));
             channel
         });
-        Self { report: Report::default(), counter_count: 0, keeps_log: job.embedded, hadoop }
+        Self { report: Report::default(), counter_count: 0, embedded: job.embedded, hadoop }
     }
 
     pub fn count(&mut self, group: &str, name: &str, amount: i64) {
@@ -71,12 +73,14 @@ impl Reporter {
     pub fn status(&mut self, status: impl Display) {
         if let Some(channel) = &self.hadoop {
             *channel.status.lock().unwrap_or_else(PoisonError::into_inner) = status.to_string();
+        } else if self.embedded {
+            self.report.status = Some(status.to_string());
         }
     }
 
     pub fn log(&mut self, message: impl Display) {
         let message = Printable(&message.to_string()).to_string();
-        if self.keeps_log {
+        if self.embedded {
             return self.report.log.push(message);
         }
         let looks_like_report =

@@ -15,6 +15,9 @@ use crate::{Key, Result, Text};
 /// | numbers | plain decimals, floats with the fewest digits that identify them |
 /// | tuples | tab-separated fields |
 /// | `None` | `\N` |
+///
+/// So pass on input as `Text`, or keep it as a [`TextBuf`](crate::TextBuf): by way of a string, its
+/// backslashes are doubled.
 pub trait Emit {
     /// Appends the value to `fields`.
     fn emit(&self, fields: &mut Fields) -> Result<()>;
@@ -135,6 +138,13 @@ impl<T: Emit> Emit for Option<T> {
     }
 }
 
+impl<const N: usize> Emit for [u8; N] {
+    #[inline]
+    fn emit(&self, fields: &mut Fields) -> Result<()> {
+        self[..].emit(fields)
+    }
+}
+
 /// Implements [`Emit`] for types whose writing cannot fail.
 macro_rules! emit {
     ($($type:ty),+ => |$value:ident, $bytes:ident| $write:expr) => {$(
@@ -150,7 +160,7 @@ macro_rules! emit {
 }
 
 emit!([u8], Vec<u8> => |value, bytes| escape(Text::new(value), bytes));
-emit!(str, String, Cow<'_, str> => |value, bytes| escape(Text::new(value.as_bytes()), bytes));
+emit!(str, String, Box<str>, Cow<'_, str> => |value, bytes| escape(Text::new(value.as_bytes()), bytes));
 emit!(char, bool, fmt::Arguments<'_> => |value, bytes| escape(Text::new(value.to_string().as_bytes()), bytes));
 emit!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize => |value, bytes| {
     // Most counts are one digit, which needs no call to copy.

@@ -5,9 +5,11 @@ pub(crate) mod options;
 mod process;
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::str::FromStr;
 
 pub use process::run;
 
@@ -31,6 +33,26 @@ impl<F: FnOnce(Input<'_>, &mut Output<'_>) -> Result<()>> Task for F {
 }
 
 /// A mapper with state of its own.
+///
+/// ```no_run
+/// use tabmill::{Mapper, Output, Result, Text};
+///
+/// /// Finds the length of the split's longest line.
+/// struct Longest(usize);
+///
+/// impl Mapper for Longest {
+///     fn map(&mut self, line: Text, _: &mut Output) -> Result<()> {
+///         self.0 = self.0.max(line.len());
+///         Ok(())
+///     }
+///
+///     fn cleanup(&mut self, out: &mut Output) -> Result<()> {
+///         out.pair("longest", self.0)
+///     }
+/// }
+///
+/// tabmill::run(Longest(0).into_task());
+/// ```
 pub trait Mapper: Sized {
     /// Runs before the first line, even of an empty split.
     fn setup(&mut self, _out: &mut Output<'_>) -> Result<()> {
@@ -117,9 +139,9 @@ impl<R: Reducer> Task for Reduce<R> {
     fn run(mut self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
         let job = out.job();
         let options = GroupOptions {
-            key_fields: option(job, "key-fields", str::parse)?,
+            key_fields: job.parsed_option("key-fields")?,
             trust_order: job.option("trust-order").is_some(),
-            memory: memory(job)?,
+            memory: job.memory()?,
         };
         self.0.setup(out)?;
         input.groups(&options, out, |key, values, out| self.0.reduce(key, values, out))?;
@@ -127,19 +149,26 @@ impl<R: Reducer> Task for Reduce<R> {
     }
 }
 
-fn option<T, E: std::fmt::Display>(
-    job: &Job,
-    name: &str,
-    parse: impl Fn(&str) -> Result<T, E>,
-) -> Result<Option<T>> {
-    job.option(name)
-        .map(parse)
-        .transpose()
-        .map_err(|cause| Error::usage(format!("--{name}=VALUE: {cause}")))
-}
+impl Job {
+    /// The value of the last argument `--NAME=VALUE`, parsed. A bad one is a usage error.
+    pub fn parsed_option<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
+        self.option_with(name, str::parse)
+    }
 
-fn memory(job: &Job) -> Result<usize> {
-    Ok(option(job, "memory", crate::parse_size)?.unwrap_or(DEFAULT_MEMORY))
+    fn option_with<T, E: Display>(
+        &self,
+        name: &str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<T>> {
+        let parsed = self.option(name).map(|value| {
+            parse(value).map_err(|cause| Error::usage(format!("--{name}={value}: {cause}")))
+        });
+        parsed.transpose()
+    }
+
+    fn memory(&self) -> Result<usize> {
+        Ok(self.option_with("memory", crate::parse_size)?.unwrap_or(DEFAULT_MEMORY))
+    }
 }
 
 /// A task that calls `each` on every line.
@@ -169,13 +198,23 @@ pub fn aggregator<A: Aggregate>(
     mut each: impl FnMut(Text<'_>, &mut Tally<A>, &mut Output<'_>) -> Result<()> + Clone,
 ) -> impl Task + Clone {
     move |input: Input<'_>, out: &mut Output<'_>| {
-        let mut tally = Tally::new(empty, memory(out.job())?);
+        let mut tally = Tally::new(empty, out.job().memory()?);
         input.lines(out, |line, out| each(line, &mut tally, out))?;
         tally.flush(out)
     }
 }
 
+/// The combiner for an [`aggregator`]: it merges each key's partials into `empty`, and writes them
+/// as a partial again.
+pub fn merger<A: Aggregate>(empty: A) -> impl Task + Clone {
+    reducer(move |key, values, out| out.partial(key, values.merge_into(empty.clone())?))
+}
+
 /// The `main` of a [`mapper`].
+///
+/// ```no_run
+/// tabmill::map_lines(|line, out| line.words().try_for_each(|word| out.pair(word, 1)));
+/// ```
 pub fn map_lines(each: impl FnMut(Text<'_>, &mut Output<'_>) -> Result<()>) -> ExitCode {
     run(mapper(each))
 }
@@ -194,10 +233,31 @@ pub fn reduce(
 /// The `main` of a [`combiner`].
 ///
 /// ```no_run
-/// tabmill::combine(|values| values.parse::<i64>().sum::<tabmill::Result<i64>>());
+/// tabmill::combine(|values| values.sum());
 /// ```
 pub fn combine<V: Emit>(fold: impl FnMut(&mut Values<'_, '_>) -> Result<V> + Clone) -> ExitCode {
     run(combiner(fold))
+}
+
+/// The `main` of an executable that is the mapper when given `--map`, and the reducer when given
+/// `--reduce`.
+///
+/// ```no_run
+/// use tabmill::{combiner, mapper};
+///
+/// tabmill::map_reduce(
+///     mapper(|line, out| out.pair(line.len(), 1)),
+///     combiner(|values| values.sum()),
+/// );
+/// ```
+pub fn map_reduce(mapper: impl Task, reducer: impl Task) -> ExitCode {
+    run(|input: Input<'_>, out: &mut Output<'_>| {
+        match ["map", "reduce"].map(|stage| out.job().option(stage).is_some()) {
+            [true, false] => mapper.run(input, out),
+            [false, true] => reducer.run(input, out),
+            _ => Err(Error::usage("name the stage to run: either --map or --reduce")),
+        }
+    })
 }
 
 /// Runs `task` on this thread, as if Hadoop had started it with `settings`. A panic is an error.

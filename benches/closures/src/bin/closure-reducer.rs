@@ -3,7 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    tabmill::reduce(|key, values, out| {
-        out.pair(key, values.parse::<i64>().sum::<tabmill::Result<i64>>()?)
-    })
+    tabmill::reduce(|key, values, out| out.pair(key, values.sum()?))
 }
