@@ -2,6 +2,7 @@
 
 mod launch;
 mod manuals;
+mod new;
 mod ready;
 mod run;
 mod tasks;
@@ -23,6 +24,7 @@ enum Command {
     #[command(flatten)]
     ReadyMade(Box<ready::ReadyMade>),
     Run(Box<run::Run>),
+    New(new::New),
     Completions(manuals::Completions),
     Man(manuals::Man),
 }
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
     let result = match Command::parse_from(arguments()) {
         Command::ReadyMade(job) => job.execute(),
         Command::Run(run) => run.execute(),
+        Command::New(new) => new.execute(),
         Command::Completions(completions) => completions.execute(),
         Command::Man(man) => man.execute(),
     };
