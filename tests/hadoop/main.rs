@@ -9,6 +9,7 @@ mod support;
 
 mod conformance;
 mod cookbook;
+mod examples;
 mod java_word_count;
 mod ready_made;
 mod recipes;
