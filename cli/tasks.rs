@@ -24,12 +24,14 @@ mod wordcount_mapper;
 use clap::Command;
 use tabmill::command_line;
 
+pub use self::cat_mapper::CatMapper;
 pub use self::count_reducer::CountReducer;
 pub use self::field_mapper::FieldMapper;
 pub use self::namespace_mapper::NamespaceMapper;
 pub use self::regex_mapper::RegexMapper;
 pub use self::stats_mapper::StatsMapper;
 pub use self::stats_reducer::StatsReducer;
+pub use self::wc_reducer::WcReducer;
 pub use self::wordcount_mapper::WordcountMapper;
 
 /// The command line of each task's executable.
@@ -40,9 +42,9 @@ pub fn command_lines() -> Vec<Command> {
         command_line::<NamespaceMapper>(),
         command_line::<FieldMapper>(),
         command_line::<StatsMapper>(),
-        command_line::<cat_mapper::CatMapper>(),
+        command_line::<CatMapper>(),
         command_line::<CountReducer>(),
         command_line::<StatsReducer>(),
-        command_line::<wc_reducer::WcReducer>(),
+        command_line::<WcReducer>(),
     ]
 }

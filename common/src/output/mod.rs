@@ -23,6 +23,8 @@ pub struct Output<'a> {
     fields: Fields,
     sink: &'a mut dyn Write,
     pub(crate) framing: Framing,
+    /// Memory that the task holds elsewhere, and that a tally does without.
+    pub(crate) held_bytes: usize,
     job: Job,
     reporter: Reporter,
 }
@@ -30,7 +32,7 @@ pub struct Output<'a> {
 impl<'a> Output<'a> {
     pub(crate) fn new(job: Job, sink: &'a mut dyn Write) -> Result<Self> {
         let (framing, reporter) = (Framing::of_output(&job)?, Reporter::start(&job));
-        Ok(Self { fields: Fields::default(), sink, framing, job, reporter })
+        Ok(Self { fields: Fields::default(), sink, framing, held_bytes: 0, job, reporter })
     }
 
     /// Writes a key and its value. Fails if the job's settings would cut the key elsewhere.

@@ -12,6 +12,12 @@ use crate::{Error, Text};
 /// Several rows even of a wide table, since the last, partial one is scanned again.
 const WINDOW: usize = 16 << 10;
 
+/// The most columns of a table.
+pub(super) const COLUMN_LIMIT: usize = 100_000;
+
+/// How much of a field is looked at to see whether it is a column's name.
+const LONGEST_NAME: usize = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Dialect {
     pub delimiter: u8,
@@ -216,9 +222,14 @@ impl Cutter {
                 let (mut field_start, mut texts) = (start, Vec::new());
                 while field_start <= end as usize {
                     let field_end = fields.next().map_or(end, |&end| end) as usize;
-                    let mut text = Vec::new();
-                    window.unquote(field_start..field_end, &mut text);
-                    texts.push(String::from_utf8_lossy(&text).trim().to_owned());
+                    if texts.len() <= COLUMN_LIMIT {
+                        let mut text = Vec::new();
+                        window.unquote(
+                            field_start..field_end.min(field_start + LONGEST_NAME),
+                            &mut text,
+                        );
+                        texts.push(String::from_utf8_lossy(&text).trim().to_owned());
+                    }
                     field_start = field_end + 1;
                 }
                 let row = start..window.after_row(end);

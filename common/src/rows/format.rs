@@ -1,7 +1,7 @@
 //! The formats, each of which fills a batch with the wanted fields of a few rows.
 
 use super::batch::{Batch, Span};
-use super::delimited::Cutter;
+use super::delimited::{COLUMN_LIMIT, Cutter};
 use super::json::{self, Fault, Picker};
 use super::layout::Layout;
 use crate::split::{self, LineCursor};
@@ -25,6 +25,11 @@ pub(super) enum LineFormat {
 
 impl Parser {
     pub fn for_table(layout: &Layout, columns: &[&str], by_words: bool) -> Result<Self> {
+        if layout.width > COLUMN_LIMIT && !by_words {
+            return Err(Error::fatal(
+                "the first row passes the limit of 100,000 columns; check --delimiter and the line ends",
+            ));
+        }
         let picks = columns
             .iter()
             .map(|column| layout.position(column, !by_words))

@@ -100,6 +100,10 @@ impl Lookup {
         Ok(lookup)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.rows.bytes() + self.text.len() + size_of_val(&*self.ends)
+    }
+
     fn insert(&mut self, cells: super::Cells<'_>) -> Result<()> {
         let (key, row) = (cells.get(0), self.rows.len());
         if cells.iter().all(|cell| cell.is_empty()) {
@@ -114,7 +118,7 @@ impl Lookup {
             self.text.extend_from_slice(&cell);
             self.ends.push(self.text.len() as u32);
         }
-        if self.rows.bytes() + self.text.len() + size_of_val(&*self.ends) > MEMORY_LIMIT {
+        if self.bytes() > MEMORY_LIMIT {
             return Err(Error::new(
                 "the lookup table passes the limit of 24 MiB in memory; join large tables in a job of their own",
             ));

@@ -70,6 +70,7 @@ impl Input<'_> {
                 "this input format joins files, so their headers would be read as data; use TextInputFormat",
             ));
         }
+        out.held_bytes = reader.lookup_bytes();
         self.each_named_source(out, |blocks, out| reader.read(blocks, |rows| each(rows, out)))?;
         reader.report(out);
         Ok(())

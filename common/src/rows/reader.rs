@@ -71,6 +71,10 @@ impl<'o> RowReader<'o> {
         })
     }
 
+    pub fn lookup_bytes(&self) -> usize {
+        self.lookup.as_ref().map_or(0, |lookup| lookup.bytes())
+    }
+
     /// Whether each source has a [`Layout`].
     pub fn is_table(&self) -> bool {
         self.options.pattern.is_none() && self.options.format != Format::Jsonl

@@ -82,7 +82,8 @@ impl<A: Aggregate> Tally<A> {
 
     #[inline(always)]
     fn flush_if_full(&mut self, out: &mut Output<'_>) -> Result<()> {
-        if self.table.bytes() + self.heap_bytes > self.memory { self.flush(out) } else { Ok(()) }
+        let memory = self.memory - out.held_bytes.min(self.memory / 2);
+        if self.table.bytes() + self.heap_bytes > memory { self.flush(out) } else { Ok(()) }
     }
 
     /// Writes every key's partials, and empties the tally.
