@@ -1,12 +1,13 @@
 //! Looks at a file that is about to be shipped, for reasons why a bare Linux node could not run it.
 
 use std::collections::BTreeMap;
+use std::env::consts::ARCH;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use elf::ElfStream;
-use elf::abi::{ET_DYN, ET_EXEC, PT_INTERP};
+use elf::abi::{EM_AARCH64, EM_X86_64, PT_INTERP};
 use elf::endian::AnyEndian;
 
 /// Warnings about those of the files that are programs and need more than Linux and a shell.
@@ -30,9 +31,7 @@ fn problem(path: &Path) -> Option<String> {
     let mut start = Vec::new();
     file.by_ref().take(256).read_to_end(&mut start).ok()?;
     let problem = match start.as_slice() {
-        [0x7f, b'E', b'L', b'F', ..] if needs_loader(file)? => {
-            "linked dynamically, so a bare or older node cannot run it; ship a static build, such as tabmill's bundle"
-        }
+        [0x7f, b'E', b'L', b'F', ..] => return elf_problem(file),
         [0xcf, 0xfa, 0xed, 0xfe, ..] => "built for macOS, so a Linux node cannot run it",
         [b'M', b'Z', ..] if start.contains(&0) => {
             "built for Windows, so a Linux node cannot run it"
@@ -45,16 +44,22 @@ fn problem(path: &Path) -> Option<String> {
     Some(problem.into())
 }
 
-fn needs_loader(file: File) -> Option<bool> {
+fn elf_problem(file: File) -> Option<String> {
     let elf = ElfStream::<AnyEndian, _>::open_stream(file).ok()?;
-    let is_program = matches!(elf.ehdr.e_type, ET_EXEC | ET_DYN);
-    Some(
-        is_program
-            && elf
-                .segments()
-                .iter()
-                .any(|segment| segment.p_type == PT_INTERP),
-    )
+    if elf
+        .segments()
+        .iter()
+        .any(|segment| segment.p_type == PT_INTERP)
+    {
+        return Some("linked dynamically, so a bare or older node cannot run it; ship a static build, such as tabmill's bundle".into());
+    }
+    let cpu = match elf.ehdr.e_machine {
+        EM_X86_64 => "x86_64",
+        EM_AARCH64 => "aarch64",
+        _ => return None,
+    };
+    (cpu != ARCH)
+        .then(|| format!("built for {cpu}, unlike this machine, so the nodes must have that CPU"))
 }
 
 fn script_problem(first_line: &str) -> Option<String> {
