@@ -13,6 +13,8 @@ struct Inner {
     kind: Kind,
     place: Option<String>,
     cause: String,
+    /// Remedies that callers have added, each after a semicolon.
+    advice: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +49,7 @@ impl Error {
     }
 
     pub(crate) fn of(kind: Kind, cause: impl Display) -> Self {
-        Self(Box::new(Inner { kind, place: None, cause: cause.to_string() }))
+        Self(Box::new(Inner { kind, place: None, cause: cause.to_string(), advice: String::new() }))
     }
 
     #[cold]
@@ -67,7 +69,15 @@ impl Error {
     /// Adds a remedy.
     #[cfg(feature = "rows")]
     pub(crate) fn advise(mut self, remedy: impl Display) -> Self {
-        self.0.cause = format!("{}; {remedy}", self.0.cause);
+        self.0.advice += &format!("; {remedy}");
+        self
+    }
+
+    /// The same fault in a side file, which the options for the task's input cannot mend.
+    #[cfg(feature = "rows")]
+    pub(crate) fn in_side_file(mut self) -> Self {
+        self.0.kind = Kind::Fatal;
+        self.0.advice.clear();
         self
     }
 
@@ -103,7 +113,7 @@ impl Display for Error {
         if let Some(place) = &self.0.place {
             write!(f, "{}: ", Printable(place))?;
         }
-        Printable(&self.0.cause).fmt(f)
+        write!(f, "{}{}", Printable(&self.0.cause), Printable(&self.0.advice))
     }
 }
 

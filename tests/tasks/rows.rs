@@ -24,6 +24,7 @@ fn csv() {
         ("--select 1,2,3", "\"a,b\",\"c\"\"d\",\"\"\n", "a,b\tc\"d\t\n"),
         ("--select 1,2", "5\" nail,x\n\"a\"b,y\"\n", "5\" nail\tx\nab\ty\"\n"),
         ("--select 2", "\n\r\na,b\n\n  \nc, d\n\n", "b\n d\n"),
+        ("--key 1", ",,\na,,\n,,\n", "a\t1\n"),
         ("--key 1 | sort", "NA,1\n,1\n-,1\n", "\t1\n-\t1\nNA\t1\n"),
         ("--delimiter ';' --select 2", "a;\"b;c\"\n", "b;c\n"),
         (r"--delimiter '\t' --select 2", "a\t\"b\"\n", "b\n"),
@@ -207,6 +208,11 @@ fn lookups() {
         ("--lookup absent --on id", table, "absent…-files"),
     ];
     with_mapper(&faulty, |cases| dir.refuses(1, cases));
+    let large: String = (0..30).map(|n| format!("{n},{}\n", "x".repeat(1 << 20))).collect();
+    dir.write("large", format!("id,name\n{large}"));
+    let refusal = dir.pipe("field-mapper --lookup large --on id --key name", table);
+    refusal.fails(1, &["large, line 25", "limit of 24 MiB"]);
+    assert!(!refusal.stderr.contains("--max-bad"), "{}", refusal.stderr);
     dir.refuses(2, &[("field-mapper --lookup names --on id --key name", clash, "lookup.name")]);
 }
 

@@ -10,6 +10,9 @@ use crate::{Error, Result, Text, split};
 /// How many rows may come before the header, itself included.
 pub(super) const HEADER_ROWS: usize = 20;
 
+/// How many words of a line are tried as names, as a whole text may be one line.
+const MOST_WORDS: usize = 1 << 16;
+
 /// The delimiters that the options leave open, the default first.
 fn delimiters(options: &RowOptions) -> &[u8] {
     match (&options.delimiter, options.format) {
@@ -79,8 +82,10 @@ impl Reading {
 /// The first rows of `head` under each of the [`delimiters`]: earlier rows first.
 fn readings(head: &[u8], options: &RowOptions, rows: usize) -> Vec<Reading> {
     let quoted = options.format == Format::Csv;
-
     let mut readings = Vec::new();
+    if head.trim_ascii_start().is_empty() {
+        return readings;
+    }
     if options.format == Format::Words {
         let dialect = Dialect { delimiter: b' ', quoted };
         let lines = split::lines(head).filter(|line| line.words().next().is_some());
@@ -90,7 +95,7 @@ fn readings(head: &[u8], options: &RowOptions, rows: usize) -> Vec<Reading> {
                 dialect,
                 index,
                 end,
-                fields: line.words().map(|word| word.to_string()).collect(),
+                fields: line.words().take(MOST_WORDS).map(|word| word.to_string()).collect(),
             }
         }));
         return readings;
@@ -122,12 +127,14 @@ impl Layout {
             wanted.iter().copied().filter(|column| number(column).is_none()).collect();
         let has_names = !names.is_empty() || options.columns.is_some();
         let readings = readings(head, options, if has_names { HEADER_ROWS } else { 1 });
-        if readings.is_empty() {
-            return Ok(None);
-        }
+
         // Under the other delimiters a quote that is still open is plain text, so their rows prove nothing.
         let first =
             readings.first().filter(|first| first.dialect.delimiter == delimiters(options)[0]);
+        let is_blank = first.is_none() && !head.contains(&b'"');
+        if is_blank || readings.is_empty() {
+            return Ok(None);
+        }
         let layout = match (&options.columns, first) {
             (Some(columns), _) => {
                 let rows = if at_file_start { &readings[..] } else { &[] };

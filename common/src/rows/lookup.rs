@@ -10,7 +10,7 @@ use crate::output::ESCAPED;
 use crate::tally::Table;
 use crate::{Error, Input, Result, Source, Text};
 
-/// The memory that the table may take: with a full tally, a task then stays under 96 MiB.
+/// The memory that the table may take, beside the task's `--memory`.
 const MEMORY_LIMIT: usize = 24 << 20;
 
 /// Picks the lookup file's column where the input has one of the same name.
@@ -93,9 +93,11 @@ impl Lookup {
         let picks = Columns(picks.iter().map(|pick| (pick + 1).to_string()).collect());
         let mut reader = super::RowReader::new(&options, &picks)?;
         reader.escapes = false;
-        Input::from(open(path)?).each_source(|blocks| {
-            reader.read(blocks, |rows| rows.for_each(|cells| lookup.insert(cells)))
-        })?;
+        Input::from(open(path)?)
+            .each_source(|blocks| {
+                reader.read(blocks, |rows| rows.for_each(|cells| lookup.insert(cells)))
+            })
+            .map_err(Error::in_side_file)?;
         lookup.may_need_escapes = Text::new(&lookup.text).holds_any(ESCAPED);
         Ok(lookup)
     }
