@@ -17,6 +17,8 @@ mod properties;
 mod reduce;
 mod shuffle;
 mod task;
+#[cfg(test)]
+mod twins;
 
 use std::io::Write;
 use std::path::Path;

@@ -1,17 +1,16 @@
-//! Hadoop's globs: `*`, `?`, `[a-c]`, `[^a]`, `[!a]`, `{a,b}` and backslash escapes.
+//! Finds the paths that match a glob.
 
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use globset::GlobBuilder;
-
+use super::glob_syntax::{expand_paths, name_matcher};
 use crate::error::Context;
 use crate::{Error, Result};
 
 /// The paths that match `pattern`, sorted.
 pub fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
-    for pattern in expand_braces(pattern) {
+    for pattern in expand_paths(pattern) {
         let mut found = vec![PathBuf::new()];
         for component in Path::new(&pattern).components() {
             found = step(found, component)?;
@@ -20,15 +19,6 @@ pub fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
     }
     paths.sort();
     Ok(paths)
-}
-
-/// Cuts a list at the commas that are outside braces.
-pub fn split_list(list: &str) -> Vec<&str> {
-    let mut start = 0;
-    let commas = punctuation(list).filter(|&(_, mark, depth)| mark == b',' && depth == 0);
-    let ends = commas.map(|(at, ..)| at).chain([list.len()]);
-    ends.map(|end| &list[std::mem::replace(&mut start, end + 1)..end])
-        .collect()
 }
 
 /// The paths in `folder`, sorted.
@@ -43,16 +33,17 @@ pub fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 /// Goes one level down from each of `folders`.
 fn step(folders: Vec<PathBuf>, component: Component<'_>) -> Result<Vec<PathBuf>> {
     let name = component.as_os_str().to_string_lossy();
-    if !matches!(component, Component::Normal(_)) || !name.contains(['*', '?', '[', '\\']) {
+    if !matches!(component, Component::Normal(_)) || !name.contains(['*', '?', '[', '{', '\\']) {
         return Ok(folders
             .iter()
             .map(|folder| folder.join(component))
             .collect());
     }
-    let glob = GlobBuilder::new(&name).build();
-    let matcher = glob
-        .map_err(|error| Error::Usage(error.to_string()))?
-        .compile_matcher();
+    let matcher = name_matcher(&name).map_err(|cause| {
+        Error::Usage(format!(
+            "the glob {name} is faulty: {cause}; put a backslash before a mark that is plain text"
+        ))
+    })?;
     let mut found = Vec::new();
     for folder in folders {
         let mut paths = match children(&folder) {
@@ -63,42 +54,34 @@ fn step(folders: Vec<PathBuf>, component: Component<'_>) -> Result<Vec<PathBuf>>
             }
             paths => paths.cannot("list", folder.display())?,
         };
-        paths.retain(|path| path.file_name().is_some_and(|name| matcher.is_match(name)));
+        paths.retain(|path| {
+            path.file_name()
+                .is_some_and(|name| matcher.is_match(&*name.to_string_lossy()))
+        });
         found.extend(paths);
     }
     Ok(found)
 }
 
-/// One pattern for each choice among the alternatives, which may hold slashes.
-fn expand_braces(pattern: &str) -> Vec<String> {
-    let outer =
-        |wanted| punctuation(pattern).find(|&(_, mark, depth)| mark == wanted && depth == 0);
-    match (outer(b'{'), outer(b'}')) {
-        (Some((open, ..)), Some((close, ..))) if open < close => {
-            let (before, after) = (&pattern[..open], &pattern[close + 1..]);
-            let choices = split_list(&pattern[open + 1..close]).into_iter();
-            choices
-                .flat_map(|choice| expand_braces(&[before, choice, after].concat()))
-                .collect()
-        }
-        _ => vec![pattern.to_owned()],
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Each byte that is not escaped, with its position and the number of braces around it.
-fn punctuation(text: &str) -> impl Iterator<Item = (usize, u8, usize)> {
-    let (mut depth, mut escaped) = (0_usize, false);
-    text.bytes().enumerate().filter_map(move |(at, byte)| {
-        if std::mem::take(&mut escaped) {
-            return None;
+    #[test]
+    fn a_file_matches_once_unless_whole_paths_are_listed() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("in")).unwrap();
+        for name in ["in/ab", "in/é"] {
+            std::fs::write(folder.path().join(name), "").unwrap();
         }
-        let outside = depth;
-        match byte {
-            b'\\' => escaped = cfg!(unix),
-            b'{' => depth += 1,
-            b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        Some((at, byte, depth.min(outside)))
-    })
+        let count = |glob| {
+            matches(&folder.path().join(glob).to_string_lossy())
+                .unwrap()
+                .len()
+        };
+        assert_eq!(
+            ["in/{a*,*b}", "{in/a*,in/*b}", "in/?", "*/{x,y}"].map(count),
+            [1, 2, 1, 0]
+        );
+    }
 }

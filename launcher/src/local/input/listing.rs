@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::glob;
+use super::glob_syntax::split_list;
 use crate::error::Context;
 use crate::local::codec::Codec;
 use crate::local::properties::{self as property, Properties, unsupported};
@@ -76,7 +77,7 @@ pub fn list(inputs: &[Input], properties: &Properties) -> Result<Vec<InputFile>>
             }
             Input::Path(pattern) => listing.add_matches(&pattern.to_string_lossy())?,
             Input::Flag(list) => {
-                glob::split_list(list)
+                split_list(list)
                     .into_iter()
                     .try_for_each(|pattern| listing.add_matches(pattern))?;
             }

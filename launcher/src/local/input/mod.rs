@@ -2,6 +2,7 @@
 
 mod format;
 mod glob;
+pub(super) mod glob_syntax;
 mod listing;
 mod split;
 

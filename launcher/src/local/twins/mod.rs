@@ -1,0 +1,39 @@
+//! Checks the launcher's parsers against slow, obvious twins.
+//!
+//! The tests give each check seeded random cases. `fuzz/` compiles the same files and lets libFuzzer
+//! choose.
+
+pub mod globs;
+pub mod key_fields;
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    const OPTIONS: &str =
+        "(-(n|r|nr|rn) )?(-k ?[1-3]([.][0-4])?[nr]{0,2}(,[0-3]([.][0-9])?r?)?(|||||,|x) ){0,2}";
+    const KEY: &str = "(([\0\x01\x02a]{0,2}|-?[019]{0,3}([.][01]{0,2})?|[19]{254,256})[|]?){0,3}";
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 500,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn key_fields_match_their_twin(options in OPTIONS, a in KEY, b in KEY) {
+            super::key_fields::check(&options, [a.as_bytes(), b.as_bytes()]);
+        }
+
+        #[test]
+        fn globs_match_their_twin(
+            glob in r"([aé*?]|\[[!^]?[aé-]{1,3}\]|\{[a*]?,[é?]{0,2}\}|[\\{},\[\].]){0,4}",
+            names in proptest::collection::vec("[aaéé.,\n-]{0,3}", 16),
+        ) {
+            super::globs::check(&glob, &names);
+        }
+    }
+}
