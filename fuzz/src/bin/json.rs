@@ -1,0 +1,5 @@
+#![no_main]
+
+use tabmill_fuzz::twins::json;
+
+tabmill_fuzz::fuzz!(json::check);
