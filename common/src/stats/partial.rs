@@ -1,6 +1,9 @@
 //! The text form of a summary, which users may store. `docs/partials.md` describes it.
 //!
-//! `\S1:count,sum`, then a field per value column of space-separated parts such as `n=3 s=6.75`.
+//! `\S1:count,sum`, then a field per value column of space-separated parts such as `n=3 s=6.75`,
+//! then a checksum.
+
+use std::iter::Peekable;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
@@ -14,6 +17,9 @@ use crate::{Decimal, Emit, Error, Fields, Key, Number, Partials, Result, Text, c
 /// Starts every partial. Escaped text never starts so.
 const MARK: &str = "\\S";
 const VERSION: &str = "1";
+
+/// Comes before the checksum that ends every partial.
+const SEAL: &[u8] = b" crc=";
 
 /// A table of values is cut into partials of about this size, so that no line grows with the data.
 const PIECE: usize = 16 << 10;
@@ -32,60 +38,95 @@ pub(super) fn is_partial(value: &[u8]) -> bool {
 
 /// The statistics that a partial was made for.
 pub(super) fn read_header(header: Text<'_>) -> Result<StatList> {
-    let (version, list) = header
-        .to_str()?
-        .strip_prefix(MARK)
-        .and_then(|rest| rest.split_once(':'))
-        .ok_or_else(|| damaged(header))?;
-    if version != VERSION {
+    let rest = header.strip_prefix(MARK.as_bytes()).unwrap_or_default();
+    let (version, rest) = rest.split_at(rest.iter().take_while(|c| c.is_ascii_digit()).count());
+    let version = Text::new(version);
+    if version != VERSION && !version.is_empty() {
         return Err(Error::new(format!(
             "this partial has format version {version}, and this release reads only version {VERSION}; use the release that wrote it"
         )));
     }
-    list.parse().map_err(|_| damaged(header))
+    let list = rest.strip_prefix(b":").filter(|_| version == VERSION);
+    list.and_then(|list| Text::new(list).parse().ok()).ok_or_else(|| damaged(header))
 }
 
 fn damaged(part: Text<'_>) -> Error {
     Error::new(format!("this partial is damaged at {part:?}; make it again with stats-mapper"))
 }
 
+/// The digits of the checksum of `body`, which is all of a partial that comes before [`SEAL`].
+fn checksum(body: &[u8]) -> [u8; 8] {
+    let crc = crc32fast::hash(body);
+    std::array::from_fn(|place| b"0123456789abcdef"[(crc >> (28 - 4 * place)) as usize & 15])
+}
+
+/// The partial without its checksum, if that is right.
+#[allow(dead_code)]
+pub(super) fn unseal(partial: Text<'_>) -> Result<Text<'_>> {
+    let body = partial.split_last_chunk().and_then(|(rest, digits)| {
+        rest.strip_suffix(SEAL).filter(|body| checksum(body) == *digits)
+    });
+    body.map(|body| partial.slice(0..body.len())).ok_or_else(|| {
+        Error::new(format!(
+            "the partial {partial:?} is damaged or cut short, as its checksum is wrong; make it again with stats-mapper"
+        ))
+    })
+}
+
+/// Writes one partial with the totals, and as many more as the tables of values need.
 pub(super) fn write(
     header: &str,
     columns: &[Column],
     needs: Needs,
     partials: &mut Partials<'_, '_>,
 ) -> Result<()> {
-    let header = Key(Text::new(header.as_bytes()));
-    partials.write((header, crate::Joined(columns.iter().map(|column| Totals(column, needs)))))?;
-    for (index, column) in columns.iter().enumerate() {
-        let Some(values) = column.parts().map(|more| &more.values) else { continue };
-        let mut write_piece = |name, items: &[u8]| {
-            let field =
-                |other| Part(name, Key(Text::new(if other == index { items } else { b"" })));
-            partials.write((header, crate::Joined((0..columns.len()).map(field))))
-        };
-        in_pieces(values.runs().flatten(), write_counted, |items| write_piece("v", items))?;
-        in_pieces(values.texts(), write_text, |items| write_piece("t", items))?;
+    let tables = columns.iter().filter(|_| needs.has(Needs::VALUES)).map(|column| {
+        let table = column.parts().map(|more| &more.values).into_iter();
+        let numbers = table.clone().flat_map(|table| table.runs().flatten());
+        (numbers.peekable(), table.flat_map(|table| table.texts()).peekable())
+    });
+    let mut tables: Vec<_> = tables.collect();
+    let mut line = Fields { bytes: Vec::with_capacity(256), ..Fields::default() };
+    let mut is_first = true;
+    loop {
+        let mut has_more = false;
+        line.bytes.extend_from_slice(header.as_bytes());
+        for (index, column) in columns.iter().enumerate() {
+            line.tab();
+            match is_first {
+                true => write_totals(column, needs, &mut line)?,
+                false => write_part("n", 0, &mut line)?,
+            }
+            if let Some((numbers, texts)) = tables.get_mut(index) {
+                has_more |= write_piece(" v=", numbers, write_counted, &mut line)?;
+                has_more |= write_piece(" t=", texts, write_text, &mut line)?;
+            }
+        }
+        let digits = checksum(&line.bytes);
+        line.bytes.extend_from_slice(SEAL);
+        line.bytes.extend_from_slice(&digits);
+        partials.write(Key(Text::new(&line.bytes)))?;
+        if !has_more {
+            return Ok(());
+        }
+        line.bytes.clear();
+        is_first = false;
     }
-    Ok(())
 }
 
-fn in_pieces<T>(
-    items: impl Iterator<Item = T>,
-    write: impl Fn(T, &mut Fields) -> Result<()>,
-    mut piece: impl FnMut(&[u8]) -> Result<()>,
-) -> Result<()> {
-    let (mut items, mut fields) = (items.peekable(), Fields::default());
-    while let Some(item) = items.next() {
-        write(item, &mut fields)?;
-        if fields.bytes.len() < PIECE && items.peek().is_some() {
-            fields.bytes.push(b',');
-        } else {
-            piece(&fields.bytes)?;
-            fields.bytes.clear();
-        }
+/// Writes a part with the next of `items`, if there are any. Returns whether more are left.
+fn write_piece<I: Iterator>(
+    start: &str,
+    items: &mut Peekable<I>,
+    write: impl Fn(I::Item, &mut Fields) -> Result<()>,
+    line: &mut Fields,
+) -> Result<bool> {
+    let (full, mut before) = (line.bytes.len() + PIECE, start);
+    while let Some(item) = items.next_if(|_| line.bytes.len() < full) {
+        line.bytes.extend_from_slice(std::mem::replace(&mut before, ",").as_bytes());
+        write(item, line)?;
     }
-    Ok(())
+    Ok(items.peek().is_some())
 }
 
 fn write_counted((number, count): (Number, u64), fields: &mut Fields) -> Result<()> {
@@ -102,48 +143,34 @@ fn write_text(text: &[u8], fields: &mut Fields) -> Result<()> {
     Ok(())
 }
 
-/// A column that holds only `name=items`, or nothing if there are no items.
-struct Part<'a>(&'static str, Key<'a>);
-
-impl Emit for Part<'_> {
-    fn emit(&self, fields: &mut Fields) -> Result<()> {
-        if self.1.is_empty() { Ok(()) } else { write_part(self.0, self.1, fields) }
-    }
-}
-
 fn write_part(name: &str, value: impl Emit, fields: &mut Fields) -> Result<()> {
     fields.bytes.extend_from_slice(name.as_bytes());
     fields.bytes.push(b'=');
     value.emit(fields)
 }
 
-/// All of a column but its table of values.
-struct Totals<'a>(&'a Column, Needs);
-
-impl Emit for Totals<'_> {
-    fn emit(&self, fields: &mut Fields) -> Result<()> {
-        let &Self(column, needs) = self;
-        write_part("n", column.count, fields)?;
-        if column.missing > 0 {
-            write_part(" m", column.missing, fields)?;
-        }
-        let moments = column.moments();
-        if let Some((min, max)) = moments.extremes.filter(|_| needs.has(Needs::NUMBERS)) {
-            write_part(" s", moments.sum, fields)?;
-            write_part(" lo", min, fields)?;
-            write_part(" hi", max, fields)?;
-            if needs.has(Needs::SQUARES) {
-                write_part(" q", moments.squares, fields)?;
-            }
-        }
-        if let Some(sketch) = column.parts().and_then(|more| more.quantiles.as_ref()) {
-            write_part(" dd", BASE64.encode(sketch.to_bytes()?), fields)?;
-        }
-        if let Some(sketch) = column.parts().and_then(|more| more.distinct.as_ref()) {
-            write_part(" hll", BASE64.encode(sketch.to_bytes()), fields)?;
-        }
-        Ok(())
+/// Writes all of a column but its table of values.
+fn write_totals(column: &Column, needs: Needs, line: &mut Fields) -> Result<()> {
+    write_part("n", column.count, line)?;
+    if column.missing > 0 {
+        write_part(" m", column.missing, line)?;
     }
+    let moments = column.moments();
+    if let Some((min, max)) = moments.extremes.filter(|_| needs.has(Needs::NUMBERS)) {
+        write_part(" s", moments.sum, line)?;
+        write_part(" lo", min, line)?;
+        write_part(" hi", max, line)?;
+        if needs.has(Needs::SQUARES) {
+            write_part(" q", moments.squares, line)?;
+        }
+    }
+    if let Some(sketch) = column.parts().and_then(|more| more.quantiles.as_ref()) {
+        write_part(" dd", BASE64.encode(sketch.to_bytes()?), line)?;
+    }
+    if let Some(sketch) = column.parts().and_then(|more| more.distinct.as_ref()) {
+        write_part(" hll", BASE64.encode(sketch.to_bytes()), line)?;
+    }
+    Ok(())
 }
 
 /// Reads the parts of one column that are in `needs`.
@@ -175,7 +202,7 @@ pub(super) fn read_column(field: Text<'_>, needs: Needs) -> Result<Column> {
                 b"hll" if needs.has(Needs::DISTINCT_SKETCH) => {
                     column.more().distinct = Some(DistinctSketch::from_bytes(&bytes()?)?.into())
                 }
-                b"v" | b"t" | b"dd" | b"hll" => {}
+                b"v" | b"t" | b"dd" | b"hll" | b"crc" => {}
                 _ => return None,
             }
             Some(())
@@ -211,7 +238,7 @@ fn read_counted(items: Text<'_>, column: &mut Column) -> Option<()> {
                 let star = item.iter().position(|&byte| byte == b'*')?;
                 values.add(
                     &Number::parse_own(item.slice(0..star))?,
-                    item.slice(star + 1..item.len()).parse().ok()?,
+                    item.slice(star + 1..item.len()).parse().ok().filter(|&count| count > 0)?,
                 );
             }
         }

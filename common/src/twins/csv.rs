@@ -12,7 +12,7 @@ const PIECES: [&str; 14] =
 /// The same fields of the same rows, and as many bad ones.
 pub fn check(dice: &mut Dice<'_>) {
     let format = dice.pick(&[Format::Csv, Format::Csv, Format::Csv, Format::Tsv]);
-    let delimiter = dice.pick(b",,,\t\t;\0| ");
+    let delimiter = dice.pick(b",,,\t\t;\0\\ ");
     let width = 1 + dice.pick(&[1, 0, 2, 3, 4, 20, 70]);
     let text = dice.across_edges(|dice| rows(dice, delimiter, width));
     let pipe = Pipe::new(dice, text);

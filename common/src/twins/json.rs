@@ -10,8 +10,18 @@ use super::harness::{Pipe, Table, cell};
 use super::lines::plain_lines;
 use crate::{Format, RowOptions, on_every_level};
 
-const NAMES: [&str; 8] =
-    ["a", "b", "0", "é", r"\u0061", "", "a long name of 33 bytes, or there", "ab"];
+const NAMES: [&str; 10] = [
+    "a",
+    "b",
+    "0",
+    "é",
+    r"\u0061",
+    "",
+    "a long name of 33 bytes, or there",
+    "ab",
+    "a.b",
+    "a long name of 33 bytes, or here!",
+];
 const PATHS: [&str; 10] = ["a", "b", "a.b", "a.0", "0", "1.a", "a.a.a", "é", "b.1.0", NAMES[6]];
 const SCALARS: [&str; 9] =
     ["1", "null", "true", "false", "-0", "12.50", "1e999", "-3E-2", "12345678901234567890123"];
@@ -48,7 +58,12 @@ pub fn check(dice: &mut Dice<'_>) {
         line.extend(dice.pick(&["\n", "\r\n", " \n", "\r", "\n\n"]).bytes());
         text.extend(line);
     }
-    let copies = if dice.one_in(64) { 20_000 / text.len() } else { 0 };
+    if dice.one_in(8) {
+        // A string that ends near the edge of a window.
+        let start = format!("{{\"b\":\"{}", dice.pick(&["x", r"\n"]).repeat(4096 - dice.up_to(60)));
+        text.splice(..0, format!("{start}\",\"a\":{}}}\n", container(dice, 1)).bytes());
+    }
+    let copies = if dice.one_in(32) { dice.pick(&[5000, 20_000, 140_000]) / text.len() } else { 0 };
     let mut text = text.repeat(1 + copies);
     text.truncate(text.len() - dice.up_to(1));
     let pipe = Pipe::new(dice, text);
@@ -84,7 +99,7 @@ fn container(dice: &mut Dice<'_>, depth: usize) -> String {
     if is_array { format!("[{}]", items.join(",")) } else { format!("{{{}}}", items.join(",")) }
 }
 
-/// The reference cannot say: a member's name is half a surrogate pair, or a path leads two ways.
+/// The reference cannot say: a member's name is half a surrogate pair.
 struct Undecided;
 
 /// `None` for a bad record.
@@ -96,9 +111,6 @@ fn row(line: &str, paths: &[String]) -> Result<Option<Vec<BString>>, Undecided> 
             None => Ok(None),
         })?;
         let flattened = if path.contains('.') { child(root, path)? } else { None };
-        if nested.and(flattened).is_some() {
-            return Err(Undecided);
-        }
         let text = match nested.or(flattened).map(RawValue::get) {
             None | Some("null") => Some(r"\N".to_owned()),
             Some(string) if string.starts_with('"') => serde_json::from_str(string).ok(),

@@ -6,13 +6,17 @@
 
 mod dice;
 mod harness;
+mod pipeline;
 
+pub mod arguments;
 pub mod csv;
 pub mod groups;
 pub mod json;
 pub mod lines;
 pub mod numbers;
+pub mod partials;
 pub mod patterns;
+pub mod stats;
 pub mod tally;
 pub mod words;
 

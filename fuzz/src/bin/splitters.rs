@@ -2,4 +2,11 @@
 
 use tabmill_fuzz::twins::{groups, lines, tally, words};
 
-tabmill_fuzz::fuzz!(lines::check, lines::check_files, words::check, words::check_rules, tally::check, groups::check);
+tabmill_fuzz::fuzz!(
+    lines::check,
+    lines::check_files,
+    words::check,
+    words::check_rules,
+    tally::check,
+    groups::check
+);

@@ -30,7 +30,7 @@ fn follow(
     mut places: BTreeSet<usize>,
     in_braces: bool,
 ) -> Option<BTreeSet<usize>> {
-    while !glob.is_empty() && !(in_braces && matches!(glob, [',' | '}', ..])) {
+    while glob.first().is_some_and(|mark| !in_braces || !matches!(mark, ',' | '}')) {
         let step = |fits: &dyn Fn(char) -> bool| {
             let fitting = places
                 .iter()
