@@ -271,3 +271,6 @@ pub(crate) fn reserve<T>(vector: &mut Vec<T>, more: usize, memory: usize) {
         vector.reserve(more.max(ceiling.saturating_sub(vector.len())));
     }
 }
+
+#[cfg(test)]
+mod tests;
