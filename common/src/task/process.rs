@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use super::{Task, execute};
 use crate::input::Form;
 use crate::job::say;
-use crate::{Error, Input, Job, Result, Source};
+use crate::{Error, Input, Job, Output, Result, Source};
 
 /// The `main` of any task. It reads stdin, or the files among the arguments, and writes stdout.
 ///
@@ -15,10 +15,11 @@ use crate::{Error, Input, Job, Result, Source};
 /// and makes the exit code 1, or 2 for bad usage.
 pub fn run(task: impl Task) -> ExitCode {
     run_process(|job| {
-        if job.option("help").is_some() {
-            let name = Job::program_name();
-            return Err(Error::usage(format!("usage: {name} [--NAME=VALUE]... [FILE]...")));
-        }
+        let about = about(job);
+        let task = move |input: Input<'_>, out: &mut Output<'_>| match about {
+            Some(about) => out.line(about),
+            None => task.run(input, out),
+        };
         let mut args = job.args().iter().cloned();
         let before_dashes = args.by_ref().take_while(|arg| arg != "--");
         let mut files: Vec<_> =
@@ -26,6 +27,16 @@ pub fn run(task: impl Task) -> ExitCode {
         files.extend(args);
         Ok((task, files))
     })
+}
+
+/// The answer to `--help` or `--version`. With a value, they are the task's own options.
+fn about(job: &Job) -> Option<String> {
+    let name = Job::program_name();
+    match (job.option("help"), job.option("version")) {
+        (Some(""), _) => Some(format!("Usage: {name} [--NAME=VALUE]... [FILE]...")),
+        (_, Some("")) => Some(format!("{name}, built on tabmill {}", env!("CARGO_PKG_VERSION"))),
+        _ => None,
+    }
 }
 
 /// Runs the task that `prepare` makes on the files that it names.
