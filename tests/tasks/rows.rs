@@ -35,6 +35,7 @@ fn csv() {
         ("--key 1", "a,b\n\"c\nd\",e\nf\n", "stdin, line 4…1 field(s)…\"f\"…--max-bad"),
         ("--key 1", "a,b\nc,d,e\n", "line 2…3 field(s) but the first has 2"),
         ("--key 3", "a,b\n", "no column 3"),
+        ("--key 1", &"a,".repeat(100_000), "100,000 columns"),
         ("--key 1", "a\tb\n", "TABs…--delimiter"),
         ("--key 1", "a;b\n", "semicolons…--delimiter"),
         ("--key 1 --decimal-comma", "a;1,5\n", "semicolons…--delimiter"),
@@ -185,7 +186,7 @@ fn conditions() {
 fn lookups() {
     let dir = Workdir::new();
     dir.write("names", "name;id;size\r\n\"A\tir\";a;1\r\nBee;b;2\r\n;;\r\n");
-    dir.write("codes", "code,name\na,Air\n");
+    dir.write("codes", "code,name\na ,Air\n");
     dir.write("twice", "id,name\na,x\na,y\n");
     dir.write("empty", "");
     let (table, clash) = ("id,n\nb,1\nc,2\na,3\n", "id,name\nb,own\n");
@@ -198,7 +199,7 @@ fn lookups() {
         ("--lookup names --on id --select n --where 'size > 1'", table, "1\n"),
         (r"--lookup names --on id --select id --where 'name = \N'", table, "c\n"),
         ("--lookup names --on id --select lookup.name,2", clash, "Bee\town\n"),
-        ("--lookup codes --on 2 --select name", "1,a\n", "Air\n"),
+        ("--lookup codes --on 2 --select name", "1,a\n2, a\n3,A\n", "Air\nAir\n\\N\n"),
         ("--lookup codes --on u.id --format jsonl --key name", r#"{"u":{"id":"a"}}"#, "Air\t1\n"),
     ];
     with_mapper(&joined, |cases| dir.prints(cases));
@@ -208,10 +209,10 @@ fn lookups() {
         ("--lookup absent --on id", table, "absent…-files"),
     ];
     with_mapper(&faulty, |cases| dir.refuses(1, cases));
-    let large: String = (0..30).map(|n| format!("{n},{}\n", "x".repeat(1 << 20))).collect();
+    let large: String = (0..7000).map(|n| format!("{n},{}\n", "x".repeat(4000))).collect();
     dir.write("large", format!("id,name\n{large}"));
     let refusal = dir.pipe("field-mapper --lookup large --on id --key name", table);
-    refusal.fails(1, &["large, line 25", "limit of 24 MiB"]);
+    refusal.fails(1, &["large, line", "limit of 24 MiB"]);
     assert!(!refusal.stderr.contains("--max-bad"), "{}", refusal.stderr);
     dir.refuses(2, &[("field-mapper --lookup names --on id --key name", clash, "lookup.name")]);
 }

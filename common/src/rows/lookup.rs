@@ -10,7 +10,7 @@ use crate::output::ESCAPED;
 use crate::tally::Table;
 use crate::{Error, Input, Result, Source, Text};
 
-/// The memory that the table may take, beside the task's `--memory`.
+/// The memory that the table may take, which a tally then gives up.
 const MEMORY_LIMIT: usize = 24 << 20;
 
 /// Picks the lookup file's column where the input has one of the same name.
@@ -66,6 +66,13 @@ fn open(path: &Path) -> Result<Source<'static>> {
         .map_err(|cause| Error::fatal(format!("--lookup {cause}; on Hadoop, ship it with -files")))
 }
 
+/// Keys match despite padding, as in `--where`.
+#[inline(always)]
+fn trimmed(key: Text<'_>) -> Text<'_> {
+    let start = key.len() - key.trim_ascii_start().len();
+    key.slice(start..start + key.trim_ascii().len())
+}
+
 impl Lookup {
     /// Loads those of `columns` that the file has.
     pub fn load(path: &Path, on: &str, columns: &[&str]) -> Result<Self> {
@@ -107,7 +114,7 @@ impl Lookup {
     }
 
     fn insert(&mut self, cells: super::Cells<'_>) -> Result<()> {
-        let (key, row) = (cells.get(0), self.rows.len());
+        let (key, row) = (trimmed(cells.get(0)), self.rows.len());
         if cells.iter().all(|cell| cell.is_empty()) {
             return Ok(());
         }
@@ -145,7 +152,7 @@ impl Lookup {
     pub fn apply(&mut self, block: &[u8], width: usize, batch: &mut Batch) {
         batch.may_need_escapes |= self.may_need_escapes;
         for row in (0..batch.starts.len()).map(|row| row * width) {
-            let key = batch.cells(block, row..row + width).get(width - 1);
+            let key = trimmed(batch.cells(block, row..row + width).get(width - 1));
             let partner = self.rows.get(key).copied().filter(|_| key != ABSENT);
             self.unmatched += u64::from(partner.is_none());
             for (index, &(cell, _)) in self.joined.iter().enumerate() {
