@@ -23,7 +23,8 @@ pub fn check(dice: &mut Dice<'_>) {
         trust_order: dice.one_in(3),
         memory: dice.pick(&[crate::DEFAULT_MEMORY, crate::DEFAULT_MEMORY, 40, 1200]),
     };
-    let most_read = dice.pick(&[usize::MAX, 0, 1, usize::MAX]);
+    let (most_pulled, pushes_rest) = (dice.pick(&[usize::MAX, 0, 1]), dice.one_in(2));
+    let most_read = if pushes_rest { usize::MAX } else { most_pulled };
     let text = dice.across_edges(grouped_lines);
     let pipe = Pipe::new(dice, text);
     let mut groups = plain_groups(&pipe.bytes, key_fields, most_read);
@@ -36,8 +37,16 @@ pub fn check(dice: &mut Dice<'_>) {
         let mut found = Groups::new();
         let outcome = pipe.through(|input, out| {
             input.groups(&options, out, |key, values, _| {
-                let values = values.map(|value| Ok(value.as_bytes().into())).take(most_read);
-                found.push((key.as_bytes().into(), values.collect::<crate::Result<_>>()?));
+                let (pulled, mut pushed) =
+                    (values.map(|value| Ok(value.as_bytes().into())), Vec::new());
+                let pulled: Vec<_> = pulled.take(most_pulled).collect::<crate::Result<_>>()?;
+                if pushes_rest {
+                    values.for_each(|value| {
+                        pushed.push(value.as_bytes().into());
+                        Ok(())
+                    })?;
+                }
+                found.push((key.as_bytes().into(), [pulled, pushed].concat()));
                 Ok(())
             })
         });

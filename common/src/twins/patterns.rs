@@ -86,17 +86,30 @@ pub fn check(dice: &mut Dice<'_>) {
         return;
     };
     let mut pattern = Pattern::new(&source, ignore_case).unwrap();
-    let group = dice.up_to(reference.captures_len() - 1);
-    let mut text = dice.text(&PIECES, 120);
+    // Compiling costs more than matching, so each pattern gets a few texts.
+    let pipes = dice.some(4, pipe);
+    for pipe in &pipes {
+        check_matches(&mut pattern, &reference, dice.up_to(reference.captures_len() - 1), pipe);
+    }
+    if !ignore_case && dice.one_in(2) {
+        let text = String::from_utf8_lossy(&pipes[0].bytes);
+        check_rows(&reference, &Pipe::new(dice, text.as_bytes()));
+    }
+}
+
+fn pipe(dice: &mut Dice<'_>) -> Pipe {
+    let mut text = dice.text(&PIECES, 100);
     if dice.one_in(8) {
         // Far enough for the shortcut to give way to the engine, and to take over again.
-        let gap = dice.pick(&["-", "a", "é", "-\n"]);
-        text.extend(gap.repeat((490 + dice.up_to(30)) / gap.len()).bytes());
+        let (gap, length) = (dice.pick(&["-", "a", "é", "-\n"]), dice.pick(&[512, 512, 512, 4096]));
+        text.extend(gap.repeat((length + 8 - dice.up_to(30)) / gap.len()).bytes());
         text.extend(dice.text(&PIECES, 40));
     }
-    let pipe = Pipe::new(dice, text);
-    let lines = plain_lines(&pipe.bytes);
+    Pipe::new(dice, text)
+}
 
+fn check_matches(pattern: &mut Pattern, reference: &Regex, group: usize, pipe: &Pipe) {
+    let lines = plain_lines(&pipe.bytes);
     let matches = lines.iter().flat_map(|line| reference.captures_iter(line));
     let expected: Vec<BString> = matches
         .filter(|groups| !groups[0].is_empty())
@@ -104,7 +117,7 @@ pub fn check(dice: &mut Dice<'_>) {
         .collect();
     let mut found = Vec::new();
     let outcome = pipe.through(|input, out| {
-        input.matches(&mut pattern, group, out, |text, _| {
+        input.matches(pattern, group, out, |text, _| {
             found.push(BString::from(text.text().as_bytes()));
             Ok(())
         })
@@ -114,9 +127,6 @@ pub fn check(dice: &mut Dice<'_>) {
         expected,
         "group {group} of {reference:?} in {pipe:?}"
     );
-    if !ignore_case && dice.one_in(2) {
-        check_rows(&reference, &Pipe::new(dice, String::from_utf8_lossy(&pipe.bytes).as_bytes()));
-    }
 }
 
 /// Under `--pattern`, the groups of each line's first match are its columns.

@@ -30,7 +30,10 @@ fn follow(
     mut places: BTreeSet<usize>,
     in_braces: bool,
 ) -> Option<BTreeSet<usize>> {
-    while glob.first().is_some_and(|mark| !in_braces || !matches!(mark, ',' | '}')) {
+    while glob
+        .first()
+        .is_some_and(|mark| !in_braces || !matches!(mark, ',' | '}'))
+    {
         let step = |fits: &dyn Fn(char) -> bool| {
             let fitting = places
                 .iter()
