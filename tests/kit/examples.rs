@@ -29,6 +29,14 @@ fn bigrams() {
 }
 
 #[test]
+fn a_closure_answers_help() {
+    let dir = Workdir::new();
+    let mut example = dir.command(bin_dir().join("examples/square_roots"));
+    let help = example.arg("--help").run().text();
+    assert!(help.starts_with("Usage: square_roots"), "{help}");
+}
+
+#[test]
 fn failures_say_where_and_why() {
     let dir = Workdir::new();
     let example = |name| dir.command(bin_dir().join("examples").join(name));

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::rc::Rc;
 
 use crate::{Key, Result, Text};
 
@@ -160,7 +161,7 @@ macro_rules! emit {
 }
 
 emit!([u8], Vec<u8> => |value, bytes| escape(Text::new(value), bytes));
-emit!(str, String, Box<str>, Cow<'_, str> => |value, bytes| escape(Text::new(value.as_bytes()), bytes));
+emit!(str, String, Box<str>, Rc<str>, Cow<'_, str> => |value, bytes| escape(Text::new(value.as_bytes()), bytes));
 emit!(char, bool, fmt::Arguments<'_> => |value, bytes| escape(Text::new(value.to_string().as_bytes()), bytes));
 emit!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize => |value, bytes| {
     // Most counts are one digit, which needs no call to copy.

@@ -4,6 +4,7 @@ mod emit;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::rc::Rc;
 
 #[cfg(feature = "rows")]
 pub(crate) use emit::escaped;
@@ -26,13 +27,23 @@ pub struct Output<'a> {
     /// Memory that the task holds elsewhere, and that a tally does without.
     pub(crate) held_bytes: usize,
     job: Job,
+    input_file: Rc<str>,
     reporter: Reporter,
 }
 
 impl<'a> Output<'a> {
     pub(crate) fn new(job: Job, sink: &'a mut dyn Write) -> Result<Self> {
         let (framing, reporter) = (Framing::of_output(&job)?, Reporter::start(&job));
-        Ok(Self { fields: Fields::default(), sink, framing, held_bytes: 0, job, reporter })
+        let input_file = job.input_file().into();
+        Ok(Self {
+            fields: Fields::default(),
+            sink,
+            framing,
+            held_bytes: 0,
+            job,
+            input_file,
+            reporter,
+        })
     }
 
     /// Writes a key and its value. Fails if the job's settings would cut the key elsewhere.
@@ -92,12 +103,19 @@ impl<'a> Output<'a> {
     }
 
     pub(crate) fn replace_input_file(&mut self, name: String) -> String {
+        self.input_file = name.as_str().into();
         std::mem::replace(&mut self.job.input_file, name)
     }
 
     /// The job's settings, and the task's arguments and input file.
     pub fn job(&self) -> &Job {
         &self.job
+    }
+
+    /// [`Job::input_file`] as a handle that does not borrow the output, and so can be written to
+    /// it: `out.pair(word, out.input_file())`.
+    pub fn input_file(&self) -> Rc<str> {
+        self.input_file.clone()
     }
 
     /// Adds to a counter. Calls are cheap: Hadoop hears only the totals.

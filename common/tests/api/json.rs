@@ -68,6 +68,18 @@ fn bad_json_is_located_and_blank_lines_are_skipped() {
 }
 
 #[test]
+fn a_float_that_json_lacks_is_refused_rather_than_lost() {
+    let job = TestJob::new().mapper(mapper(|line, out| {
+        let note = Note { text: "null".into(), weight: line.parse()?, id: 1 };
+        out.line(Json([None, Some(BTreeMap::from([("k", note)]))]))
+    }));
+    let written = r#"[null,{"k":{"text":"null","weight":0.5,"id":1}}]"#;
+    assert_eq!(job.run(["0.5"]).unwrap().lines, [written]);
+    assert_fails(job.run(["NaN"]), "JSON has no NaN");
+    assert_fails(job.run(["-inf"]), "JSON has no -inf");
+}
+
+#[test]
 fn a_value_that_fails_leaves_no_part_of_its_record() {
     let job = TestJob::new().mapper(mapper(|line, out| {
         let refused = out.pair("k", Json(BTreeMap::from([((1, 2), 3)]))).unwrap_err();

@@ -27,10 +27,8 @@ fn a_panic_fails_the_task() {
 fn a_task_sees_its_settings_arguments_and_file() {
     let job = || {
         TestJob::new().set("my.unit", "km").mapper(mapper(|line, out| {
-            let job = out.job();
-            let scale = job.parsed_option("scale")?.unwrap_or(1);
-            let (file, unit) = (job.input_file().to_owned(), job.setting("my.unit"));
-            out.pair(file, (line.parse::<i32>()? * scale, unit))
+            let scale = out.job().parsed_option("scale")?.unwrap_or(1);
+            out.pair(out.input_file(), (line.parse::<i32>()? * scale, out.job().setting("my.unit")))
         }))
     };
     let outcome = job().args(["--scale=3"]).run_files([("a", ["1"]), ("b", ["2"])]).unwrap();

@@ -1,5 +1,9 @@
 //! Typed JSON through serde.
 
+mod finite;
+
+use bstr::ByteSlice;
+use finite::Finite;
 use serde_core::de::DeserializeOwned;
 use serde_core::{Deserialize, Serialize};
 
@@ -8,7 +12,8 @@ use crate::{Emit, Error, Fields, Output, Result, Task, Text, Values};
 /// Writes any [`Serialize`] value as compact JSON: as a key, as a value or as a whole line.
 ///
 /// JSON has escapes of its own, so none are added, and [`Text::json`] reads back just what was
-/// written. The exception is JSON's own: NaN and the infinities become `null`.
+/// written. NaN and the infinities have no JSON form, and are an error; to find them, a value
+/// that holds a `null` is serialized twice.
 ///
 /// Keys are grouped by their bytes, so make them of structs, tuples or a `BTreeMap`. A `HashMap`
 /// writes its entries in no fixed order.
@@ -33,9 +38,11 @@ impl<T: Serialize> Emit for Json<T> {
     #[inline]
     fn emit(&self, fields: &mut Fields) -> Result<()> {
         let start = fields.bytes.len();
-        serde_json::to_writer(&mut fields.bytes, &self.0).map_err(|cause| {
-            Error::new(format!("cannot write {} as JSON: {cause}", name::<T>()))
-        })?;
+        let failed = |cause| Error::new(format!("cannot write {} as JSON: {cause}", name::<T>()));
+        serde_json::to_writer(&mut fields.bytes, &self.0).map_err(failed)?;
+        if fields.bytes[start..].contains_str("null") {
+            self.0.serialize(Finite).map_err(failed)?;
+        }
         // Only a `RawValue` can hold these, and only as blanks between tokens.
         for byte in &mut fields.bytes[start..] {
             *byte = if matches!(byte, b'\t' | b'\r' | b'\n') { b' ' } else { *byte };
