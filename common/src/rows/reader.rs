@@ -96,8 +96,8 @@ impl<'o> RowReader<'o> {
                 self.lookup.iter().try_for_each(|lookup| lookup.refuse_ambiguity(&layout))?;
                 return Ok(Some(layout));
             }
-            let blank = blocks.block().trim_ascii().is_empty();
-            if !blank {
+            // Either every row is blank, or the first is still inside quotes.
+            if blocks.block().contains(&b'"') {
                 reopen(blocks, 0)?;
             }
             if !blocks.next_lines()? {

@@ -61,7 +61,6 @@ fn checksum(body: &[u8]) -> [u8; 8] {
 }
 
 /// The partial without its checksum, if that is right.
-#[allow(dead_code)]
 pub(super) fn unseal(partial: Text<'_>) -> Result<Text<'_>> {
     let body = partial.split_last_chunk().and_then(|(rest, digits)| {
         rest.strip_suffix(SEAL).filter(|body| checksum(body) == *digits)
@@ -202,7 +201,7 @@ pub(super) fn read_column(field: Text<'_>, needs: Needs) -> Result<Column> {
                 b"hll" if needs.has(Needs::DISTINCT_SKETCH) => {
                     column.more().distinct = Some(DistinctSketch::from_bytes(&bytes()?)?.into())
                 }
-                b"v" | b"t" | b"dd" | b"hll" | b"crc" => {}
+                b"v" | b"t" | b"dd" | b"hll" => {}
                 _ => return None,
             }
             Some(())

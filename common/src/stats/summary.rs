@@ -127,8 +127,9 @@ impl Aggregate for Summary {
     }
 
     fn write_partial(mut self, partials: &mut Partials<'_, '_>) -> Result<()> {
-        // The key of a bad record that was skipped has a summary, but no row.
-        if self.columns.iter().all(|column| column.count + column.missing == 0) {
+        // The key of a bad record that was skipped has a summary, but no row. One that is merged
+        // may count no row either, and yet hold a piece of a table of values.
+        if !self.merged && self.columns.iter().all(|column| column.count + column.missing == 0) {
             return Ok(());
         }
         self.settle();
@@ -140,8 +141,7 @@ impl Aggregate for Summary {
     }
 
     fn read_partial(&self, text: Text<'_>) -> Result<Self> {
-        let mut fields = text.split_at_each(b'\t');
-        let (header, plan) = (fields.next().unwrap_or_default(), &*self.plan);
+        let (header, plan) = (text.split_at_each(b'\t').next().unwrap_or_default(), &*self.plan);
         if header != plan.header {
             let theirs = partial::read_header(header)?;
             if !theirs.needs().has(plan.needs) {
@@ -151,6 +151,7 @@ impl Aggregate for Summary {
                 )));
             }
         }
+        let fields = partial::unseal(text)?.split_at_each(b'\t').skip(1);
         let columns =
             fields.map(|field| partial::read_column(field, plan.needs)).collect::<Result<_>>()?;
         Ok(Self { plan: self.plan.clone(), columns, merged: true })

@@ -7,7 +7,8 @@
 use std::hash::{BuildHasher, Hasher, RandomState};
 use std::hint::black_box;
 
-use foldhash::fast::FixedState;
+use foldhash::SharedSeed;
+use foldhash::fast::FoldHasher;
 
 use crate::{DEFAULT_MEMORY, Result, Text, Texts};
 
@@ -40,6 +41,7 @@ pub(crate) struct Table<V> {
     arena: Vec<u8>,
     /// Random, so that no input can be built to collide.
     seeds: [u64; 3],
+    long_key_seeds: SharedSeed,
     /// The bytes that the caller means to keep the table within.
     memory: usize,
 }
@@ -48,7 +50,14 @@ impl<V> Table<V> {
     pub fn new(memory: usize) -> Self {
         let random = RandomState::new();
         let seeds = [0, 1, 2].map(|n| random.hash_one(n));
-        Self { index: vec![VACANT; 256], entries: Vec::new(), arena: Vec::new(), seeds, memory }
+        Self {
+            index: vec![VACANT; 256],
+            entries: Vec::new(),
+            arena: Vec::new(),
+            seeds,
+            long_key_seeds: SharedSeed::from_u64(random.hash_one(3)),
+            memory,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -165,7 +174,7 @@ impl<V> Table<V> {
     #[inline(always)]
     fn pack(&self, key: Text<'_>) -> Packed {
         if key.len() > LONGEST_SHORT {
-            let mut hasher = FixedState::with_seed(self.seeds[2]).build_hasher();
+            let mut hasher = FoldHasher::with_seed(self.seeds[2], &self.long_key_seeds);
             hasher.write(&key);
             // No entry has this offset, so only `search` can find a long key.
             return [hasher.finish(), u64::MAX];

@@ -95,6 +95,12 @@ fn records(text: &[u8], delimiter: u8, format: Format) -> Option<Vec<Record>> {
 }
 
 #[test]
+fn a_file_of_only_delimiters_has_no_rows() {
+    let table = Pipe::whole(",\n,\n").table(&RowOptions::default(), &["1".into()]);
+    assert_eq!(table.unwrap(), Table::default());
+}
+
+#[test]
 fn tables_read_as_in_the_csv_crate() {
     super::dice::seeded(300, check);
 }

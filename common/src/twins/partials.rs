@@ -145,7 +145,6 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs a combiner to keep partials that hold no totals"]
     fn the_lines_of_a_large_table_may_reach_different_combiners() {
         let rows: Vec<_> =
             (0..9000).map(|n| format!("key\t{}\t{}.5", n * n, n % 3).into()).collect();
@@ -156,7 +155,6 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs the checksum to be read"]
     fn a_damaged_partial_is_refused() {
         seeded(300, check_damage);
     }

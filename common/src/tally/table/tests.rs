@@ -37,7 +37,6 @@ fn keys_that_share_all_but_two_bytes_scatter() {
 }
 
 #[test]
-#[ignore = "needs long keys to be hashed with random shared seeds"]
 fn keys_that_cancel_the_published_seeds_of_foldhash_scatter() {
     // Under its fixed seeds these words make a factor zero, and so the hash, whatever comes first.
     let (short, long) = (0x3f84_d5b5_b547_0917, 0xc0ac_29b7_c97c_50dd);
