@@ -167,6 +167,26 @@ fn any_of_with<S: Simd, const W: usize>(simd: S, bytes: &[u8], wanted: [u8; W]) 
     mask
 }
 
+/// Asks for the memory at `address` to be cached, where the CPU has a safe way to. It reads nothing.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            fearless_simd::kernel!(
+                #[inline(always)]
+                fn hint(sse2: Sse2, address: *const i8) {
+                    _mm_prefetch::<_MM_HINT_T0>(address);
+                }
+            );
+            if let Some(sse2) = Level::baseline().as_sse2() {
+                hint(sse2, address.cast());
+            }
+        }
+        _ => { let _ = address; }
+    }
+}
+
 /// Whether one instruction packs chosen bytes together.
 #[inline(always)]
 fn can_compress<S: Simd>(simd: S) -> bool {

@@ -76,10 +76,15 @@ impl<'a> Blocks<'a> {
         Ok(found)
     }
 
+    /// Has places named by byte instead, which saves a pass where nearly all lines are passed over.
+    pub fn stop_counting_lines(&mut self) {
+        self.lines_before = None;
+    }
+
     /// Moves to the next block of units other than lines. `whole` measures the complete ones at the
     /// start of some bytes. False at the end of the source.
     pub fn next_units(&mut self, unit: &str, whole: impl Fn(&[u8]) -> usize) -> Result<bool> {
-        self.lines_before = None;
+        self.stop_counting_lines();
         self.advance(unit, whole)
     }
 

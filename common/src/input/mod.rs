@@ -47,10 +47,12 @@ impl<'a> Input<'a> {
         out: &mut Output<'_>,
         mut each: impl FnMut(Text<'_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.blocks_of_lines(out, |blocks, out| {
-            let block = blocks.block();
-            for line in split::lines(block) {
-                each(line, out).map_err(|error| blocks.locate(error, line.offset_in(block)))?;
+        self.each_named_source(out, |blocks, out| {
+            while blocks.next_lines()? {
+                let block = blocks.block();
+                for line in split::lines(block) {
+                    each(line, out).map_err(|error| blocks.locate(error, line.offset_in(block)))?;
+                }
             }
             Ok(())
         })
@@ -64,7 +66,7 @@ impl<'a> Input<'a> {
         mut each: impl FnMut(Text<'_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
         let finder = memchr::memmem::Finder::new(needle);
-        self.blocks_of_lines(out, |blocks, out| {
+        self.blocks_to_search(out, |blocks, out| {
             let (block, mut from) = (blocks.block(), 0);
             while let Some(at) =
                 finder.find(&block[from..]).map(|found| from + found).filter(|&at| at < block.len())
@@ -80,13 +82,15 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// Hands `each` every block of whole lines to search.
     #[inline]
-    pub(crate) fn blocks_of_lines(
+    pub(crate) fn blocks_to_search(
         self,
         out: &mut Output<'_>,
         mut each: impl FnMut(&Blocks<'a>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
         self.each_named_source(out, |blocks, out| {
+            blocks.stop_counting_lines();
             while blocks.next_lines()? {
                 each(blocks, out)?;
             }

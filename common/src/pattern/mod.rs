@@ -165,7 +165,7 @@ impl Input<'_> {
         out: &mut Output<'_>,
         mut each: impl FnMut(Match<'_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.blocks_of_lines(out, |blocks, out| {
+        self.blocks_to_search(out, |blocks, out| {
             let block = blocks.block();
             let mut from = 0;
             while from < block.len()

@@ -4,13 +4,14 @@
 //! lines. A sparse index of entry numbers leads to them. A key of up to 15 bytes lives in its entry
 //! and is compared as two integers; a longer one lives in an arena.
 
+mod batch;
+
 use std::hash::{BuildHasher, Hasher, RandomState};
-use std::hint::black_box;
 
 use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
 
-use crate::{DEFAULT_MEMORY, Result, Text, Texts};
+use crate::{DEFAULT_MEMORY, Result, Text};
 
 /// A short key: its bytes, zeros, and its length in the last byte, which tells `a` from `a\0`.
 /// A long key: its hash, then [`LONG`] and its offset in the arena.
@@ -21,12 +22,6 @@ const LONG: u64 = 1 << 63;
 
 /// An index slot that leads nowhere.
 const VACANT: u32 = u32::MAX;
-
-/// The keys whose cache misses overlap.
-const BATCH: usize = 256;
-
-/// The bytes that a table may take and still be found in a core's own cache.
-const CACHE: usize = 2 << 20;
 
 struct Entry<V> {
     key: Packed,
@@ -44,6 +39,7 @@ pub(crate) struct Table<V> {
     long_key_seeds: SharedSeed,
     /// The bytes that the caller means to keep the table within.
     memory: usize,
+    lookups: Option<Box<batch::Lookups>>,
 }
 
 impl<V> Table<V> {
@@ -57,6 +53,7 @@ impl<V> Table<V> {
             seeds,
             long_key_seeds: SharedSeed::from_u64(random.hash_one(3)),
             memory,
+            lookups: None,
         }
     }
 
@@ -81,78 +78,6 @@ impl<V> Table<V> {
     #[cfg(feature = "rows")]
     pub fn get(&self, key: Text<'_>) -> Option<&V> {
         self.probe(self.pack(key), &key).ok().map(|number| &self.entries[number].value)
-    }
-
-    /// Calls `update` with the position and the value of each of `keys`.
-    #[inline(always)]
-    pub fn update_all(
-        &mut self,
-        keys: Texts<'_>,
-        empty: impl Fn() -> V,
-        mut update: impl FnMut(usize, &mut V),
-    ) {
-        let (mut packed, mut numbers) = ([[0; 2]; BATCH], [0; BATCH]);
-        let mut misses = [0; BATCH];
-        for (first, spans) in (0..).step_by(BATCH).zip(keys.spans.chunks(BATCH)) {
-            let (batch, numbers) = (Texts { spans, ..keys }, &mut numbers[..spans.len()]);
-            // No pass has a branch on what it loads, so the CPU has many loads under way at once.
-            for ((key, packed), number) in batch.iter().zip(&mut packed).zip(&mut *numbers) {
-                *packed = self.pack(key);
-                *number = self.hash(*packed);
-            }
-            numbers.iter_mut().for_each(|number| *number = self.first_candidate(*number));
-            let missed = self.find_misses(&packed, numbers, &mut misses);
-            if self.bytes() > CACHE {
-                self.warm(&misses[..missed], &packed, numbers);
-            }
-            for at in misses[..missed].iter().map(|&at| usize::from(at)) {
-                numbers[at] = self.search(packed[at], batch.get(at).as_bytes(), &empty) as u32;
-            }
-            let entries = &mut self.entries[..];
-            for (at, &number) in numbers.iter().enumerate() {
-                update(first + at, &mut entries[number as usize].value);
-            }
-        }
-    }
-
-    /// Lists the positions at which `candidates` are not the entries of `keys`, and counts them.
-    #[inline(always)]
-    fn find_misses(
-        &self,
-        keys: &[Packed; BATCH],
-        candidates: &[u32],
-        misses: &mut [u8; BATCH],
-    ) -> usize {
-        let mut missed = 0;
-        for (at, (key, &candidate)) in keys.iter().zip(candidates).enumerate() {
-            let theirs = self.key_of(candidate);
-            misses[missed % BATCH] = at as u8;
-            missed += usize::from((theirs[0] ^ key[0]) | (theirs[1] ^ key[1]) != 0);
-        }
-        missed
-    }
-
-    /// The key of entry `number`. If there is none, some other key, or one that equals no key.
-    #[inline(always)]
-    fn key_of(&self, number: u32) -> Packed {
-        let last = self.entries.len().wrapping_sub(1);
-        self.entries.get(last.min(number as usize)).map_or([0, LONG], |entry| entry.key)
-    }
-
-    /// Loads what a search for each of `misses` will look at next: the candidate's long key, or the
-    /// entry after it. The searches run one by one, and would wait for each load in turn.
-    #[inline(always)]
-    fn warm(&self, misses: &[u8], keys: &[Packed; BATCH], candidates: &[u32]) {
-        let arena_byte = |at: usize| {
-            u64::from(*self.arena.get(at.min(self.arena.len().wrapping_sub(1))).unwrap_or(&0))
-        };
-        let mut sum = 0;
-        for at in misses.iter().map(|&at| usize::from(at)) {
-            let offset = (self.key_of(candidates[at])[1] ^ LONG) as usize;
-            sum ^= arena_byte(offset) ^ arena_byte(offset.saturating_add(48));
-            sum ^= self.key_of(self.first_candidate(self.hash(keys[at]).wrapping_add(1)))[0];
-        }
-        black_box(sum);
     }
 
     /// Hands over every key and value in order of arrival, and leaves the table empty.
