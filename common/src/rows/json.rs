@@ -89,8 +89,19 @@ impl Stops {
     /// The first stop from `at` on, which may not be before the last one returned.
     #[inline(always)]
     fn next(&mut self, block: &[u8], at: usize) -> usize {
+        // Nearly always the next stop is the quote that opened the string, just before `at`.
+        let second = self.unread.start + 1;
+        if second < self.unread.end && self.positions[(second - 1) % WINDOW] as usize + 1 == at {
+            self.unread.start = second + 1;
+            return self.positions[second % WINDOW] as usize;
+        }
+        self.seek(block, at)
+    }
+
+    #[cold]
+    fn seek(&mut self, block: &[u8], at: usize) -> usize {
         loop {
-            match self.unread.next().map(|index| self.positions[index % WINDOW] as usize) {
+            match self.unread.next().map(|index| self.positions[index] as usize) {
                 Some(stop) if stop >= at => return stop,
                 Some(_) => {}
                 None if self.scanned.max(at) >= block.len() => return block.len(),
@@ -99,7 +110,6 @@ impl Stops {
         }
     }
 
-    #[inline(never)]
     fn scan(&mut self, block: &[u8], start: usize) {
         struct Find<'a>(Marks<'a>);
         impl Scan for Find<'_> {
@@ -156,7 +166,7 @@ impl Line<'_> {
 
     #[inline(always)]
     fn blanks(&self, mut at: usize) -> usize {
-        while matches!(self.byte(at), b' ' | b'\t') {
+        while self.byte(at) <= b' ' && matches!(self.byte(at), b' ' | b'\t') {
             at += 1;
         }
         at
@@ -177,13 +187,15 @@ impl Line<'_> {
     /// Reads the value at `start`, and returns its end.
     #[inline(always)]
     fn value(&mut self, start: usize, paths: Option<&Paths>, depth: usize) -> Parsed {
-        let end = match self.byte(start) {
-            b'"' => self.string(start + 1)?.0,
-            b'-' | b'0'..=b'9' => self.number(start)?,
-            b'{' | b'[' => self.container(start, paths, depth + 1)?,
-            b't' => self.word(start, b"true")?,
-            b'f' => self.word(start, b"false")?,
-            _ => self.word(start, b"null")?,
+        let first = self.byte(start);
+        let end = if first == b'"' {
+            self.string(start + 1)?.0
+        } else if first <= b'9' {
+            self.number(start)?
+        } else if matches!(first, b'{' | b'[') {
+            self.container(start, paths, depth + 1)?
+        } else {
+            self.word(start)?
         };
         for &column in paths.map_or(&[][..], |paths| &paths.columns) {
             self.found[column] = Some((start, end));
@@ -242,17 +254,26 @@ impl Line<'_> {
 
     /// Reads a string from just after its opening quote. Returns its end, and whether it has escapes.
     #[inline(always)]
-    fn string(&mut self, mut at: usize) -> Result<(usize, bool), Fault> {
-        let mut has_escapes = false;
+    fn string(&mut self, start: usize) -> Result<(usize, bool), Fault> {
+        let stop = self.stops.next(self.block, start);
+        if self.byte(stop) == b'"' {
+            Ok((stop + 1, false))
+        } else {
+            Ok((self.escaped_string(stop)?, true))
+        }
+    }
+
+    /// Reads the rest of a string from its first stop.
+    #[inline(never)]
+    fn escaped_string(&mut self, mut at: usize) -> Parsed {
         loop {
-            at = self.stops.next(self.block, at);
-            at += match (self.byte(at), self.byte(at + 1)) {
-                (b'"', _) => return Ok((at + 1, has_escapes)),
+            let length = match (self.byte(at), self.byte(at + 1)) {
+                (b'"', _) => return Ok(at + 1),
                 (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => 2,
                 (b'\\', b'u') if hex(&self.block[at + 2..]).is_some() => 6,
                 _ => return Err(Fault::Syntax(at)),
             };
-            has_escapes = true;
+            at = self.stops.seek(self.block, at + length);
         }
     }
 
@@ -279,11 +300,11 @@ impl Line<'_> {
     }
 
     #[inline(always)]
-    fn word<const N: usize>(&self, start: usize, word: &[u8; N]) -> Parsed {
-        if self.block[start..].first_chunk() == Some(word) {
-            Ok(start + N)
-        } else {
-            Err(Fault::Syntax(start))
+    fn word(&self, start: usize) -> Parsed {
+        match self.block[start..] {
+            [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => Ok(start + 4),
+            [b'f', b'a', b'l', b's', b'e', ..] => Ok(start + 5),
+            _ => Err(Fault::Syntax(start)),
         }
     }
 }
