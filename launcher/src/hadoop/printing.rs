@@ -169,3 +169,23 @@ fn merge(parts: &[(usize, PathBuf)], key_fields: usize, out: &mut impl Write) ->
     }
     out.flush().map_err(Error::Write)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn merges_more_parts_than_are_opened_at_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let count = 2 * FAN_IN + 1;
+        let line = |key: usize| format!("k\t{key:04}\tvalue\n");
+        for part in 0..count {
+            let lines = line(count - 1 - part) + &line(count + part);
+            fs::write(folder.path().join(format!("part-{part:05}")), lines).unwrap();
+        }
+        let mut printed = Vec::new();
+        Order::Keys(2).print(folder.path(), &mut printed).unwrap();
+        let expected: String = (0..2 * count).map(line).collect();
+        assert_eq!(printed, expected.as_bytes());
+    }
+}
