@@ -78,10 +78,13 @@ impl<'a> Text<'a> {
     /// The pieces between each `separator`, empty ones too.
     #[inline]
     pub fn split_at_each(self, separator: u8) -> impl Iterator<Item = Text<'a>> {
-        let mut start = 0;
-        memchr::memchr_iter(separator, self.as_bytes())
-            .chain([self.len])
-            .map(move |end| self.slice(std::mem::replace(&mut start, end + 1)..end))
+        let mut rest = Some(self);
+        std::iter::from_fn(move || {
+            let text = rest?;
+            let end = text.find_any([separator]);
+            rest = end.map(|end| text.slice(end + 1..text.len));
+            Some(text.slice(0..end.unwrap_or(text.len)))
+        })
     }
 
     /// Exactly `N` tab-separated fields, or an error.

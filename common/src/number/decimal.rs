@@ -51,7 +51,10 @@ impl Decimal {
     }
 
     fn units_at(&self, scale: usize) -> IBig {
-        &self.units * power_of_ten(scale - self.scale)
+        match scale - self.scale {
+            0 => self.units.clone(),
+            zeros => &self.units * power_of_ten(zeros),
+        }
     }
 
     /// The same number without trailing zeros in its fraction.
@@ -118,7 +121,7 @@ impl Decimal {
     }
 
     fn write(&self, trim: bool, into: &mut Vec<u8>) {
-        match i128::try_from(&self.units) {
+        match i64::try_from(&self.units) {
             Ok(units) => write_scaled(itoa::Buffer::new().format(units), self.scale, trim, into),
             Err(_) => write_scaled(&self.units.to_string(), self.scale, trim, into),
         }
@@ -131,18 +134,23 @@ impl Decimal {
 }
 
 /// Writes a whole number with a decimal point `scale` digits from its end.
+#[inline]
 pub(super) fn write_scaled(number: &str, scale: usize, trim: bool, into: &mut Vec<u8>) {
-    let digits = number.trim_start_matches('-');
-    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
-    into.extend_from_slice(&number.as_bytes()[..number.len() - fraction.len()]);
-    if whole.is_empty() {
+    let digits = number.len() - usize::from(number.starts_with('-'));
+    let (whole, mut fraction) = number.as_bytes().split_at(number.len() - scale.min(digits));
+    // These are too short to pay for a call to copy them.
+    let append = |bytes: &[u8], into: &mut Vec<u8>| bytes.iter().for_each(|&byte| into.push(byte));
+    append(whole, into);
+    if digits <= scale {
         into.push(b'0');
     }
-    let shown = if trim { fraction.trim_end_matches('0') } else { fraction };
-    if !shown.is_empty() {
+    while let (true, [kept @ .., b'0']) = (trim, fraction) {
+        fraction = kept;
+    }
+    if !fraction.is_empty() {
         into.push(b'.');
-        into.extend(std::iter::repeat_n(b'0', scale - fraction.len()));
-        into.extend_from_slice(shown.as_bytes());
+        (digits..scale).for_each(|_| into.push(b'0'));
+        append(fraction, into);
     }
 }
 

@@ -98,6 +98,17 @@ impl Column {
         self.more.get_or_insert_default()
     }
 
+    /// Gives an empty column the sum, minimum and maximum of its numbers.
+    pub fn restore(&mut self, figures: [Number; 3]) {
+        if let [Number::Small(sum), Number::Small(min), Number::Small(max)] = figures {
+            self.running = Running::of([sum, min, max]);
+        } else {
+            let [sum, min, max] = figures.each_ref().map(Decimal::from);
+            let moments = &mut self.more().moments;
+            (moments.sum, moments.extremes) = (sum, Some((min, max)));
+        }
+    }
+
     pub fn parts(&self) -> Option<&More> {
         self.more.as_deref()
     }
@@ -119,10 +130,13 @@ impl Column {
         };
         (self.count, self.missing) =
             (add(self.count, other.count)?, add(self.missing, other.missing)?);
-        let moments = other.moments();
-        let ours = self.more();
-        ours.moments.merge(moments);
+        if !self.running.try_merge(other.running) {
+            self.more().moments.merge(other.running.moments());
+        }
         let Some(theirs) = other.more else { return Ok(()) };
+        let ours = self.more();
+        ours.moments.merge(theirs.moments);
+        ours.moments.squares = &ours.moments.squares + &theirs.squares.total();
         ours.values.merge(theirs.values);
         if let Some(sketch) = theirs.quantiles {
             ours.quantiles.get_or_insert_default().merge(&sketch)?;

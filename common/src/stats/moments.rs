@@ -70,7 +70,23 @@ impl Running {
         true
     }
 
-    #[cold]
+    /// The state of numbers with this sum, minimum and maximum.
+    pub fn of(figures: [Small; 3]) -> Self {
+        let scale = figures.iter().fold(0, |scale, figure| scale.max(figure.scale));
+        let [sum, min, max] = figures.map(|figure| figure.units_at(scale));
+        Self { sum, min, max, scale }
+    }
+
+    /// Adds all of `other`, unless the sum would not fit.
+    pub fn try_merge(&mut self, mut other: Self) -> bool {
+        let scale = self.scale.max(other.scale);
+        let rescaled = self.try_rescale(scale) && other.try_rescale(scale);
+        let Some(sum) = self.sum.checked_add(other.sum).filter(|_| rescaled) else { return false };
+        (self.sum, self.min, self.max) = (sum, self.min.min(other.min), self.max.max(other.max));
+        true
+    }
+
+    #[inline(never)]
     fn try_rescale(&mut self, scale: u8) -> bool {
         let factor = i128::from(POWERS_OF_TEN[usize::from(scale - self.scale)]);
         let Some(sum) = self.sum.checked_mul(factor) else { return false };

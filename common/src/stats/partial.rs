@@ -180,15 +180,15 @@ pub(super) fn read_column(field: Text<'_>, needs: Needs) -> Result<Column> {
         let mut read = || {
             let equals = part.iter().position(|&byte| byte == b'=')?;
             let value = part.slice(equals + 1..part.len());
-            let decimal = || Number::parse_own(value).as_ref().map(Decimal::from);
+            let number = || Number::parse_own(value);
             let bytes = || BASE64.decode(value).ok();
             match &part[..equals] {
                 b"n" => column.count = value.parse().ok()?,
                 b"m" => column.missing = value.parse().ok()?,
-                b"s" => sum = Some(decimal()?),
-                b"lo" => min = Some(decimal()?),
-                b"hi" => max = Some(decimal()?),
-                b"q" => squares = Some(decimal()?),
+                b"s" => sum = Some(number()?),
+                b"lo" => min = Some(number()?),
+                b"hi" => max = Some(number()?),
+                b"q" => squares = Some(number()?),
                 b"v" if needs.has(Needs::VALUES) => read_counted(value, &mut column)?,
                 b"t" if needs.has(Needs::VALUES) => {
                     for text in value.split_at_each(b',') {
@@ -209,21 +209,22 @@ pub(super) fn read_column(field: Text<'_>, needs: Needs) -> Result<Column> {
         read().ok_or_else(|| damaged(part))?;
     }
     if column.count > 0 {
-        let more = column.more();
+        let more = column.parts();
         let present = [
             (Needs::NUMBERS, sum.is_some() && min.is_some() && max.is_some()),
             (Needs::SQUARES, squares.is_some()),
-            (Needs::QUANTILE_SKETCH, more.quantiles.is_some()),
-            (Needs::DISTINCT_SKETCH, more.distinct.is_some()),
+            (Needs::QUANTILE_SKETCH, more.is_some_and(|more| more.quantiles.is_some())),
+            (Needs::DISTINCT_SKETCH, more.is_some_and(|more| more.distinct.is_some())),
         ];
         if present.iter().any(|&(part, present)| needs.has(part) && !present) {
             return Err(damaged(field));
         }
-        more.moments = super::moments::Moments {
-            sum: sum.unwrap_or_default(),
-            squares: squares.unwrap_or_default(),
-            extremes: min.zip(max),
-        };
+        if let (Some(sum), Some(min), Some(max)) = (sum, min, max) {
+            column.restore([sum, min, max]);
+        }
+        if let Some(squares) = squares.filter(|_| needs.has(Needs::SQUARES)) {
+            column.more().moments.squares = Decimal::from(&squares);
+        }
     }
     Ok(column)
 }

@@ -67,7 +67,7 @@ impl QuantileSketch {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.0.estimated_size()
+        with_slack(self.0.estimated_size())
     }
 }
 
@@ -122,6 +122,11 @@ impl DistinctSketch {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.0.estimated_size()
+        with_slack(self.0.estimated_size())
     }
+}
+
+/// A sketch grows in steps, and the allocator keeps what it outgrew for a while.
+fn with_slack(bytes: usize) -> usize {
+    bytes + bytes / 2
 }

@@ -50,8 +50,8 @@ impl ValueTable {
         let capacity = list.capacity();
         if list.len() * 4 >= capacity {
             list.reserve_exact((capacity * 2).max(4) - list.len());
-            // Sorting and growing each need up to half as much again for a moment.
-            self.heap_bytes += (list.capacity() - capacity) * size_of::<(i64, u64)>() * 3 / 2;
+            // Sorting needs room too, and the allocator keeps the outgrown lists for a while.
+            self.heap_bytes += (list.capacity() - capacity) * size_of::<(i64, u64)>() * 2;
         }
         list
     }
@@ -73,9 +73,9 @@ impl ValueTable {
 
     pub fn merge(&mut self, other: Self) {
         for (scale, list) in other.small.into_iter().enumerate() {
-            list.into_iter().for_each(|(units, count)| {
-                self.add_small(Small { units, scale: scale as u8 }, count)
-            });
+            for (units, count) in list {
+                self.add_small(Small { units, scale: scale as u8 }, count);
+            }
         }
         other.big.iter().for_each(|(number, &count)| self.add_big(number, count));
         other.texts.iter().for_each(|text| self.add_text(text));

@@ -83,7 +83,11 @@ impl<A: Aggregate> Tally<A> {
     #[inline(always)]
     fn flush_if_full(&mut self, out: &mut Output<'_>) -> Result<()> {
         let memory = self.memory - out.held_bytes.min(self.memory / 2);
-        if self.table.bytes() + self.heap_bytes > memory { self.flush(out) } else { Ok(()) }
+        if self.table.bytes() + self.heap_bytes > memory {
+            self.flush(out)?;
+            release_memory(self.memory, out);
+        }
+        Ok(())
     }
 
     /// Writes every key's partials, and empties the tally.
@@ -91,5 +95,15 @@ impl<A: Aggregate> Tally<A> {
     pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
         self.heap_bytes = 0;
         self.table.drain(|key, aggregate| out.partial(Key(key), aggregate))
+    }
+}
+
+/// Hands a drained table's memory back at once. The allocator would wait, and the next table may
+/// not fit the same holes. A launcher, which has other uses for it, is left to itself.
+#[cfg_attr(not(feature = "mimalloc"), expect(unused_variables))]
+fn release_memory(bytes: usize, out: &Output<'_>) {
+    #[cfg(feature = "mimalloc")]
+    if bytes >= 16 << 20 && !out.job().embedded {
+        mimalloc::collect(true);
     }
 }

@@ -91,8 +91,9 @@ impl<V> Table<V> {
             bytes[8..16].copy_from_slice(&key[1].to_le_bytes());
             each(Text::within(&bytes, 0..usize::from(bytes[LONGEST_SHORT])), value)
         });
-        // The next keys may be of another length, and need the memory that these had for other parts.
-        *self = Self::new(self.memory);
+        // The next keys may be of another length, and need this memory in other proportions.
+        (self.entries, self.arena) = (Vec::new(), Vec::new());
+        self.index.fill(VACANT);
         result
     }
 

@@ -36,7 +36,11 @@ impl WordCounts {
         match &mut self.spellings {
             Some(spellings) => {
                 spellings.count_all(words);
-                if spellings.bytes() > self.spelling_memory { self.refine(out) } else { Ok(()) }
+                if spellings.bytes() > self.spelling_memory {
+                    self.refine(out)?;
+                    super::release_memory(self.spelling_memory, out);
+                }
+                Ok(())
             }
             None if self.rules.refines() => words.iter().try_for_each(|spelling| {
                 self.rules.refine(spelling, |word| self.counts.add(Key(word), out))
