@@ -37,6 +37,9 @@ pub fn check(dice: &mut Dice<'_>) {
     on_every_level(|| match pipe.table(&options, &columns) {
         Ok(_) if records.is_none() => panic!("an open quote went unnoticed in {pipe:?}"),
         Ok(table) => assert_eq!(table, expected, "{format:?} {delimiter} {columns:?} {pipe:?}"),
+        Err(error) if error.to_string().contains("limit of 100,000 columns") => {
+            assert!(pipe.bytes.find_iter(&[delimiter]).count() >= 100_000, "{error} {pipe:?}")
+        }
         Err(error) => assert!(records.is_none() && error.ends_inside_record(), "{error} {pipe:?}"),
     });
 }
