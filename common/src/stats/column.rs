@@ -7,6 +7,9 @@ use super::table::ValueTable;
 use crate::number::{Precision, Small};
 use crate::{Decimal, Error, Number, NumberFormat, Result, Text};
 
+/// How many numbers are noted at a time.
+const WAITING: usize = 64;
+
 /// One field, read.
 pub(super) enum Value<'a> {
     Missing,
@@ -45,6 +48,8 @@ pub(super) struct Column {
 pub(super) struct More {
     /// Of the numbers that are not in `running` and `squares`.
     pub moments: Moments,
+    /// Numbers yet to be noted below. In a burst, the tables are found in the cache.
+    waiting: Vec<Small>,
     squares: Squares,
     pub values: ValueTable,
     pub quantiles: Option<Box<QuantileSketch>>,
@@ -62,13 +67,25 @@ impl Column {
 
     #[inline(never)]
     fn add_to_more(&mut self, number: Small, fitted: bool, needs: Needs) -> usize {
+        if let Some(more) = self
+            .more
+            .as_mut()
+            .filter(|more| fitted && more.waiting.len() + 1 < more.waiting.capacity())
+        {
+            more.waiting.push(number);
+            return 0;
+        }
         let before = self.heap_bytes();
         if !fitted {
             let full = std::mem::take(&mut self.running).moments();
             self.more().moments.merge(full);
             assert!(self.running.try_add(number), "one small number fits");
         }
-        self.more().note(&Number::Small(number), needs);
+        let more = self.more();
+        more.waiting.push(number);
+        if more.waiting.len() >= WAITING {
+            more.note_waiting(needs);
+        }
         self.heap_bytes().saturating_sub(before)
     }
 
@@ -122,7 +139,7 @@ impl Column {
         moments
     }
 
-    pub fn merge(&mut self, other: Self) -> Result<()> {
+    pub fn merge(&mut self, other: Self, needs: Needs) -> Result<()> {
         let add = |a: u64, b| {
             a.checked_add(b)
                 .filter(|&sum| sum < 1 << 63)
@@ -133,7 +150,8 @@ impl Column {
         if !self.running.try_merge(other.running) {
             self.more().moments.merge(other.running.moments());
         }
-        let Some(theirs) = other.more else { return Ok(()) };
+        let Some(mut theirs) = other.more else { return Ok(()) };
+        theirs.note_waiting(needs);
         let ours = self.more();
         ours.moments.merge(theirs.moments);
         ours.moments.squares = &ours.moments.squares + &theirs.squares.total();
@@ -153,8 +171,9 @@ impl Column {
     }
 
     /// Readies the column for [`statistic`](Self::statistic) or for writing.
-    pub fn settle(&mut self) {
+    pub fn settle(&mut self, needs: Needs) {
         if let Some(more) = &mut self.more {
+            more.note_waiting(needs);
             more.values.settle();
         }
     }
@@ -217,6 +236,13 @@ impl Column {
 }
 
 impl More {
+    fn note_waiting(&mut self, needs: Needs) {
+        for index in 0..self.waiting.len() {
+            self.note(&Number::Small(self.waiting[index]), needs);
+        }
+        self.waiting.clear();
+    }
+
     /// Keeps what is needed of `number` beyond its part in the sum and extremes.
     #[inline(always)]
     fn note(&mut self, number: &Number, needs: Needs) {
@@ -237,6 +263,7 @@ impl More {
     #[inline(always)]
     fn heap_bytes(&self) -> usize {
         size_of::<Self>()
+            + self.waiting.capacity() * size_of::<Small>()
             + self.moments.heap_bytes()
             + self.squares.heap_bytes()
             + self.values.heap_bytes()

@@ -81,7 +81,7 @@ pub(super) fn write(
 ) -> Result<()> {
     let tables = columns.iter().filter(|_| needs.has(Needs::VALUES)).map(|column| {
         let table = column.parts().map(|more| &more.values).into_iter();
-        let numbers = table.clone().flat_map(|table| table.runs().flatten());
+        let numbers = table.clone().flat_map(|table| table.numbers());
         (numbers.peekable(), table.flat_map(|table| table.texts()).peekable())
     });
     let mut tables: Vec<_> = tables.collect();

@@ -91,7 +91,7 @@ impl Summary {
     }
 
     fn settle(&mut self) {
-        self.columns.iter_mut().for_each(Column::settle);
+        self.columns.iter_mut().for_each(|column| column.settle(self.plan.needs));
     }
 }
 
@@ -123,7 +123,10 @@ impl Aggregate for Summary {
     fn merge(&mut self, other: Self) -> Result<()> {
         self.require_width(other.width())?;
         self.merged = true;
-        self.columns.iter_mut().zip(other.columns).try_for_each(|(ours, theirs)| ours.merge(theirs))
+        self.columns
+            .iter_mut()
+            .zip(other.columns)
+            .try_for_each(|(ours, theirs)| ours.merge(theirs, self.plan.needs))
     }
 
     fn write_partial(mut self, partials: &mut Partials<'_, '_>) -> Result<()> {

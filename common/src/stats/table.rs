@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use foldhash::fast::RandomState;
 
-use crate::number::Small;
+use crate::number::{LARGEST_SCALE, Small};
 use crate::{Decimal, Number};
 
 /// What a text or a big number costs beyond its bytes: its node, its allocation and slack.
@@ -98,31 +98,35 @@ impl ValueTable {
         self.texts.iter().map(|text| &**text)
     }
 
-    /// The numbers and their counts, as several ascending runs.
-    pub fn runs(&self) -> impl Iterator<Item = Box<dyn Iterator<Item = (Number, u64)> + '_>> {
-        let small = self.small.iter().enumerate().filter(|(_, list)| !list.is_empty()).map(
-            |(scale, list)| {
-                let numbers = list.iter().map(move |&(units, count)| {
-                    (Number::Small(Small { units, scale: scale as u8 }), count)
-                });
-                Box::new(numbers) as Box<dyn Iterator<Item = _>>
-            },
-        );
-        let big =
-            self.big.iter().map(|(number, &count)| (Number::Big(Box::new(number.clone())), count));
-        small.chain([Box::new(big) as _])
+    /// The numbers and their counts, in no one order.
+    pub fn numbers(&self) -> impl Iterator<Item = (Number, u64)> {
+        let small = self.small.iter().zip(0..).flat_map(|(list, scale)| {
+            list.iter().map(move |&(units, count)| (Number::Small(Small { units, scale }), count))
+        });
+        small.chain(self.big_numbers())
+    }
+
+    fn big_numbers(&self) -> impl Iterator<Item = (Number, u64)> {
+        self.big.iter().map(|(number, &count)| (Number::Big(Box::new(number.clone())), count))
     }
 
     /// The numbers and their counts, ascending.
     pub fn ascending(&self) -> impl Iterator<Item = (Number, u64)> {
-        let mut runs: Vec<_> = self.runs().filter_map(|mut run| Some((run.next()?, run))).collect();
+        let lists = self.small.iter().zip(0..).filter(|(list, _)| !list.is_empty());
+        let mut lists: Vec<_> = lists.map(|(list, scale)| (&list[..], scale)).collect();
+        let mut big = self.big_numbers().peekable();
         std::iter::from_fn(move || {
-            let lowest = (0..runs.len()).min_by(|&a, &b| runs[a].0.0.cmp(&runs[b].0.0))?;
-            let (head, run) = &mut runs[lowest];
-            Some(match run.next() {
-                Some(next) => std::mem::replace(head, next),
-                None => runs.swap_remove(lowest).0,
-            })
+            let heads = lists.iter_mut().filter_map(|(list, scale)| {
+                Some((Small { units: list.first()?.0, scale: *scale }, list))
+            });
+            let Some((small, list)) =
+                heads.min_by_key(|(small, _)| small.units_at(LARGEST_SCALE as u8))
+            else {
+                return big.next();
+            };
+            let small = Number::Small(small);
+            big.next_if(|(big, _)| *big < small)
+                .or_else(|| Some((small, list.split_off_first()?.1)))
         })
     }
 }
