@@ -132,6 +132,7 @@ RECIPES = {
     "decimals.sorted": _rows(
         8_000_000, "'key' || (100 + i // 20000), pick(i, 2, 1000000000000000) / 1e12"
     ),
+    "2m-keys.tsv": _rows(10_000_000, "'user' || pick(i, 1, 2000000), price(i, 2)"),
     "10m-keys.tsv": _rows(12_000_000, "printf('%016x', hash(i % 10000000))"),
     "wide.csv": _rows(400_000, _WIDE_ROW, "HEADER true"),
     "quoted.csv": _rows(1_400_000, _REVIEW, "HEADER true, FORCE_QUOTE *"),

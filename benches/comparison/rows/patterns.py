@@ -18,6 +18,7 @@ ROWS = [
     _regex("dense matches", "[A-Z][a-z]+", "bible50.txt", 2),
     _regex("dense matches", r"\p{Lu}\p{Ll}+", "russian56.txt", 2),
     _regex("dense matches", r"[0-9]+\.[0-9]+\.[0-9]+\.[0-9]+", "access.log", 2),
+    _regex("dense matches", r"\p{Han}{2}", "chinese100.txt", 2),
     _regex("rare matches", "Mahershalalhashbaz", "bible50.txt", 1),
     _regex("rare matches", "[a-z]+ographer", "gcide5.txt", 1),
     _regex("--ignore-case", "jerusalem|babylon", "bible50.txt", 1, "--ignore-case", "-i"),

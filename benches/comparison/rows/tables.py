@@ -71,6 +71,13 @@ def _by_route(what: str, value: str, *others: Command) -> Row:
     return _flights_job(what, f"--key origin,dest --value {value}", query, 3, *others)
 
 
+def _pairs_job(what: str, file: str, options: str, stats: str, target: float) -> Row:
+    ours = Command(f"tabmill stats --format tsv --key 1 --value 2 {options} {file}")
+    query = _grouped("k", stats, read_tsv(file, k="VARCHAR", v="DOUBLE"))
+    peer = duckdb_job(f"{query} ORDER BY k")
+    return Row(f"tabmill stats, {what}", file, ours, (peer,), target, ordered=True)
+
+
 _QUANTILES = "quantile_cont(arr_delay, [0.5, 0.99]) AS q"
 _KEYS = read_tsv("10m-keys.tsv", k="VARCHAR")
 
@@ -118,6 +125,9 @@ ROWS = [
         f"SELECT dest, q[1], q[2] FROM ({_grouped('dest', _QUANTILES, _flights())})",
         2,
     ),
+    _pairs_job("median of many different values", "400-keys.tsv", "--stats median", "median(v)", 2),
+    _pairs_job("stddev", "400-keys.tsv", "--stats stddev", "stddev(v)", 2),
+    _pairs_job("2 M keys", "2m-keys.tsv", "", _default_stats("v"), 2),
     _flights_job(
         "--where",
         "--key carrier --value arr_delay --where 'dep_delay > 15'",

@@ -112,16 +112,18 @@ const EACH: u64 = u64::MAX / 255;
 /// Reads `[+-]digits[.digits]` of up to 18 digits, eight characters at a time.
 #[inline(always)]
 fn plain(text: Text<'_>, point: u8) -> Option<Small> {
-    let [first] = text.peek();
-    let start = usize::from((first == b'-') | (first == b'+'));
+    let bytes = u64::from_le_bytes(text.peek());
+    let negative = bytes as u8 == b'-';
+    let start = usize::from(negative | (bytes as u8 == b'+'));
     // The first piece takes the odd characters, so that all others are full.
-    let mut end = start + text.len().checked_sub(start + 1)? % 8 + 1;
-    let (mut units, mut decimals, mut has_point) = piece(text.slice(start..end), point)?;
-    if text.len() - start == usize::from(has_point) {
+    let mut end = text.len().wrapping_sub(1) % 8 + 1;
+    let (mut units, mut decimals, mut has_point) = piece(bytes >> (8 * start), end - start, point)?;
+    if text.len() <= start + usize::from(has_point) {
         return None;
     }
     while end < text.len() {
-        let (value, its_decimals, its_point) = piece(text.slice(end..end + 8), point)?;
+        let (value, its_decimals, its_point) =
+            piece(u64::from_le_bytes(*text[end..].first_chunk()?), 8, point)?;
         decimals = if has_point { decimals + 8 } else { its_decimals };
         if has_point & its_point || decimals > LARGEST_SCALE as u8 {
             return None;
@@ -131,15 +133,15 @@ fn plain(text: Text<'_>, point: u8) -> Option<Small> {
             .checked_add(value)?;
         (has_point, end) = (has_point | its_point, end + 8);
     }
-    Some(Small { units: if first == b'-' { -units } else { units }, scale: decimals })
+    Some(Small { units: if negative { -units } else { units }, scale: decimals })
 }
 
-/// Reads one to eight characters, digits and perhaps a point, with no branch. Returns the digits as
+/// Reads up to eight characters, digits and perhaps a point, with no branch. Returns the digits as
 /// a number, how many follow the point, and whether there is one.
 #[inline(always)]
-fn piece(text: Text<'_>, point: u8) -> Option<(i64, u8, bool)> {
+fn piece(bytes: u64, length: usize, point: u8) -> Option<(i64, u8, bool)> {
     // Each digit becomes its value, and the last one the top byte.
-    let values = (u64::from_le_bytes(text.peek()) ^ (EACH * 0x30)) << (64 - 8 * text.len());
+    let values = (bytes ^ (EACH * 0x30)).unbounded_shl(64 - 8 * length as u32);
     // A one in each byte that is over 9.
     let marker = ((values.wrapping_add(EACH * 0x76) | values) >> 7) & EACH;
     let before = marker.wrapping_sub(1);

@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use regex_automata::util::look::{Look, LookMatcher};
 use regex_automata::util::primitives::NonMaxUsize;
-use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Hir, HirKind, Repetition};
+
+use super::chars::{ByteSet, Chars};
 
 pub(super) type Slot = Option<NonMaxUsize>;
-
-type ByteSet = [bool; 256];
 
 #[derive(Clone)]
 pub(super) struct Direct {
@@ -38,18 +38,6 @@ enum Step {
     Look(Look),
     /// Alternatives, each with the bytes that it can start with.
     Choice(Vec<(ByteSet, Vec<Step>)>),
-}
-
-/// A character class.
-#[derive(Clone)]
-struct Chars {
-    /// Members of one byte.
-    single: ByteSet,
-    /// The first bytes of longer members.
-    leads: ByteSet,
-    /// Members of two bytes, by code point.
-    double: [bool; 0x800],
-    ranges: Vec<(char, char)>,
 }
 
 impl Direct {
@@ -158,73 +146,6 @@ impl Direct {
     }
 }
 
-impl Chars {
-    fn new(class: &Class) -> Self {
-        let mut chars = Self {
-            single: [false; 256],
-            leads: [false; 256],
-            double: [false; 0x800],
-            ranges: Vec::new(),
-        };
-        match class {
-            Class::Bytes(class) => {
-                class.iter().for_each(|range| {
-                    chars.single[range.start().into()..=range.end().into()].fill(true)
-                });
-            }
-            Class::Unicode(class) => {
-                chars.ranges.extend(class.iter().map(|range| (range.start(), range.end())))
-            }
-        }
-        let lead = |c: char| usize::from(c.encode_utf8(&mut [0; 4]).as_bytes()[0]);
-        for &(first, last) in &chars.ranges {
-            for code in first as usize..=(last as usize).min(0x7ff) {
-                *if code < 0x80 { &mut chars.single[code] } else { &mut chars.double[code] } = true;
-            }
-            if !last.is_ascii() {
-                chars.leads[lead(first.max('\u{80}'))..=lead(last)].fill(true);
-            }
-        }
-        chars
-    }
-
-    /// The length of the member at `at`, or 0.
-    #[inline(always)]
-    fn width_at(&self, text: &[u8], at: usize) -> usize {
-        match text[at..] {
-            [byte, ..] if self.single[usize::from(byte)] => 1,
-            [byte, ..] if !self.leads[usize::from(byte)] => 0,
-            [high @ 0xc2..=0xdf, low @ 0x80..=0xbf, ..] => {
-                2 * usize::from(
-                    self.double[usize::from(high & 0x1f) << 6 | usize::from(low & 0x3f)],
-                )
-            }
-            ref rest => self.width_of_wide(rest),
-        }
-    }
-
-    fn width_of_wide(&self, text: &[u8]) -> usize {
-        let (Some(c), width) = bstr::decode_utf8(text) else { return 0 };
-        let range = self.ranges.get(self.ranges.partition_point(|&(_, last)| last < c));
-        if range.is_some_and(|&(first, _)| first <= c) { width } else { 0 }
-    }
-
-    #[inline(always)]
-    fn run(&self, text: &[u8], mut at: usize, min: usize, max: usize) -> Result<usize, usize> {
-        let singles =
-            text[at..].iter().take(max).take_while(|&&byte| self.single[usize::from(byte)]).count();
-        let mut count = singles;
-        at += singles;
-        while count < max {
-            match self.width_at(text, at) {
-                0 => break,
-                width => (at, count) = (at + width, count + 1),
-            }
-        }
-        if count >= min { Ok(at) } else { Err(at) }
-    }
-}
-
 fn compile(hir: &Hir, steps: &mut Vec<Step>) -> Option<()> {
     let run =
         |class, min, max, lazy| Step::Run { chars: Box::new(Chars::new(class)), min, max, lazy };
@@ -318,7 +239,7 @@ fn starting_pairs(steps: &[Step]) -> Box<[bool; 1 << 16]> {
         steps.iter().find(|step| !matches!(step, Step::Mark(_)))
     {
         for code in (0x80..0x800).filter(|code| chars.leads[0xc0 | code >> 6]) {
-            pairs[0xc0 | code >> 6 | (0x80 | code & 0x3f) << 8] = chars.double[code];
+            pairs[0xc0 | code >> 6 | (0x80 | code & 0x3f) << 8] = chars.has(code);
         }
     }
     pairs.try_into().expect("there are 256 times 256")

@@ -1,5 +1,6 @@
 //! Regular expressions that never match across a line end, so that whole blocks can be searched.
 
+mod chars;
 mod clue;
 mod direct;
 

@@ -178,13 +178,14 @@ impl Cutter {
         batch.starts.resize(window.row_ends.len(), 0);
         batch.spans.resize(window.row_ends.len() * picks.len(), (0, 0));
         let (mut rows, shortest) = (0, if window.dialect.quoted { width } else { 1 });
+        let (mut slots, starts) = (batch.spans.iter_mut(), &mut batch.starts[..]);
         for &end in window.row_ends {
             match fields.split_at_checked(width) {
                 Some((row, rest))
                     if row.last() == Some(&end) && end as usize >= start + shortest =>
                 {
-                    batch.starts[rows] = start;
-                    for (span, &pick) in batch.spans[rows * picks.len()..].iter_mut().zip(picks) {
+                    starts[rows] = start;
+                    for (&pick, span) in picks.iter().zip(&mut slots) {
                         *span = (
                             if pick == 0 { start } else { row[pick - 1] as usize + 1 },
                             row[pick] as usize,

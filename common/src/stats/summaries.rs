@@ -40,16 +40,18 @@ impl Summaries {
         }
         self.add_unusual(rows, key_width, out)?;
         let keys = rows.keys(key_width, &mut self.keys)?;
-        let add = |summary: &mut Summary, column, number: Option<Small>| {
-            number.map_or(0, |number| summary.add_small(column, number))
-        };
         match &self.numbers[..] {
-            [only] => self.tally.update_all(keys, |row, summary| add(summary, 0, only[row]), out),
+            [only] => self.tally.update_all(
+                keys,
+                #[inline(always)]
+                |row, summary| add(summary, 0, &only[row]),
+                out,
+            ),
             all => {
                 let add_row = |row: usize, summary: &mut Summary| {
                     all.iter()
                         .enumerate()
-                        .map(|(column, numbers)| add(summary, column, numbers[row]))
+                        .map(|(column, numbers)| add(summary, column, &numbers[row]))
                         .sum()
                 };
                 self.tally.update_all(keys, add_row, out)
@@ -82,5 +84,14 @@ impl Summaries {
     /// Writes the partials so far.
     pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
         self.tally.flush(out)
+    }
+}
+
+/// Returns the heap bytes that this added.
+#[inline(always)]
+fn add(summary: &mut Summary, column: usize, number: &Option<Small>) -> usize {
+    match *number {
+        Some(number) => summary.add_small(column, number),
+        None => 0,
     }
 }

@@ -74,6 +74,7 @@ impl<A: Aggregate> Tally<A> {
         self.table.update_all(
             keys,
             || self.empty.clone(),
+            #[inline(always)]
             |at, aggregate| added += update(at, aggregate),
         );
         self.heap_bytes += added + (self.table.len() - known) * self.empty.heap_bytes();

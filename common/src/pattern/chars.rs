@@ -1,0 +1,103 @@
+//! A character class, as tables to test UTF-8 against.
+
+use regex_syntax::hir::Class;
+
+pub(super) type ByteSet = [bool; 256];
+
+#[derive(Clone)]
+pub(super) struct Chars {
+    /// Members of one byte.
+    pub single: ByteSet,
+    /// The first bytes of longer members.
+    pub leads: ByteSet,
+    /// A bit for each member below U+10000.
+    common: [u64; 1024],
+    ranges: Vec<(char, char)>,
+}
+
+impl Chars {
+    pub fn new(class: &Class) -> Self {
+        let mut chars =
+            Self { single: [false; _], leads: [false; _], common: [0; _], ranges: Vec::new() };
+        match class {
+            Class::Bytes(class) => {
+                for range in class.iter() {
+                    chars.single[range.start().into()..=range.end().into()].fill(true);
+                }
+            }
+            Class::Unicode(class) => {
+                class.iter().for_each(|range| chars.add(range.start(), range.end()))
+            }
+        }
+        chars
+    }
+
+    fn add(&mut self, first: char, last: char) {
+        let lead = |c: char| usize::from(c.encode_utf8(&mut [0; 4]).as_bytes()[0]);
+        if first.is_ascii() {
+            self.single[first as usize..=(last as usize).min(0x7f)].fill(true);
+        }
+        if !last.is_ascii() {
+            self.leads[lead(first.max('\u{80}'))..=lead(last)].fill(true);
+        }
+        let (low, high) = (first as usize, last as usize);
+        for (word, start) in
+            self.common.iter_mut().zip((0..).step_by(64)).take(high / 64 + 1).skip(low / 64)
+        {
+            *word |= u64::MAX << low.saturating_sub(start)
+                & u64::MAX >> (start + 63).saturating_sub(high);
+        }
+        self.ranges.push((first, last));
+    }
+
+    /// Whether the code point below U+10000 is a member.
+    #[inline(always)]
+    pub fn has(&self, code: usize) -> bool {
+        self.common[code / 64 % 1024] >> (code % 64) & 1 == 1
+    }
+
+    /// The length of the member at `at`, or 0.
+    #[inline(always)]
+    fn width_at(&self, text: &[u8], at: usize) -> usize {
+        let code = |high: usize, byte: u8| high << 6 | usize::from(byte & 0x3f);
+        match text[at..] {
+            [byte, ..] if self.single[usize::from(byte)] => 1,
+            [byte, ..] if !self.leads[usize::from(byte)] => 0,
+            [a @ 0xc2..=0xdf, b @ 0x80..=0xbf, ..] => {
+                2 * usize::from(self.has(code((a & 0x1f).into(), b)))
+            }
+            // E0 and ED also start overlong forms and surrogates, which the decoder tells apart.
+            [a @ (0xe1..=0xec | 0xee | 0xef), b @ 0x80..=0xbf, c @ 0x80..=0xbf, ..] => {
+                3 * usize::from(self.has(code(code((a & 0x0f).into(), b), c)))
+            }
+            ref rest => self.width_by_decoding(rest),
+        }
+    }
+
+    fn width_by_decoding(&self, text: &[u8]) -> usize {
+        let (Some(c), width) = bstr::decode_utf8(text) else { return 0 };
+        let is_member = if c <= '\u{ffff}' {
+            self.has(c as usize)
+        } else {
+            self.ranges
+                .get(self.ranges.partition_point(|&(_, last)| last < c))
+                .is_some_and(|&(first, _)| first <= c)
+        };
+        if is_member { width } else { 0 }
+    }
+
+    /// The end of the longest run of `min` to `max` members at `at`; or how far a shorter one got.
+    #[inline(always)]
+    pub fn run(&self, text: &[u8], mut at: usize, min: usize, max: usize) -> Result<usize, usize> {
+        let mut count =
+            text[at..].iter().take(max).take_while(|&&byte| self.single[usize::from(byte)]).count();
+        at += count;
+        while count < max {
+            match self.width_at(text, at) {
+                0 => break,
+                width => (at, count) = (at + width, count + 1),
+            }
+        }
+        if count >= min { Ok(at) } else { Err(at) }
+    }
+}
