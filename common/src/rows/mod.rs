@@ -13,13 +13,14 @@ mod layout;
 mod lookup;
 mod options;
 mod reader;
+mod view;
 
-pub use batch::{Cells, Rows};
 pub use columns::Columns;
 pub use filter::Condition;
 use layout::Layout;
 pub use options::{Format, RowOptions};
 use reader::{RowReader, read_head};
+pub use view::{Cells, Rows};
 
 use crate::{Error, Input, Output, Result, Source};
 

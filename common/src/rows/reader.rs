@@ -1,6 +1,7 @@
 //! Drives a format over one source after another, and accounts for bad records.
 
-use super::batch::{Batch, Rows};
+use super::Rows;
+use super::batch::Batch;
 use super::columns::number;
 use super::filter::Filter;
 use super::format::Parser;

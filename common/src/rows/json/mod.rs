@@ -1,28 +1,19 @@
 //! Picks values out of a line of JSON by dotted paths, checking all of it in one pass.
 
+mod paths;
+mod strings;
+
 use std::ops::Range;
 
-use fearless_simd::Simd;
+use paths::Paths;
+pub(super) use strings::decode;
+use strings::{Stops, hex};
 
 use super::batch::Span;
 use crate::Text;
-use crate::simd::{self, Chunk, Marks, Positions, Scan, WINDOW};
 
 /// The deepest nesting that is read.
 pub(super) const DEPTH_LIMIT: usize = 128;
-
-/// The paths that are wanted, as a tree.
-#[derive(Default)]
-struct Paths {
-    /// The last step to here, and its first bytes as a number.
-    name: String,
-    head: u128,
-    /// The columns that hold the value here.
-    columns: Vec<usize>,
-    /// The columns that hold it or any part of it.
-    all_columns: Vec<usize>,
-    children: Vec<Paths>,
-}
 
 pub(super) enum Fault {
     /// At this position.
@@ -50,13 +41,12 @@ impl Picker {
                 paths.insert(2 * column + 1, &mut [*path].into_iter());
             }
         }
-        let stops = Stops { positions: simd::positions(), unread: 0..0, scanned: 0 };
-        Self { paths, found: vec![None; 2 * columns.len()], stops }
+        Self { paths, found: vec![None; 2 * columns.len()], stops: Stops::new() }
     }
 
     /// Readies the picker for a new block, which ends with a line end.
     pub fn begin(&mut self) {
-        (self.stops.unread, self.stops.scanned) = (0..0, 0);
+        self.stops.rewind();
     }
 
     /// The span of each column's JSON text, where the line that starts at `start` has it.
@@ -74,81 +64,6 @@ impl Picker {
             return Err(Fault::Syntax(end));
         }
         Ok(self.found.as_chunks().0.iter().map(|[nested, flattened]| nested.or(*flattened)))
-    }
-}
-
-/// The quotes, backslashes and control characters of a block. With these found in advance, the end
-/// of one string need not be known before work on the next begins.
-struct Stops {
-    positions: Box<Positions>,
-    unread: Range<usize>,
-    scanned: usize,
-}
-
-impl Stops {
-    /// The first stop from `at` on, which may not be before the last one returned.
-    #[inline(always)]
-    fn next(&mut self, block: &[u8], at: usize) -> usize {
-        // Nearly always the next stop is the quote that opened the string, just before `at`.
-        let second = self.unread.start + 1;
-        if second < self.unread.end && self.positions[(second - 1) % WINDOW] as usize + 1 == at {
-            self.unread.start = second + 1;
-            return self.positions[second % WINDOW] as usize;
-        }
-        self.seek(block, at)
-    }
-
-    #[cold]
-    fn seek(&mut self, block: &[u8], at: usize) -> usize {
-        loop {
-            match self.unread.next().map(|index| self.positions[index] as usize) {
-                Some(stop) if stop >= at => return stop,
-                Some(_) => {}
-                None if self.scanned.max(at) >= block.len() => return block.len(),
-                None => self.scan(block, self.scanned.max(at)),
-            }
-        }
-    }
-
-    fn scan(&mut self, block: &[u8], start: usize) {
-        struct Find<'a>(Marks<'a>);
-        impl Scan for Find<'_> {
-            #[inline(always)]
-            fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
-                self.0.push::<16, S>(chunk, chunk.any_of(*b"\"\\") | chunk.below(b' '));
-            }
-        }
-        self.scanned = block.len().min(start + WINDOW);
-        let marks = Marks::new(&mut self.positions[..], start as u32);
-        self.unread = 0..simd::scan(&block[start..self.scanned], Find(marks)).0.len;
-    }
-}
-
-impl Paths {
-    fn insert(&mut self, column: usize, steps: &mut dyn Iterator<Item = &str>) {
-        self.all_columns.push(column);
-        let Some(step) = steps.next() else { return self.columns.push(column) };
-        let known = self.children.iter().position(|child| child.name == step);
-        let at = known.unwrap_or_else(|| {
-            self.children.push(Self {
-                name: step.to_owned(),
-                head: Text::new(step.as_bytes()).head(),
-                ..Self::default()
-            });
-            self.children.len() - 1
-        });
-        self.children[at].insert(column, steps);
-    }
-
-    #[inline(always)]
-    fn child(&self, name: Text<'_>) -> Option<&Self> {
-        let head = name.head();
-        let same = |child: &&Self| {
-            child.head == head
-                && child.name.len() == name.len()
-                && (name.len() <= 16 || name == child.name)
-        };
-        self.children.iter().find(same)
     }
 }
 
@@ -307,36 +222,4 @@ impl Line<'_> {
             _ => Err(Fault::Syntax(start)),
         }
     }
-}
-
-fn hex(text: &[u8]) -> Option<u16> {
-    text.first_chunk::<4>()?
-        .iter()
-        .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
-}
-
-/// Appends the text of a checked string, given without its quotes. `None` for half a surrogate pair.
-pub(super) fn decode(mut text: Text<'_>, into: &mut Vec<u8>) -> Option<()> {
-    while let Some(at) = text.find_any([b'\\']) {
-        text.slice(0..at).append_to(into);
-        let (c, length) = match text[at + 1] {
-            b'u' => {
-                let second = text[at + 6..].strip_prefix(b"\\u").and_then(hex);
-                let c = char::decode_utf16(hex(&text[at + 2..]).into_iter().chain(second))
-                    .next()?
-                    .ok()?;
-                (c, 6 * c.len_utf16())
-            }
-            b'b' => ('\x08', 2),
-            b'f' => ('\x0c', 2),
-            b'n' => ('\n', 2),
-            b'r' => ('\r', 2),
-            b't' => ('\t', 2),
-            other => (char::from(other), 2),
-        };
-        into.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
-        text = text.slice(at + length..text.len());
-    }
-    text.append_to(into);
-    Some(())
 }
