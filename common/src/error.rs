@@ -11,10 +11,25 @@ pub struct Error(Box<Inner>);
 
 struct Inner {
     kind: Kind,
-    place: Option<String>,
+    place: Option<Place>,
     cause: String,
     /// Remedies that callers have added, each after a semicolon.
     advice: String,
+}
+
+/// Where in the input an error arose.
+#[derive(Clone)]
+pub(crate) struct Place {
+    /// The source, with the line if that is known.
+    pub name: String,
+    /// The offset in the source, if the line is not known.
+    pub byte: Option<u64>,
+}
+
+impl<T: Display> From<T> for Place {
+    fn from(name: T) -> Self {
+        Self { name: name.to_string(), byte: None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,8 +76,20 @@ impl Error {
 
     /// Names the place, unless the error has one already.
     #[cold]
-    pub(crate) fn at(mut self, place: impl Display) -> Self {
-        self.0.place.get_or_insert_with(|| place.to_string());
+    pub(crate) fn at(mut self, place: impl Into<Place>) -> Self {
+        self.0.place.get_or_insert_with(|| place.into());
+        self
+    }
+
+    /// Names the place by line rather than by byte, if `line_at` can tell it from the source's
+    /// name and the offset. A task cannot, as it has not seen what comes before its split.
+    #[must_use]
+    pub fn with_line(mut self, line_at: impl FnOnce(&str, u64) -> Option<u64>) -> Self {
+        if let Some(Place { name, byte: Some(byte) }) = &self.0.place
+            && let Some(line) = line_at(name, *byte)
+        {
+            self.0.place = Some(format!("{name}, line {line}").into());
+        }
         self
     }
 
@@ -110,8 +137,12 @@ impl<E: std::error::Error> From<E> for Error {
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.0.place {
-            write!(f, "{}: ", Printable(place))?;
+        match &self.0.place {
+            Some(Place { name, byte: None }) => write!(f, "{}: ", Printable(name))?,
+            Some(Place { name, byte: Some(byte) }) => {
+                write!(f, "{}, byte {byte}: ", Printable(name))?
+            }
+            None => {}
         }
         write!(f, "{}{}", Printable(&self.0.cause), Printable(&self.0.advice))
     }

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::rc::Rc;
 
 use super::source::{Form, Source};
-use crate::error::Kind;
+use crate::error::{Kind, Place};
 use crate::{Error, Result, split};
 
 /// The usual size of a block: large enough to hide the system call, small enough to stay in cache.
@@ -169,16 +169,18 @@ impl<'a> Blocks<'a> {
     }
 
     /// Names the place of `offset` in the block as exactly as is known.
-    pub fn place(&self, offset: usize) -> String {
+    pub fn place(&self, offset: usize) -> Place {
         let Source { name, start, form, .. } = &self.source;
         let line =
             self.lines_before.map(|before| before + split::count_lines(&self.buffer[..offset]) + 1);
         match line {
-            Some(line) if *start == 0 => format!("{name}, line {line}"),
+            Some(line) if *start == 0 => format!("{name}, line {line}").into(),
             Some(line) if *form == Form::HadoopSplit => {
-                format!("{name}, line {line} of the split at byte {start}")
+                format!("{name}, line {line} of the split at byte {start}").into()
             }
-            _ => format!("{name}, byte {}", start + self.bytes_before + offset as u64),
+            _ => {
+                Place { name: name.clone(), byte: Some(start + self.bytes_before + offset as u64) }
+            }
         }
     }
 }

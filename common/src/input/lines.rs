@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Blocks, Input};
+use crate::error::{Kind, Place};
 use crate::split::LineCursor;
 use crate::{Error, Result};
 
@@ -14,7 +15,7 @@ pub(crate) struct LineReader<'a> {
     /// Where the line that was last passed starts.
     passed: usize,
     /// The place of that line, once its block is gone.
-    passed_place: Option<String>,
+    passed_place: Option<Place>,
 }
 
 impl<'a> LineReader<'a> {
@@ -91,12 +92,12 @@ impl<'a> LineReader<'a> {
     pub fn locate(&self, error: Error) -> Error {
         match &self.passed_place {
             _ if self.passed != NONE => self.blocks.locate(error, self.passed),
-            Some(place) if error.kind() == crate::error::Kind::Record => error.at(place),
+            Some(place) if error.kind() == Kind::Record => error.at(place.clone()),
             _ => error,
         }
     }
 
-    pub fn place(&self, line: &Range<usize>) -> String {
+    pub fn place(&self, line: &Range<usize>) -> Place {
         self.blocks.place(line.start)
     }
 }
