@@ -129,6 +129,14 @@ impl Job {
     }
 }
 
+/// The path and the name in an entry of [`Job::files`]. A file may have a `#` in its own name.
+pub(crate) fn path_and_name(entry: &str) -> (&str, Option<&str>) {
+    match entry.rsplit_once('#') {
+        Some((path, name)) if !Path::new(entry).exists() => (path, Some(name)),
+        _ => (entry, None),
+    }
+}
+
 /// Something for the mappers to read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {

@@ -6,6 +6,7 @@ use std::{env, fs, io};
 use super::quoting::shell_line;
 use crate::cleanup::TempFolder;
 use crate::error::Context;
+use crate::job::path_and_name;
 use crate::{Error, Result};
 
 /// What a job ships.
@@ -42,10 +43,7 @@ impl Files {
 
     /// Adds a side file, written `PATH` or `PATH#NAME`.
     pub fn add(&mut self, entry: &str) -> Result<()> {
-        let (path, name) = match entry.rsplit_once('#') {
-            Some((path, name)) if !Path::new(entry).exists() => (path, Some(name)),
-            _ => (entry, None),
-        };
+        let (path, name) = path_and_name(entry);
         let source = if path.contains(":/") && !Path::new(path).exists() {
             Source::Uri(path.to_owned())
         } else {

@@ -75,7 +75,8 @@ impl<'a> FileSystem<'a> {
             }
             match (is_folder, is_hidden) {
                 (true, true) => hidden_folder = Some(file.path + "/"),
-                (false, true) => {}
+                // Hadoop refuses a hidden file that is named, which is better than leaving it out.
+                (false, true) if !flags.contains(&literal_path(&file.path)) => {}
                 (true, false) if self.recursive || self.ignores_subfolders => {}
                 (true, false) => {
                     return Err(Error::Failed(format!(
@@ -83,7 +84,7 @@ impl<'a> FileSystem<'a> {
                         file.path
                     )));
                 }
-                (false, false) => files.push(file),
+                (false, _) => files.push(file),
             }
         }
         Ok(files)

@@ -126,11 +126,15 @@ fn parts(folder: &Path) -> io::Result<Vec<(usize, PathBuf)>> {
     let mut parts = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        let number = entry
-            .file_name()
-            .to_str()
-            .and_then(|name| name.strip_prefix("part-")?.parse().ok());
-        parts.extend(number.map(|number| (number, entry.path())));
+        if let Some(rest) = entry.file_name().to_string_lossy().strip_prefix("part-") {
+            // A cluster can insist on compression.
+            let unreadable = |_| {
+                io::Error::other(format!(
+                    "part-{rest} is not plain text; give an output folder"
+                ))
+            };
+            parts.push((rest.parse().map_err(unreadable)?, entry.path()));
+        }
     }
     parts.sort();
     Ok(parts)
@@ -173,6 +177,16 @@ fn merge(parts: &[(usize, PathBuf)], key_fields: usize, out: &mut impl Write) ->
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_compressed_part_is_not_passed_over() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("part-00000.gz"), "").unwrap();
+        let error = Order::Keys(1)
+            .print(folder.path(), &mut io::sink())
+            .unwrap_err();
+        assert!(error.to_string().contains("part-00000.gz"), "{error}");
+    }
 
     #[test]
     fn merges_more_parts_than_are_opened_at_once() {

@@ -7,6 +7,7 @@ use std::{env, fs, io};
 use super::{CommandLine, Worker};
 use crate::cleanup::TempFolder;
 use crate::error::Context;
+use crate::job::path_and_name;
 use crate::local::input::local_path;
 use crate::local::plan::Plan;
 use crate::{Error, Event, Observer, Result};
@@ -105,15 +106,10 @@ impl Workspace {
 
     /// Copies in one `PATH` or `PATH#NAME`.
     fn ship(&self, entry: &str) -> Result<()> {
-        let location = local_path(entry)?;
-        let (source, name) = match location.rsplit_once('#') {
-            Some((source, name)) if !Path::new(location).exists() => {
-                (source, Some(PathBuf::from(name)))
-            }
-            _ => (location, None),
-        };
+        let (source, name) = path_and_name(local_path(entry)?);
         let source = std::path::absolute(source).cannot("ship", entry)?;
         let name = name
+            .map(PathBuf::from)
             .or_else(|| source.file_name().map(PathBuf::from))
             .unwrap_or_default();
         let target = self.work.join(&name);
