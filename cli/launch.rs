@@ -8,13 +8,15 @@ use std::{env, fs};
 
 use clap::{Args, ValueEnum, ValueHint};
 use tabmill::SKIPPED_RECORDS;
-use tabmill_launcher::{Engine, Error, Hadoop, Input, Job, Local, Outcome, Program, Result};
+use tabmill_launcher::{
+    Counters, Engine, Error, Hadoop, Input, Job, Local, Observer, Outcome, Program, Result,
+};
 
 use crate::view::{Labels, Monitor, Printer};
 
 const HADOOP: &str = "Hadoop options";
 
-/// Where a job runs, and where its result goes.
+// Where a job runs, and where its result goes.
 #[derive(Args)]
 #[command(next_help_heading = "Job options")]
 pub struct Launch {
@@ -45,9 +47,9 @@ pub struct Launch {
     /// Print no progress, notes or counters
     #[arg(long, short)]
     quiet: bool,
-    /// How many bad records the tasks may skip between them, if any.
+    /// How many bad records the tasks of a local job may skip between them.
     #[arg(skip)]
-    max_bad: Option<u64>,
+    pub max_bad: u64,
 
     /// Print the `hadoop jar` command and run nothing
     #[arg(long, help_heading = HADOOP)]
@@ -141,12 +143,6 @@ impl Launch {
         }
     }
 
-    /// Holds a local job as a whole to `--max-bad`. Its tasks share out the input by chance, so a
-    /// limit for each would pass on one run and fail on the next.
-    pub fn limit_bad_records(&mut self, limit: u64) {
-        self.max_bad = (limit > 0 && !self.on_hadoop()).then_some(limit);
-    }
-
     /// Runs the job, showing how it goes, its result and its counters.
     pub fn execute(&self, job: &Job, labels: Labels) -> Result<()> {
         if self.print_header && labels.names.is_empty() {
@@ -158,18 +154,13 @@ impl Launch {
             let command = self.hadoop().command(job)?;
             return writeln!(io::stdout(), "{command}").map_err(Error::Write);
         }
-        let engine = self.start_engine()?;
         let monitor = Monitor::start(self.quiet);
         if job.inputs.contains(&Input::Stdin) && io::stdin().is_terminal() {
             // The bar would overwrite what is being typed.
             monitor.clear();
         }
         let mut printer = Printer::new(labels, self.print_header, &monitor);
-        let run = |out: &mut dyn Write| engine.run_with(job, out, &|event| monitor.show(event));
-        let outcome = match self.max_bad {
-            Some(limit) => run_within_limit(run, limit, &mut printer)?,
-            None => run(&mut printer)?,
-        };
+        let outcome = self.run(job, &mut printer, &|event| monitor.show(event))?;
         if job.output.is_none() {
             printer.finish().map_err(Error::Write)?;
         }
@@ -177,15 +168,17 @@ impl Launch {
         Ok(())
     }
 
-    /// The chosen engine, made to tidy up after Ctrl-C.
-    fn start_engine(&self) -> Result<Box<dyn Engine>> {
+    /// Runs the job on the chosen engine, made to tidy up after Ctrl-C.
+    fn run(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome> {
         if self.on_hadoop() {
             let hadoop = self.hadoop();
             hadoop.cancel_on_signals()?;
-            Ok(Box::new(hadoop))
-        } else {
-            tabmill_launcher::clean_up_on_signals()?;
-            Ok(Box::new(self.local()))
+            return hadoop.run_with(job, out, observer);
+        }
+        tabmill_launcher::clean_up_on_signals()?;
+        match self.max_bad {
+            0 => self.local().run_with(job, out, observer),
+            limit => run_within_limit(self.local(), job, limit, out, observer),
         }
     }
 
@@ -204,30 +197,36 @@ impl Launch {
     }
 }
 
-/// Runs a job, and gives up its result if its tasks skipped more than `limit` records in all.
+/// Runs a job, and gives its result only if its tasks skip at most `limit` records in all. They
+/// share out the input by chance, so a limit for each would pass on one run and fail on the next.
 fn run_within_limit(
-    run: impl FnOnce(&mut dyn Write) -> Result<Outcome>,
+    engine: Local,
+    job: &Job,
     limit: u64,
     out: &mut dyn Write,
+    observer: Observer<'_>,
 ) -> Result<Outcome> {
-    let mut held_back = tempfile::spooled_tempfile(1 << 20);
-    let outcome = run(&mut held_back)?;
-    let skipped = outcome
-        .counters
-        .iter()
-        .find(|&(group, name, _)| (group, name) == SKIPPED_RECORDS);
-    let skipped = skipped.map_or(0, |(.., total)| total.unsigned_abs());
-    if skipped > limit {
-        if let Some(folder) = &outcome.output {
-            fs::remove_dir_all(folder).map_err(|cause| Error::Io {
-                action: format!("cannot remove {}", folder.display()),
-                cause,
-            })?;
+    let check = |counters: &Counters| {
+        let skipped = counters.get(SKIPPED_RECORDS.0, SKIPPED_RECORDS.1);
+        if skipped.unsigned_abs() > limit {
+            return Err(Error::Failed(format!(
+                "the input has {skipped} bad records; that is more than --max-bad {limit}"
+            )));
         }
-        return Err(Error::Failed(format!(
-            "the input has {skipped} bad records; that is more than --max-bad {limit}"
-        )));
-    }
+        Ok(())
+    };
+    let mut held_back = tempfile::spooled_tempfile(1 << 20);
+    let outcome = engine
+        .run_checked(job, &mut held_back, observer, &check)
+        .map_err(|error| match error {
+            Error::Write(cause) => Error::Io {
+                action:
+                    "cannot hold the result back for --max-bad (set TMPDIR to use another folder)"
+                        .into(),
+                cause,
+            },
+            other => other,
+        })?;
     held_back
         .rewind()
         .and_then(|()| io::copy(&mut held_back, out))

@@ -13,7 +13,10 @@ use self::plan::{Common, Plan, Task};
 use crate::tasks::{CountReducer, NamespaceMapper, RegexMapper, WordcountMapper};
 use crate::view::Labels;
 
+// Only the chosen job's options are defined, which saves start-up time. So a doc comment on a
+// struct of its options would replace the job's description.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ReadyMade {
     /// Count words
     #[command(after_help = "Example:\n  tabmill wordcount --lowercase --top 10 books/")]
@@ -34,7 +37,8 @@ pub enum ReadyMade {
     Stats(rows::Stats),
     /// Print chosen columns of each row
     #[command(
-        after_help = "Example:\n  tabmill select --select carrier,dest --where 'origin = JFK' flights.csv"
+        override_usage = "tabmill select [OPTIONS] <COLS> <INPUT>...",
+        after_help = "Example:\n  tabmill select carrier,dest --where 'origin = JFK' flights.csv"
     )]
     Select(rows::Select),
 }
@@ -52,7 +56,7 @@ impl ReadyMade {
     }
 }
 
-/// A job that counts what its mapper finds in text.
+// A job that counts what its mapper finds in text.
 #[derive(Args)]
 pub struct Counting<M: Task> {
     #[command(flatten)]

@@ -15,12 +15,12 @@ pub trait Task: tabmill::Task + Parser + Clone + Send + Sync + 'static {}
 
 impl<T: tabmill::Task + Parser + Clone + Send + Sync + 'static> Task for T {}
 
-/// What every ready-made job takes.
+// What every ready-made job takes.
 #[derive(Args)]
 pub struct Common {
     /// Files, folders or globs to read; - is stdin
     #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     launch: Launch,
 }
@@ -64,8 +64,16 @@ impl Plan {
                 "without a reducer the totals would be partial; ask for at least one".into(),
             ));
         }
-        // Both engines group by the very fields that are set here.
-        options.set("trust-order", None);
+        // Both engines group by the very fields that are set here, unless a comparator of the
+        // user's has Hadoop interleave keys that tie.
+        if !self
+            .job
+            .settings
+            .keys()
+            .any(|name| name.contains("comparator"))
+        {
+            options.set("trust-order", None);
+        }
         if key_fields > 1 {
             for stage in ["map", "reduce"] {
                 self.set(&format!("stream.num.{stage}.output.key.fields"), key_fields);

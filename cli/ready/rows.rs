@@ -86,7 +86,8 @@ impl Stats {
 
 #[derive(Args)]
 #[command(mut_arg("key", only_in("count")), mut_arg("value", only_in("stats")))]
-#[command(mut_arg("select", |select| select.required(true)), mut_arg("no_combine", |flag| flag.hide(true)))]
+#[command(mut_arg("no_combine", |flag| flag.hide(true)))]
+#[command(mut_arg("select", |select| select.help("The columns, if they are not the first argument")))]
 pub struct Select {
     #[command(flatten)]
     mapper: Options<FieldMapper>,
@@ -95,13 +96,20 @@ pub struct Select {
 }
 
 impl Select {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(mut self) -> Result<()> {
+        if !self.mapper.has("select") {
+            let inputs = &mut self.common.inputs;
+            if inputs.len() < 2 {
+                return Err(Error::Usage(
+                    "give the columns and then the input: tabmill select COLS INPUT...".into(),
+                ));
+            }
+            let columns = inputs.remove(0).display().to_string();
+            self.mapper.set("select", Some(columns));
+        }
         let mut plan = Plan::new(self.common)?;
         let FieldMapper { select, rows, .. } = self.mapper.task()?;
         let names = map_rows(&mut plan, self.mapper, &rows, &select.unwrap_or_default())?;
-        // A cut inside quotes is noticed too late to take back what has been printed.
-        let is_csv = rows.format == Format::Csv && rows.pattern.is_none();
-        plan.job.whole_files |= is_csv && plan.job.output.is_none();
         plan.job.reducers = Some(0);
         // Hadoop would add a tab to a row of one field.
         plan.set("stream.map.output", "keyonlytext");
@@ -130,6 +138,14 @@ fn map_rows<M: Task>(
     rows: &RowOptions,
     columns: &Columns,
 ) -> Result<Vec<String>> {
+    if let Some(lookup) = &rows.lookup
+        && lookup.metadata().is_ok_and(|found| !found.is_file())
+    {
+        return Err(Error::Usage(format!(
+            "every mapper reads --lookup {}, so it must be a plain file; save it to one",
+            lookup.display()
+        )));
+    }
     if rows.pattern.is_none() && rows.format != Format::Jsonl && rows.columns.is_none() {
         match plan.launch.head(&plan.job)? {
             Some(head) => {
@@ -145,7 +161,7 @@ fn map_rows<M: Task>(
         plan.job.files.push(format!("{}#{name}", lookup.display()));
         mapper.set("lookup", Some(name));
     }
-    plan.launch.limit_bad_records(rows.max_bad);
+    plan.launch.max_bad = rows.max_bad;
 
     let header: Columns = mapper
         .get("columns")

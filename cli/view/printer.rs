@@ -23,7 +23,7 @@ enum Form {
 impl<'a> Printer<'a> {
     pub fn new(labels: Labels, print_header: bool, monitor: &'a Monitor) -> Self {
         let out = io::stdout();
-        let header = (print_header && !out.is_terminal()).then(|| labels.names.join("\t") + "\n");
+        let header = (print_header && !out.is_terminal()).then(|| header_line(&labels.names));
         let goes_to_file = fs::metadata("/dev/stdout").is_ok_and(|target| target.is_file());
         let form = if out.is_terminal() {
             let (_, width) = console::Term::stdout().size();
@@ -55,6 +55,16 @@ impl<'a> Printer<'a> {
             .take()
             .map_or(Ok(()), |header| self.write_all(header.as_bytes()))
     }
+}
+
+/// A name comes from the input's header, and so may hold what would end a field or the line.
+fn header_line(names: &[String]) -> String {
+    let escape = |name: &String| {
+        name.replace('\t', r"\t")
+            .replace('\r', r"\r")
+            .replace('\n', r"\n")
+    };
+    names.iter().map(escape).collect::<Vec<_>>().join("\t") + "\n"
 }
 
 impl Write for Printer<'_> {

@@ -36,8 +36,8 @@ fn watch_signals() -> io::Result<()> {
 
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-    // Under `nohup`, which takes stderr away from the terminal, a hang-up must stay ignored.
-    let hang_up = io::stderr().is_terminal().then_some(SIGHUP);
+    // Under `nohup`, which takes both streams away from the terminal, a hang-up must stay ignored.
+    let hang_up = (io::stdout().is_terminal() || io::stderr().is_terminal()).then_some(SIGHUP);
     let mut signals =
         signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
     let watcher = thread::Builder::new().spawn(move || {

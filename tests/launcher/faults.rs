@@ -50,6 +50,17 @@ fn one_failure_ends_the_other_tasks_and_their_children() {
 }
 
 #[test]
+fn a_failure_does_not_wait_for_an_idle_stdin() {
+    let dir = workdir("x\n");
+    dir.sh("mkfifo idle").bytes();
+    // Open for writing too, the pipe never ends.
+    run(&dir, "-input - -output out -mapper false <>idle").fails(1, &["exit code 1"]);
+    dir.sh("tabmill stats --format words --value 1 --threads 2 - in <>idle")
+        .fails(1, &["in, line 1"]);
+    assert_nothing_is_left(&dir);
+}
+
+#[test]
 fn a_task_may_hang_up_only_on_a_small_input() {
     let tasks = ["-mapper 'head -n 1'", "-mapper cat -reducer 'head -n 1'"];
     let (small, large) = (

@@ -126,6 +126,48 @@ fn quoted_line_breaks_survive_any_cut() {
 }
 
 #[test]
+fn a_cut_in_quotes_is_no_bad_record_in_whatever_order_splits_are_mapped() {
+    // The last split is the largest, so it goes first. It starts inside the quotes.
+    let dir = workdir(format!(
+        "id,note\n1,\"{}\nb\n{}\"\n",
+        "a".repeat(95),
+        "c".repeat(98)
+    ));
+    dir.sh("tabmill select id -D fs.local.block.size=100 --threads 1 -o out in")
+        .text();
+    assert_eq!(dir.parts("out"), [("part-00000".into(), b"1\n".into())]);
+}
+
+#[test]
+fn select_takes_its_columns_first_or_by_option() {
+    for columns in ["to,1", "--select to,1"] {
+        let selected = job(TRIPS, &format!("select {columns} --where 'km < 1' in"));
+        assert_eq!(selected.text(), "Rome\tOslo\n");
+    }
+    job(TRIPS, "select in").fails(2, &["COLS INPUT"]);
+}
+
+#[test]
+fn a_bad_record_in_a_later_split_is_named_by_its_line() {
+    let rows = format!("n\n{}x\n", "1\n2\r\n3\r\r".repeat(25));
+    job(rows, &format!("stats --value n {TINY_SPLITS} in")).fails(1, &["in, line 102: \"x\""]);
+}
+
+#[test]
+fn a_name_cannot_break_the_header_line() {
+    let selected = job(
+        "\"a\tb\",c\n1,2\n",
+        "select 1,2 --header --delimiter , --print-header in",
+    );
+    assert_eq!(selected.text(), "a\\tb\tc\n1\t2\n");
+}
+
+#[test]
+fn a_lookup_that_can_be_read_only_once_is_refused() {
+    job(TRIPS, "count --key name --lookup /dev/stdin --on to in").fails(2, &["plain file"]);
+}
+
+#[test]
 fn select_keeps_input_order_and_adds_no_tabs() {
     let rows: String = (0..500).rev().map(|row| format!("{row}\n")).collect();
     let selected = job(
@@ -152,6 +194,10 @@ fn max_bad_bounds_the_whole_job() {
         assert_eq!(refused.stdout, b"");
         crate::assert_nothing_is_left(&dir);
     }
+    // Moving the output into place would have made the folder above it.
+    dir.sh(&(stats(19) + " --output new/out"))
+        .fails(1, &["--max-bad 19"]);
+    assert!(!dir.path("new").exists());
 }
 
 #[test]
@@ -195,6 +241,11 @@ fn a_dry_run_needs_no_hadoop_and_fills_in_the_job() {
         assert!(command.contains(part), "{part} is not in {command}");
     }
     assert!(!command.contains("-combiner"), "{command}");
+    assert!(command.contains("--trust-order"), "{command}");
+    let reordered = dir.sh(&format!(
+        "HADOOP_HOME=/nowhere {job} -D mapred.text.key.comparator.options=-n"
+    ));
+    assert!(!reordered.text().contains("--trust-order"));
 }
 
 #[test]

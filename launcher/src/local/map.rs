@@ -122,17 +122,17 @@ impl<'a> Execution<'a> {
     pub fn map_to_parts(&self, splits: &[Split<'_>], staging: &Staging<'_>) -> Flow {
         let tasks = largest_first(splits);
         let queue = Queue::new(&tasks);
-        let work = || {
-            queue.share().try_for_each(|(number, &split)| {
-                self.write_part(staging, number, |part| {
-                    self.map_only(number, std::slice::from_ref(split), part)
-                })
-            })
+        let map = |(number, &split): (usize, &&Split<'_>)| {
+            self.monitor.check(split.rank)?;
+            let written = self.write_part(staging, number, |part| {
+                self.map_only(number, std::slice::from_ref(split), part)
+            });
+            self.monitor.record(Rank::URGENT, written)
         };
-        let threads = self.threads.min(splits.len());
-        on_threads(threads, || self.monitor.record(Rank::URGENT, work()))
-            .into_iter()
-            .collect()
+        // A thread goes on after a failure, as an earlier split may hold its true cause.
+        let work = || queue.share().map(map).filter_map(Result::err).last();
+        let halts = on_threads(self.threads.min(splits.len()), work);
+        halts.into_iter().flatten().next().map_or(Ok(()), Err)
     }
 
     /// Maps to `out`, in input order.

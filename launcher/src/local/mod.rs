@@ -22,6 +22,7 @@ mod twins;
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use self::flow::{Flow, Halt, Sink};
 use self::input::{Cutting, Split};
@@ -30,12 +31,24 @@ use self::output::Staging;
 use self::plan::{Plan, Stage};
 use self::properties::Properties;
 use self::task::{Attempt, Workspace};
-use crate::{Engine, Error, Event, HEAD_SIZE, Job, Observer, Outcome, Result};
+use crate::{Counters, Engine, Error, Event, HEAD_SIZE, Job, Observer, Outcome, Result};
 
 /// How many bytes are passed on at a time.
 const CHUNK: usize = 128 << 10;
 /// Hadoop's default limit, which includes its own counters.
 const MAX_COUNTERS: usize = 120;
+
+// Finding these takes several files, so it is done once.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+static QUARTER_OF_RAM: LazyLock<Option<usize>> = LazyLock::new(|| {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    let ram = system
+        .cgroup_limits()
+        .map_or(system.total_memory(), |limits| limits.total_memory);
+    usize::try_from(ram / 4).ok().filter(|&quarter| quarter > 0)
+});
 
 /// Runs jobs on this machine, with the part files that Hadoop would write.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,27 +63,55 @@ pub struct Local {
 impl Local {
     /// [`threads`](field@Local::threads), or its default.
     pub fn threads(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.threads.unwrap_or_else(cores).max(1)
+        self.threads.unwrap_or_else(|| *CORES).max(1)
     }
 
     /// [`memory`](field@Local::memory), or its default.
     pub fn memory(&self) -> usize {
-        let quarter_of_ram = || {
-            let mut system = sysinfo::System::new().ok()?;
-            system.refresh_memory();
-            let ram = system
-                .cgroup_limits()
-                .map_or(system.total_memory(), |limits| limits.total_memory);
-            usize::try_from(ram / 4).ok().filter(|&quarter| quarter > 0)
-        };
-        self.memory.or_else(quarter_of_ram).unwrap_or(1 << 30)
+        self.memory.or_else(|| *QUARTER_OF_RAM).unwrap_or(1 << 30)
     }
 
     /// The bytes that the tables of each in-process mapper may take, for the job to stay within
     /// [`memory`](field@Local::memory) while they grow.
     pub fn table_memory(&self) -> usize {
         (self.data_memory() / 8 / self.threads()).max(1)
+    }
+
+    /// Like [`Engine::run_with`], but `check` sees the counters before the output folder appears,
+    /// and can still fail the job.
+    pub fn run_checked(
+        &self,
+        job: &Job,
+        out: &mut dyn Write,
+        observer: Observer<'_>,
+        check: &dyn Fn(&Counters) -> Result<()>,
+    ) -> Result<Outcome> {
+        let plan = Plan::new(job, observer)?;
+        let files = input::list(&job.inputs, &plan.properties)?;
+        let mut printed = 0;
+        let mut execute = |cutting: Cutting| {
+            // A second try starts by repeating what the first has printed.
+            let mut repeated = printed;
+            let mut print = |bytes: &[u8]| {
+                let (old, new) = bytes.split_at(repeated.min(bytes.len() as u64) as usize);
+                repeated -= old.len() as u64;
+                printed += new.len() as u64;
+                Ok(out.write_all(new).map_err(Error::Write)?)
+            };
+            self.execute(&plan, &cutting.apply(&files)?, &mut print, observer, check)
+        };
+        let cutting = map::cutting(&plan, &files, self.threads())?;
+        let ended = match execute(cutting) {
+            Err(Halt::CutRecord(_)) if !matches!(cutting, Cutting::Never) => {
+                execute(Cutting::Never)
+            }
+            ended => ended,
+        };
+        match ended {
+            Ok(outcome) => out.flush().map(|()| outcome).map_err(Error::Write),
+            Err(Halt::Failed(error) | Halt::CutRecord(error)) => Err(error),
+            Err(Halt::Stopped) => unreachable!("only a recorded failure stops a job"),
+        }
     }
 
     /// What is left after the program's code, its stacks and the allocator's slack.
@@ -85,6 +126,7 @@ impl Local {
         splits: &[Split<'_>],
         out: Sink<'_>,
         observer: Observer<'_>,
+        check: &dyn Fn(&Counters) -> Result<()>,
     ) -> Flow<Outcome> {
         let target = plan.job.output.as_deref();
         let target = match target.and_then(Path::to_str) {
@@ -106,6 +148,7 @@ impl Local {
         };
         let ended = execution.run(splits, out);
         let counters = monitor.finish(ended)?;
+        check(&counters)?;
         if counters.iter().count() > MAX_COUNTERS {
             observer(Event::Note(&format!(
                 "on Hadoop, a job with more than about {MAX_COUNTERS} counters fails"
@@ -118,32 +161,7 @@ impl Local {
 
 impl Engine for Local {
     fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome> {
-        let plan = Plan::new(job, observer)?;
-        let files = input::list(&job.inputs, &plan.properties)?;
-        let mut printed = 0;
-        let mut execute = |cutting: Cutting| {
-            // A second try starts by repeating what the first has printed.
-            let mut repeated = printed;
-            let mut print = |bytes: &[u8]| {
-                let (old, new) = bytes.split_at(repeated.min(bytes.len() as u64) as usize);
-                repeated -= old.len() as u64;
-                printed += new.len() as u64;
-                Ok(out.write_all(new).map_err(Error::Write)?)
-            };
-            self.execute(&plan, &cutting.apply(&files)?, &mut print, observer)
-        };
-        let cutting = map::cutting(&plan, &files, self.threads())?;
-        let ended = match execute(cutting) {
-            Err(Halt::CutRecord(_)) if !matches!(cutting, Cutting::Never) => {
-                execute(Cutting::Never)
-            }
-            ended => ended,
-        };
-        match ended {
-            Ok(outcome) => out.flush().map(|()| outcome).map_err(Error::Write),
-            Err(Halt::Failed(error) | Halt::CutRecord(error)) => Err(error),
-            Err(Halt::Stopped) => unreachable!("only a recorded failure stops a job"),
-        }
+        self.run_checked(job, out, observer, &|_| Ok(()))
     }
 
     fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {

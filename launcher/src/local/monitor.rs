@@ -33,6 +33,8 @@ pub struct Rank(usize);
 impl Rank {
     /// A failure that ends the job at once.
     pub const URGENT: Self = Self(0);
+    /// A stream may never end, so no other failure waits for it.
+    pub const STREAM: Self = Self(usize::MAX - 1);
 
     pub fn of_split(position: usize) -> Self {
         Self(position + 1)

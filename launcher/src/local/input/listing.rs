@@ -4,10 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::glob;
 use super::glob_syntax::split_list;
+use super::{glob, stream};
 use crate::error::Context;
 use crate::local::codec::Codec;
+use crate::local::flow::pump;
+use crate::local::framing::with_line_feeds;
 use crate::local::properties::{self as property, Properties, unsupported};
 use crate::{Error, Input, Result};
 
@@ -26,10 +28,10 @@ pub struct InputFile {
 impl InputFile {
     /// The stored bytes.
     pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(match &self.path {
-            Some(path) => Box::new(File::open(path)?),
-            None => Box::new(io::stdin()),
-        })
+        match self.path.as_deref() {
+            Some(path) if self.size.is_some() => Ok(Box::new(File::open(path)?)),
+            pipe => stream::open(pipe),
+        }
     }
 
     /// The text in some of the stored bytes.
@@ -49,6 +51,17 @@ impl InputFile {
         let text = self.open().and_then(|stored| self.decode(stored));
         let read = text.and_then(|text| text.take(size as u64).read_to_end(&mut head));
         read.cannot("read", &self.name).map(|_| head)
+    }
+
+    /// The number of the line that holds a stored byte, unless the file can no longer be read.
+    pub fn line_at(&self, offset: u64) -> Option<u64> {
+        let (stored, mut lines) = (self.open().ok()?.take(offset + 1), 0);
+        let mut count = |bytes: &[u8]| {
+            lines += memchr::memchr_iter(b'\n', bytes).count() as u64;
+            Ok(())
+        };
+        with_line_feeds(&mut count, |sink| pump(&self.name, stored, sink)).ok()?;
+        Some(lines)
     }
 }
 

@@ -5,6 +5,7 @@ mod glob;
 pub(super) mod glob_syntax;
 mod listing;
 mod split;
+mod stream;
 
 pub use self::format::Format;
 pub use self::listing::{InputFile, list, local_path};

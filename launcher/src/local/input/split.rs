@@ -43,7 +43,9 @@ impl Cutting {
             let mut start = 0;
             for (number, end) in self.ends(file)?.into_iter().enumerate() {
                 let range = std::mem::replace(&mut start, end)..end;
-                let rank = Rank::of_split(splits.len());
+                let rank = file
+                    .size
+                    .map_or(Rank::STREAM, |_| Rank::of_split(splits.len()));
                 splits.push(Split {
                     file,
                     range,
@@ -190,11 +192,17 @@ struct Watched<'a, 'm> {
 
 impl Read for Watched<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.monitor
-            .check(self.rank)
-            .map_err(|_| io::Error::other("the job has stopped"))?;
-        let count = self.stored.read(buffer)?;
-        self.monitor.advance(&self.monitor.mapped, count);
-        Ok(count)
+        loop {
+            self.monitor
+                .check(self.rank)
+                .map_err(|_| io::Error::other("the job has stopped"))?;
+            match self.stored.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                read => {
+                    return read
+                        .inspect(|&count| self.monitor.advance(&self.monitor.mapped, count));
+                }
+            }
+        }
     }
 }

@@ -23,11 +23,11 @@ impl Attempt<'_> {
         output: Sink<'_>,
     ) -> Flow {
         let monitor = self.execution.monitor;
-        let rank = Cell::new(Rank::URGENT);
+        let current = Cell::new(None);
         let mut input_halt = None;
         let mapped = thread::scope(|scope| {
             let open = |split: &'s Split<'s>| -> Flow<Source<'_>> {
-                rank.set(split.rank);
+                current.set(Some(split));
                 monitor.check(split.rank)?;
                 let (text, offset) = split.open(monitor).cannot("read", &split.file.name)?;
                 let text: Box<dyn Read> = match split.file.codec {
@@ -39,25 +39,45 @@ impl Attempt<'_> {
             let sources = splits
                 .map(open)
                 .map(|source| stash(source, &mut input_halt).map_err(tabmill::Error::fatal));
-            self.embed(code, Input::new(sources), output)
+            // Only the first split of a file knows its line numbers.
+            let line_at = |name: &str, offset| {
+                let split = current
+                    .get()
+                    .filter(|split| split.range.start > 0 && split.file.name == name)?;
+                split.file.line_at(offset)
+            };
+            self.embed(code, Input::new(sources), output, line_at)
         });
-        monitor.record(rank.get(), input_halt.map_or(mapped, Err))
+        let rank = current.get().map_or(Rank::URGENT, |split| split.rank);
+        monitor.record(rank, input_halt.map_or(mapped, Err))
     }
 
     pub(super) fn embed_reducer(&self, code: &Code, lines: Chunks<'_>, output: Sink<'_>) -> Flow {
         let mut input_halt = None;
         let reader = ChunkReader::new(lines.map(|chunk| stash(chunk, &mut input_halt)));
         let source = Source::new("the sorted map output", reader).shuffled();
-        let reduced = self.embed(code, Input::new(std::iter::once(Ok(source))), output);
+        let reduced = self.embed(
+            code,
+            Input::new(std::iter::once(Ok(source))),
+            output,
+            |_, _| None,
+        );
         input_halt.map_or(reduced, Err)
     }
 
-    fn embed(&self, code: &Code, input: Input<'_>, sink: Sink<'_>) -> Flow {
+    fn embed(
+        &self,
+        code: &Code,
+        input: Input<'_>,
+        sink: Sink<'_>,
+        line_at: impl FnOnce(&str, u64) -> Option<u64>,
+    ) -> Flow {
         let monitor = self.execution.monitor;
         let mut writer = SinkWriter { sink, halt: None };
         let result = (code.0)(self.properties().iter().collect(), input, &mut writer);
         writer.halt.map_or(Ok(()), Err)?;
         let report = result.map_err(|error| {
+            let error = error.with_line(line_at);
             let (message, context) = (error.to_string(), String::new());
             match error.exit_code() {
                 2 => Halt::Failed(Error::Usage(message)),

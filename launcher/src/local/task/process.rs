@@ -1,4 +1,4 @@
-//! Runs a program as a task: one thread feeds it, one reads its stderr, and this one its stdout.
+//! Runs a program as a task, with a thread each for its stdin, stdout, stderr and exit.
 
 use std::io::{self, ErrorKind, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
@@ -48,55 +48,59 @@ impl Attempt<'_> {
         }
 
         // Recording a failure kills the task, which frees whichever thread is waiting for it.
-        let (fed, drained, status, stderr) = thread::scope(|scope| {
+        thread::scope(|scope| {
             let listener = scope.spawn(|| Stderr::read(stderr, prefix, monitor.observer));
             let feeder = scope.spawn(|| {
                 let mut stdin = Stdin::new(stdin);
                 let fed = feed(&mut |bytes| stdin.write(bytes));
-                // The task must be dead before it can take a failed read for the end of its input.
-                let fed = if stdin.hung_up {
+                let all_read = if stdin.hung_up {
                     Ok(false)
                 } else {
                     monitor.record(Rank::URGENT, fed).map(|()| true)
                 };
-                if fed.is_err() {
+                // The task must be dead before it can take a failed read for the end of its input.
+                if all_read.is_err() {
                     group.kill();
                 }
-                drop(stdin);
+                all_read
+            });
+            let waiter = scope.spawn(|| {
                 let status = child.wait();
                 if strict && !status.as_ref().is_ok_and(|status| status.success()) {
                     group.kill();
                 }
-                (fed, status)
+                status
             });
             let drained = monitor.record(Rank::URGENT, pump("a task's stdout", stdout, output));
             if drained.is_err() {
                 group.kill();
             }
-            let (fed, status) = join(feeder);
+            let status = join(waiter);
             // What it left running would hold stderr open.
             group.kill();
-            (fed, drained, status, join(listener))
-        });
+            let stderr = join(listener);
 
-        drained?;
-        let (all_read, status) = (fed?, status.cannot("wait for", self)?);
-        let context = match status.code() {
-            Some(code @ 1..) if strict => format!("{self} failed with exit code {code}"),
-            _ if strict && !status.success() => format!("{self} was ended by {status}"),
-            _ if !all_read => format!(
-                "{self} exited before it had read all of its input, which fails a task on Hadoop too"
-            ),
-            _ => {
-                let counters = stderr.finish();
-                if self.counted {
-                    monitor.add_counters(&counters);
+            drained?;
+            let status = status.cannot("wait for", self).map_err(Halt::from);
+            let status = monitor.record(Rank::URGENT, status)?;
+            // The feeder of a failed task is not waited for: it may be waiting for stdin itself.
+            let context = match status.code() {
+                Some(code @ 1..) if strict => format!("{self} failed with exit code {code}"),
+                _ if strict && !status.success() => format!("{self} was ended by {status}"),
+                _ if join(feeder)? => {
+                    let counters = stderr.finish();
+                    if self.counted {
+                        monitor.add_counters(&counters);
+                    }
+                    return Ok(());
                 }
-                return Ok(());
-            }
-        };
-        let message = stderr.last_words();
-        monitor.record(Rank::URGENT, Err(Error::Task { message, context }.into()))
+                _ => format!(
+                    "{self} exited before it had read all of its input, which fails a task on Hadoop too"
+                ),
+            };
+            let message = stderr.last_words();
+            monitor.record(Rank::URGENT, Err(Error::Task { message, context }.into()))
+        })
     }
 
     fn spawn(&self, line: &CommandLine) -> Result<(Child, ProcessGroup)> {
