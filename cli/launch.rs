@@ -41,7 +41,7 @@ pub struct Launch {
     /// How many tasks run at once on this machine [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// Memory for the whole job, such as 2G [default: a quarter of RAM]; on Hadoop, for each ready-made task
+    /// Memory for the whole job, such as 2G [default: a quarter of RAM]; on Hadoop, for each task of a ready-made job
     #[arg(long, value_name = "SIZE", value_parser = tabmill::parse_size)]
     pub memory: Option<usize>,
     /// Print no progress, notes or counters

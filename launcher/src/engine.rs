@@ -8,6 +8,12 @@ use crate::{Counters, Job, Result};
 /// The most that [`Engine::head`] returns.
 pub const HEAD_SIZE: usize = 1 << 20;
 
+/// Whether a file's start can hold no header: it has only blanks and the bytes of byte order marks.
+pub(crate) fn is_blank(head: &[u8]) -> bool {
+    head.iter()
+        .all(|byte| b" \t\r\n\0\xEF\xBB\xBF\xFE\xFF".contains(byte))
+}
+
 /// Somewhere to run a [`Job`].
 pub trait Engine {
     /// Runs the job to its end, telling `observer` how it goes.
@@ -16,7 +22,7 @@ pub trait Engine {
     /// order if it has no reducers.
     fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome>;
 
-    /// The first [`HEAD_SIZE`] bytes, decompressed, of the job's first input that is not empty:
+    /// The first [`HEAD_SIZE`] bytes, decompressed, of the job's first input that is not blank:
     /// enough to find a header. `None` if there is no such input, or if it can be read only once.
     fn head(&self, job: &Job) -> Result<Option<Vec<u8>>>;
 

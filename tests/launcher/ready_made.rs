@@ -78,6 +78,14 @@ fn every_split_knows_the_columns() {
 }
 
 #[test]
+fn a_blank_first_file_does_not_hide_the_header() {
+    let dir = workdir(TRIPS);
+    dir.write("blank", "\u{feff}\r\n");
+    let counts = dir.sh(&format!("tabmill count --key to {TINY_SPLITS} blank in"));
+    assert_eq!(counts.text(), "Bern\t2\nRome\t2\n");
+}
+
+#[test]
 fn stdin_brings_its_own_header() {
     assert_eq!(
         job(TRIPS, "count --key to - <in").text(),

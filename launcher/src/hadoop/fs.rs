@@ -10,6 +10,7 @@ use super::log::is_noise;
 use super::quoting::{globs, literal_path, no_leading_dash};
 use super::submission::generic_arguments;
 use crate::cleanup::{ProcessGroup, TempFolder};
+use crate::engine::is_blank;
 use crate::error::Context;
 use crate::{Error, HEAD_SIZE, Input, Job, Result};
 
@@ -90,7 +91,7 @@ impl<'a> FileSystem<'a> {
         Ok(files)
     }
 
-    /// The start of the first input file that is not empty.
+    /// The start of the first input file that is not blank.
     pub fn head(&self, inputs: &[Input]) -> Result<Option<Vec<u8>>> {
         if inputs.contains(&Input::Stdin) {
             return Ok(None);
@@ -141,7 +142,7 @@ impl<'a> FileSystem<'a> {
             Ok(head)
         };
         let head = read().cannot("read", glob)?;
-        Ok(Some(head).filter(|head| !head.is_empty()))
+        Ok(Some(head).filter(|head| !is_blank(head)))
     }
 
     /// Removes a folder, into the trash if Hadoop keeps one.

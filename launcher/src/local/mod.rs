@@ -31,6 +31,7 @@ use self::output::Staging;
 use self::plan::{Plan, Stage};
 use self::properties::Properties;
 use self::task::{Attempt, Workspace};
+use crate::engine::is_blank;
 use crate::{Counters, Engine, Error, Event, HEAD_SIZE, Job, Observer, Outcome, Result};
 
 /// How many bytes are passed on at a time.
@@ -171,7 +172,7 @@ impl Engine for Local {
             .take_while(|file| file.size.is_some())
             .map(|file| file.head(HEAD_SIZE));
         heads
-            .find(|head| !head.as_ref().is_ok_and(Vec::is_empty))
+            .find(|head| !head.as_ref().is_ok_and(|head| is_blank(head)))
             .transpose()
     }
 }
