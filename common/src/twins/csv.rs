@@ -19,6 +19,11 @@ pub fn check(dice: &mut Dice<'_>) {
     let records = records(&pipe.bytes, delimiter, format);
     let first = records.iter().flatten().find(|record| !record.is_blank);
     let width = first.map_or(1, |record| record.fields.len());
+    // Until a row shows the width, one of only blanks cannot be told from a blank line.
+    let mut leading = records.iter().flatten().take_while(|record| record.is_blank);
+    if first.is_some() && leading.any(|record| record.fields.len() == width) {
+        return;
+    }
     let picks = dice.some(4, |dice| dice.up_to(width - 1));
     let columns: Vec<_> = picks.iter().map(|pick| (pick + 1).to_string()).collect();
     let options = RowOptions { format, delimiter: Some(delimiter), ..RowOptions::default() };
