@@ -116,9 +116,7 @@ impl Launch {
             Some(bundle) if bundle.join("bin").is_dir() => bundle.join("bin").join(name),
             Some(folder) => folder.join(name),
             None => {
-                let tabmill = env::current_exe()
-                    .and_then(fs::canonicalize)
-                    .unwrap_or_default();
+                let tabmill = env::current_exe().and_then(fs::canonicalize).unwrap_or_default();
                 tabmill.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX))
             }
         };
@@ -183,17 +181,11 @@ impl Launch {
     }
 
     pub fn local(&self) -> Local {
-        Local {
-            threads: self.threads.map(NonZeroUsize::get),
-            memory: self.memory,
-        }
+        Local { threads: self.threads.map(NonZeroUsize::get), memory: self.memory }
     }
 
     fn hadoop(&self) -> Hadoop {
-        Hadoop {
-            streaming_jar: self.streaming_jar.clone(),
-            ..Hadoop::default()
-        }
+        Hadoop { streaming_jar: self.streaming_jar.clone(), ..Hadoop::default() }
     }
 }
 
@@ -216,9 +208,8 @@ fn run_within_limit(
         Ok(())
     };
     let mut held_back = tempfile::spooled_tempfile(1 << 20);
-    let outcome = engine
-        .run_checked(job, &mut held_back, observer, &check)
-        .map_err(|error| match error {
+    let outcome =
+        engine.run_checked(job, &mut held_back, observer, &check).map_err(|error| match error {
             Error::Write(cause) => Error::Io {
                 action:
                     "cannot hold the result back for --max-bad (set TMPDIR to use another folder)"
@@ -227,20 +218,14 @@ fn run_within_limit(
             },
             other => other,
         })?;
-    held_back
-        .rewind()
-        .and_then(|()| io::copy(&mut held_back, out))
-        .map_err(Error::Write)?;
+    held_back.rewind().and_then(|()| io::copy(&mut held_back, out)).map_err(Error::Write)?;
     Ok(outcome)
 }
 
 /// Turns `-conf` into `--conf`, and so on, for people used to Hadoop's spelling.
 pub fn lengthen_hadoop_flags(arguments: &mut [OsString]) {
     const FLAGS: [&str; 6] = ["-conf", "-fs", "-jt", "-libjars", "-files", "-output"];
-    for argument in arguments
-        .iter_mut()
-        .take_while(|argument| *argument != "--")
-    {
+    for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
         if let Some(flag) = FLAGS.iter().find(|&&flag| argument == flag) {
             *argument = format!("-{flag}").into();
         }

@@ -5,7 +5,6 @@ mod manuals;
 mod new;
 mod ready;
 mod run;
-#[rustfmt::skip] // Its modules are formatted as the executables that they are.
 mod tasks;
 mod view;
 

@@ -47,20 +47,14 @@ impl Run {
 /// Lets a command name a ready-made task without listing it in `-files`, as it can locally.
 fn ship_ready_made_tasks(job: &mut Job, launch: &Launch) -> Result<()> {
     let ready_made = crate::tasks::command_lines();
-    for task in [&mut job.mapper, &mut job.combiner, &mut job.reducer]
-        .into_iter()
-        .flatten()
-    {
+    for task in [&mut job.mapper, &mut job.combiner, &mut job.reducer].into_iter().flatten() {
         let Task::Command(command) = task else {
             continue;
         };
         let words = tabmill::command::split(command);
         if let Some((name, arguments)) = words.split_first()
             && ready_made.iter().any(|known| known.get_name() == name)
-            && !job
-                .files
-                .iter()
-                .any(|entry| entry.rsplit(['/', '#']).next() == Some(name))
+            && !job.files.iter().any(|entry| entry.rsplit(['/', '#']).next() == Some(name))
         {
             *task = launch.task(name)?.args(arguments).into();
         }
@@ -81,9 +75,7 @@ pub fn options_first(arguments: Vec<OsString>) -> Vec<OsString> {
             // `-D` stays among the flags, whose parser knows all of its spellings.
             let short = option.get_short().filter(|&short| short != 'D');
             short.is_some_and(|short| flag == format!("-{short}"))
-                || option
-                    .get_long()
-                    .is_some_and(|long| flag == format!("--{long}"))
+                || option.get_long().is_some_and(|long| flag == format!("--{long}"))
         };
         if let Some(option) = definition.get_arguments().find(named) {
             let value_follows = option.get_action().takes_values() && !text.contains('=');

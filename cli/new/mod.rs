@@ -39,10 +39,7 @@ impl New {
             io::ErrorKind::AlreadyExists => {
                 Error::Failed(format!("{name} already exists; choose another name"))
             }
-            _ => Error::Io {
-                action: format!("cannot create {name}"),
-                cause,
-            },
+            _ => Error::Io { action: format!("cannot create {name}"), cause },
         };
         fs::create_dir(folder).map_err(failed)?;
         if let Err(cause) = write_all(folder, files) {

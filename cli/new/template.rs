@@ -121,9 +121,7 @@ pub fn parser() -> impl TypedValueParser<Value = &'static Template> {
     let names = |template: &Template| PossibleValue::new(template.task).aliases(template.aliases);
     PossibleValuesParser::new(READY_MADE.iter().map(names)).try_map(move |name| {
         let mut templates = READY_MADE.iter();
-        templates
-            .find(|template| names(template).matches(&name, false))
-            .ok_or("no such task")
+        templates.find(|template| names(template).matches(&name, false)).ok_or("no such task")
     })
 }
 
@@ -140,10 +138,7 @@ impl Template {
             ("README.md", fill(include_str!("templates/README.md.in"))),
             ("src/main.rs", self.main.replace(self.task, name)),
             ("sample.txt", self.sample.into()),
-            (
-                "rustfmt.toml",
-                include_str!("../../mappers/rustfmt.toml").into(),
-            ),
+            ("rustfmt.toml", include_str!("../../rustfmt.toml").into()),
             (".gitignore", "/target\n".into()),
         ];
         files.map(|(path, text)| (path.into(), text.into())).into()

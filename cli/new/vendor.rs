@@ -14,10 +14,7 @@ pub fn files() -> Vec<File> {
         // Cargo keeps the entries that the project needs, and drops the rest.
         text("Cargo.lock".into(), include_str!("../../Cargo.lock")),
         text(root.join("Cargo.toml"), &manifest()),
-        text(
-            root.join("LICENSE-APACHE"),
-            include_str!("../../LICENSE-APACHE"),
-        ),
+        text(root.join("LICENSE-APACHE"), include_str!("../../LICENSE-APACHE")),
         text(root.join("LICENSE-MIT"), include_str!("../../LICENSE-MIT")),
     ];
     let mut folders = vec![&SRC];
@@ -42,9 +39,8 @@ fn manifest() -> String {
         name == "features" || name.split('.').any(|part| part == "dependencies")
     });
     // A packaged crate inherits nothing, and then there is no such table.
-    let inherited = tables(include_str!("../../Cargo.toml"), |name| {
-        name == "workspace.dependencies"
-    });
+    let inherited =
+        tables(include_str!("../../Cargo.toml"), |name| name == "workspace.dependencies");
     let inherited = inherited.filter(|line| !line.starts_with("tabmill"));
     let lines: Vec<_> = own.chain(inherited).collect();
     // Cargo is as quiet about a crate from a registry.

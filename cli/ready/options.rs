@@ -22,9 +22,7 @@ pub struct Options<T> {
 impl<T: Parser> Options<T> {
     /// Whether the task has this option.
     pub fn takes(name: &str) -> bool {
-        T::command()
-            .get_arguments()
-            .any(|option| option.get_long() == Some(name))
+        T::command().get_arguments().any(|option| option.get_long() == Some(name))
     }
 
     /// Whether the option was given.
@@ -34,11 +32,7 @@ impl<T: Parser> Options<T> {
 
     /// The option's value, if it was given.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.named
-            .iter()
-            .rfind(|(given, _)| given == name)?
-            .1
-            .as_deref()
+        self.named.iter().rfind(|(given, _)| given == name)?.1.as_deref()
     }
 
     /// Gives options that are spelt `--name` or `--name=value`.
@@ -65,10 +59,7 @@ impl<T: Parser> Options<T> {
             None => format!("--{name}"),
         });
         let dashes = self.positional.iter().any(|value| value.starts_with('-'));
-        named
-            .chain(dashes.then(|| "--".into()))
-            .chain(self.positional.iter().cloned())
-            .collect()
+        named.chain(dashes.then(|| "--".into())).chain(self.positional.iter().cloned()).collect()
     }
 
     /// The task that its executable would make of these arguments.
@@ -84,21 +75,11 @@ impl<T: Parser> Options<T> {
 
 impl<T: Parser> Args for Options<T> {
     fn augment_args(mut job: Command) -> Command {
-        for option in T::command()
-            .get_arguments()
-            .filter(|option| !is_managed(option))
-        {
+        for option in T::command().get_arguments().filter(|option| !is_managed(option)) {
             // One that mapper and reducer share is shown once, and goes to both.
-            if !job
-                .get_arguments()
-                .any(|known| known.get_id() == option.get_id())
-            {
+            if !job.get_arguments().any(|known| known.get_id() == option.get_id()) {
                 // How options combine is checked when the task parses them.
-                let option = option
-                    .clone()
-                    .conflicts_with(Reset)
-                    .requires(Reset)
-                    .group(Reset);
+                let option = option.clone().conflicts_with(Reset).requires(Reset).group(Reset);
                 job = job.arg(option.required_unless_present(Reset).display_order(Reset));
             }
         }
@@ -113,10 +94,7 @@ impl<T: Parser> Args for Options<T> {
 impl<T: Parser> FromArgMatches for Options<T> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let (mut named, mut positional) = (Vec::new(), Vec::new());
-        for option in T::command()
-            .get_arguments()
-            .filter(|option| !is_managed(option))
-        {
+        for option in T::command().get_arguments().filter(|option| !is_managed(option)) {
             let id = option.get_id().as_str();
             if matches.value_source(id) != Some(ValueSource::CommandLine) {
                 continue;
@@ -127,19 +105,13 @@ impl<T: Parser> FromArgMatches for Options<T> {
                     values.ok_or_else(|| clap::Error::new(clap::error::ErrorKind::InvalidUtf8))?;
                 let value = values.join(&option.get_value_delimiter().unwrap_or(' ').to_string());
                 match option.get_long() {
-                    Some(name) => named.push((
-                        name.into(),
-                        option.get_action().takes_values().then_some(value),
-                    )),
+                    Some(name) => named
+                        .push((name.into(), option.get_action().takes_values().then_some(value))),
                     None => positional.push(value),
                 }
             }
         }
-        Ok(Self {
-            named,
-            positional,
-            task: PhantomData,
-        })
+        Ok(Self { named, positional, task: PhantomData })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -148,7 +120,5 @@ impl<T: Parser> FromArgMatches for Options<T> {
 }
 
 fn is_managed(option: &Arg) -> bool {
-    option
-        .get_long()
-        .is_some_and(|name| MANAGED.contains(&name))
+    option.get_long().is_some_and(|name| MANAGED.contains(&name))
 }

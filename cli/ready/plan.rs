@@ -36,10 +36,7 @@ impl Plan {
         let mut job = launch.configure(inputs.into_iter().fold(Job::new(), Job::input))?;
         // Hadoop's default is to fail on a folder inside a folder.
         if !job.settings.keys().any(|name| name.contains("recursive")) {
-            job = job.set(
-                "mapreduce.input.fileinputformat.input.dir.recursive",
-                "true",
-            );
+            job = job.set("mapreduce.input.fileinputformat.input.dir.recursive", "true");
         }
         Ok(Self { job, launch })
     }
@@ -66,12 +63,7 @@ impl Plan {
         }
         // Both engines group by the very fields that are set here, unless a comparator of the
         // user's has Hadoop interleave keys that tie.
-        if !self
-            .job
-            .settings
-            .keys()
-            .any(|name| name.contains("comparator"))
-        {
+        if !self.job.settings.keys().any(|name| name.contains("comparator")) {
             options.set("trust-order", None);
         }
         if key_fields > 1 {
@@ -108,9 +100,6 @@ impl Plan {
     }
 
     fn program<T: Task>(&self, options: &Options<T>) -> Result<Program> {
-        Ok(self
-            .launch
-            .task(T::command().get_name())?
-            .args(options.arguments()))
+        Ok(self.launch.task(T::command().get_name())?.args(options.arguments()))
     }
 }

@@ -11,10 +11,7 @@ use crate::tasks::{CountReducer, FieldMapper, StatsMapper, StatsReducer};
 use crate::view::Labels;
 
 #[derive(Args)]
-#[command(
-    mut_arg("value", only_in("stats")),
-    mut_arg("select", only_in("select"))
-)]
+#[command(mut_arg("value", only_in("stats")), mut_arg("select", only_in("select")))]
 pub struct Count {
     #[command(flatten)]
     mapper: Options<FieldMapper>,
@@ -51,13 +48,7 @@ pub struct Stats {
 impl Stats {
     pub fn execute(self) -> Result<()> {
         let mut plan = Plan::new(self.common)?;
-        let StatsMapper {
-            key,
-            value,
-            stats,
-            rows,
-            ..
-        } = self.mapper.task()?;
+        let StatsMapper { key, value, stats, rows, .. } = self.mapper.task()?;
         let key = key.unwrap_or_default();
         let columns = map_rows(&mut plan, self.mapper, &rows, &key.and(&value))?;
         let (keys, values) = columns.split_at(key.len());
@@ -65,20 +56,12 @@ impl Stats {
         let mut names = key_names(keys);
         let key_fields = names.len();
         for value in values {
-            let prefix = if values.len() > 1 {
-                format!("{value}_")
-            } else {
-                String::new()
-            };
+            let prefix = if values.len() > 1 { format!("{value}_") } else { String::new() };
             names.extend(stats.iter().map(|stat| format!("{prefix}{stat}")));
         }
         let by = self.reducer.get("by").and_then(|by| by.parse().ok());
-        let ranked = stats
-            .iter()
-            .position(|stat| by.as_ref().is_none_or(|by| stat == by));
-        let ranked_by = ranked
-            .filter(|_| self.reducer.has("top"))
-            .map(|stat| key_fields + stat);
+        let ranked = stats.iter().position(|stat| by.as_ref().is_none_or(|by| stat == by));
+        let ranked_by = ranked.filter(|_| self.reducer.has("top")).map(|stat| key_fields + stat);
         plan.reduce(self.reducer, key_fields)?;
         plan.execute(Labels { names, ranked_by })
     }
@@ -113,10 +96,7 @@ impl Select {
         plan.job.reducers = Some(0);
         // Hadoop would add a tab to a row of one field.
         plan.set("stream.map.output", "keyonlytext");
-        plan.execute(Labels {
-            names,
-            ranked_by: None,
-        })
+        plan.execute(Labels { names, ranked_by: None })
     }
 }
 
@@ -124,9 +104,7 @@ impl Select {
 fn only_in(job: &'static str) -> impl Fn(Arg) -> Arg {
     move |option| {
         let suggestion = format!("that is an option of `tabmill {job}`");
-        option
-            .hide(true)
-            .value_parser(UnknownArgumentValueParser::suggest(suggestion))
+        option.hide(true).value_parser(UnknownArgumentValueParser::suggest(suggestion))
     }
 }
 
@@ -163,15 +141,11 @@ fn map_rows<M: Task>(
     }
     plan.launch.max_bad = rows.max_bad;
 
-    let header: Columns = mapper
-        .get("columns")
-        .and_then(|names| names.parse().ok())
-        .unwrap_or_default();
+    let header: Columns =
+        mapper.get("columns").and_then(|names| names.parse().ok()).unwrap_or_default();
     let name = |column: &String| {
-        let numbered = column
-            .parse()
-            .ok()
-            .and_then(|number: usize| header.get(number.checked_sub(1)?));
+        let numbered =
+            column.parse().ok().and_then(|number: usize| header.get(number.checked_sub(1)?));
         numbered.unwrap_or(column).clone()
     };
     plan.map(mapper)?;
@@ -180,11 +154,7 @@ fn map_rows<M: Task>(
 
 /// Without key columns, the key is the word `total`.
 fn key_names(columns: &[String]) -> Vec<String> {
-    if columns.is_empty() {
-        vec!["key".into()]
-    } else {
-        columns.to_vec()
-    }
+    if columns.is_empty() { vec!["key".into()] } else { columns.to_vec() }
 }
 
 fn first_input(plan: &Plan) -> String {

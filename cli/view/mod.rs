@@ -24,11 +24,7 @@ pub struct Labels {
 /// Reports why the command failed. A task's own words come first.
 pub fn failure(error: &Error) {
     let ours = |text: &str| {
-        format!(
-            "{} {}",
-            style("tabmill:").for_stderr().red().bold(),
-            harmless_lines(text)
-        )
+        format!("{} {}", style("tabmill:").for_stderr().red().bold(), harmless_lines(text))
     };
     let text = match error {
         Error::Task { message, context } if context.is_empty() => ours(message),
@@ -64,10 +60,7 @@ fn harmless(bytes: &[u8]) -> String {
 /// Like [`harmless`], but a message keeps its line breaks and tabs.
 fn harmless_lines(message: &str) -> String {
     let line = |line: &str| {
-        let pieces: Vec<_> = line
-            .split('\t')
-            .map(|piece| harmless(piece.as_bytes()))
-            .collect();
+        let pieces: Vec<_> = line.split('\t').map(|piece| harmless(piece.as_bytes())).collect();
         pieces.join("\t")
     };
     message.lines().map(line).collect::<Vec<_>>().join("\n")

@@ -55,21 +55,14 @@ impl Monitor {
             });
         }
         let started = Instant::now();
-        Self {
-            bar,
-            started,
-            quiet,
-        }
+        Self { bar, started, quiet }
     }
 
     pub fn show(&self, event: Event<'_>) {
         match event {
             Event::Progress(Progress { map, reduce }) => {
-                let (phase, done) = if map < 1.0 || reduce == 0.0 {
-                    ("map", map)
-                } else {
-                    ("reduce", reduce)
-                };
+                let (phase, done) =
+                    if map < 1.0 || reduce == 0.0 { ("map", map) } else { ("reduce", reduce) };
                 self.bar.set_prefix(phase);
                 self.bar.set_position((done * BAR_STEPS as f64) as u64);
             }
@@ -93,10 +86,7 @@ impl Monitor {
         }
         let mut summary = format!("Done in {:.2} s", self.started.elapsed().as_secs_f64());
         if let Some(folder) = &outcome.output {
-            summary += &format!(
-                ", output in {}",
-                harmless(folder.as_os_str().as_encoded_bytes())
-            );
+            summary += &format!(", output in {}", harmless(folder.as_os_str().as_encoded_bytes()));
         }
         let mut rows = Vec::new();
         for (group, name, total) in outcome.counters.iter() {

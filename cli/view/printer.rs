@@ -31,11 +31,7 @@ impl<'a> Printer<'a> {
         } else {
             Form::Plain(out)
         };
-        Self {
-            form,
-            header,
-            in_the_way: (!goes_to_file).then_some(monitor),
-        }
+        Self { form, header, in_the_way: (!goes_to_file).then_some(monitor) }
     }
 
     /// Prints what is still held back, such as the header of an empty result.
@@ -51,19 +47,14 @@ impl<'a> Printer<'a> {
         if let Some(monitor) = self.in_the_way.take() {
             monitor.clear();
         }
-        self.header
-            .take()
-            .map_or(Ok(()), |header| self.write_all(header.as_bytes()))
+        self.header.take().map_or(Ok(()), |header| self.write_all(header.as_bytes()))
     }
 }
 
 /// A name comes from the input's header, and so may hold what would end a field or the line.
 fn header_line(names: &[String]) -> String {
-    let escape = |name: &String| {
-        name.replace('\t', r"\t")
-            .replace('\r', r"\r")
-            .replace('\n', r"\n")
-    };
+    let escape =
+        |name: &String| name.replace('\t', r"\t").replace('\r', r"\r").replace('\n', r"\n");
     names.iter().map(escape).collect::<Vec<_>>().join("\t") + "\n"
 }
 

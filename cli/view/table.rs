@@ -46,43 +46,25 @@ impl Column {
     }
 
     fn width(&self) -> usize {
-        if self.has_text {
-            self.widest
-        } else {
-            self.widest.max(self.whole + self.fraction)
-        }
+        if self.has_text { self.widest } else { self.widest.max(self.whole + self.fraction) }
     }
 
     fn pad(&self, cell: &str) -> String {
         let room = " ".repeat(self.width().saturating_sub(width(cell)));
-        if self.has_text {
-            format!("{cell}{room}")
-        } else {
-            format!("{room}{cell}")
-        }
+        if self.has_text { format!("{cell}{room}") } else { format!("{room}{cell}") }
     }
 
     fn pad_value(&self, cell: &str) -> String {
-        let after = if self.has_text {
-            0
-        } else {
-            self.fraction.saturating_sub(at_point(cell).1.len())
-        };
+        let after =
+            if self.has_text { 0 } else { self.fraction.saturating_sub(at_point(cell).1.len()) };
         self.pad(&format!("{cell}{:after$}", ""))
     }
 }
 
 impl<W: Write> Table<W> {
     pub fn new(out: W, mut labels: Labels, screen_width: usize) -> Self {
-        labels.names = labels
-            .names
-            .iter()
-            .map(|name| harmless(name.as_bytes()))
-            .collect();
-        let column = |name: &String| Column {
-            widest: width(name),
-            ..Column::default()
-        };
+        labels.names = labels.names.iter().map(|name| harmless(name.as_bytes())).collect();
+        let column = |name: &String| Column { widest: width(name), ..Column::default() };
         Self {
             columns: labels.names.iter().map(column).collect(),
             out,
@@ -118,8 +100,7 @@ impl<W: Write> Table<W> {
     fn end_row(&mut self) {
         let line = mem::take(&mut self.unfinished_line);
         let row: Row = line.split(|&byte| byte == b'\t').map(harmless).collect();
-        self.columns
-            .resize(self.columns.len().max(row.len()), Column::default());
+        self.columns.resize(self.columns.len().max(row.len()), Column::default());
         for (column, cell) in self.columns.iter_mut().zip(&row) {
             column.admit(cell);
         }
@@ -145,24 +126,17 @@ impl<W: Write> Table<W> {
 
     fn line(&self, row: &Row, pad: fn(&Column, &str) -> String) -> String {
         let cells = self.columns.iter().zip(row);
-        cells
-            .map(|(column, cell)| pad(column, cell) + GAP)
-            .collect()
+        cells.map(|(column, cell)| pad(column, cell) + GAP).collect()
     }
 
     fn score(&self, row: &Row) -> f64 {
         let cell = self.labels.ranked_by.and_then(|column| row.get(column));
-        cell.and_then(|cell| number(cell))
-            .map_or(0.0, |score| score.max(0.0))
+        cell.and_then(|cell| number(cell)).map_or(0.0, |score| score.max(0.0))
     }
 
     fn bar(&self, row: &Row) -> String {
         const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-        let used: usize = self
-            .columns
-            .iter()
-            .map(|column| column.width() + GAP.len())
-            .sum();
+        let used: usize = self.columns.iter().map(|column| column.width() + GAP.len()).sum();
         let room = self.screen_width.saturating_sub(used + 1).min(LONGEST_BAR);
         let eighths = (self.score(row) / self.peak * (room * 8) as f64).ceil() as usize;
         "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
@@ -191,26 +165,15 @@ mod tests {
         let names = names.iter().map(|&name| name.into()).collect();
         let mut out = Vec::new();
         let mut table = Table::new(&mut out, Labels { names, ranked_by }, screen_width);
-        result
-            .as_bytes()
-            .chunks(2)
-            .for_each(|piece| table.push(piece).unwrap());
+        result.as_bytes().chunks(2).for_each(|piece| table.push(piece).unwrap());
         table.finish().unwrap();
         console::strip_ansi_codes(str::from_utf8(&out).unwrap()).into()
     }
 
     #[test]
     fn aligns_wide_characters_and_decimal_points() {
-        let table = render(
-            &["city", "mean"],
-            None,
-            80,
-            "東京都\t1.25\nOslo\t10\n\x1b\t\\N\n",
-        );
-        assert_eq!(
-            table,
-            "city     mean\n東京都   1.25\nOslo    10\n\\x1b    \\N\n"
-        );
+        let table = render(&["city", "mean"], None, 80, "東京都\t1.25\nOslo\t10\n\x1b\t\\N\n");
+        assert_eq!(table, "city     mean\n東京都   1.25\nOslo    10\n\\x1b    \\N\n");
     }
 
     #[test]

@@ -10,10 +10,7 @@ use crate::Result;
 use crate::error::Context;
 
 /// What a signal would leave behind. Things are made under the lock, so none can slip past.
-static LIVE: Mutex<Live> = Mutex::new(Live {
-    processes: Vec::new(),
-    folders: Vec::new(),
-});
+static LIVE: Mutex<Live> = Mutex::new(Live { processes: Vec::new(), folders: Vec::new() });
 
 struct Live {
     processes: Vec<u32>,

@@ -10,8 +10,7 @@ pub const HEAD_SIZE: usize = 1 << 20;
 
 /// Whether a file's start can hold no header: it has only blanks and the bytes of byte order marks.
 pub(crate) fn is_blank(head: &[u8]) -> bool {
-    head.iter()
-        .all(|byte| b" \t\r\n\0\xEF\xBB\xBF\xFE\xFF".contains(byte))
+    head.iter().all(|byte| b" \t\r\n\0\xEF\xBB\xBF\xFE\xFF".contains(byte))
 }
 
 /// Somewhere to run a [`Job`].

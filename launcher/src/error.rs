@@ -56,9 +56,6 @@ pub(crate) trait Context<T> {
 
 impl<T> Context<T> for io::Result<T> {
     fn cannot(self, verb: &str, object: impl Display) -> Result<T> {
-        self.map_err(|cause| Error::Io {
-            action: format!("cannot {verb} {object}"),
-            cause,
-        })
+        self.map_err(|cause| Error::Io { action: format!("cannot {verb} {object}"), cause })
     }
 }

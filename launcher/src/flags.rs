@@ -102,8 +102,6 @@ fn count(text: &str) -> Result<usize> {
 fn assignment(flag: &str, text: &str) -> Result<(String, String)> {
     match text.split_once('=') {
         Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
-        _ => Err(Error::Usage(format!(
-            "-{flag} needs NAME=VALUE, not {text:?}"
-        ))),
+        _ => Err(Error::Usage(format!("-{flag} needs NAME=VALUE, not {text:?}"))),
     }
 }

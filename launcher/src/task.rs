@@ -62,10 +62,7 @@ impl Program {
 
     /// An executable that uses the `tabmill` crate.
     pub fn tabmill(path: impl Into<PathBuf>) -> Self {
-        Self {
-            built_on_tabmill: true,
-            ..Self::new(path)
-        }
+        Self { built_on_tabmill: true, ..Self::new(path) }
     }
 
     /// Adds arguments.

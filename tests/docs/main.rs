@@ -12,10 +12,7 @@ use std::fs;
 fn commands_print_what_the_pages_show() {
     let entries =
         [page::root(), &page::root().join("docs")].map(|folder| fs::read_dir(folder).unwrap());
-    let paths = entries
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.unwrap().path());
+    let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path());
     let mut checked = 0;
     for path in paths.filter(|path| path.extension().is_some_and(|suffix| suffix == "md")) {
         println!("{}", path.display());

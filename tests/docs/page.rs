@@ -31,10 +31,7 @@ pub fn examples(path: &Path) -> Vec<Example> {
             steps.map(Example::parse).collect::<Vec<_>>()
         })
     });
-    blocks
-        .filter(|block| block.iter().any(|example| !example.shown.is_empty()))
-        .flatten()
-        .collect()
+    blocks.filter(|block| block.iter().any(|example| !example.shown.is_empty())).flatten().collect()
 }
 
 /// A scratch folder with links to all that is at the top of the checkout, and a copy of docs/samples.
@@ -52,10 +49,7 @@ impl Example {
         let mut ends = step.match_indices('\n').map(|(at, _)| at);
         let end = ends.find(|&at| !step[..at].ends_with('\\'));
         let (command, shown) = step.split_at(end.unwrap_or(step.len()));
-        Self {
-            command: command.into(),
-            shown: shown.trim_matches('\n').into(),
-        }
+        Self { command: command.into(), shown: shown.trim_matches('\n').into() }
     }
 
     /// Whether the command names Hadoop itself.

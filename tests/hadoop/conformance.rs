@@ -124,12 +124,7 @@ fn agree(flags: &str) {
 
 fn both_fail(flags: &str) {
     for outcome in run_both(&fixtures(), flags) {
-        assert!(
-            matches!(outcome.code, Some(1 | 2 | 5)),
-            "{:?}: {}",
-            outcome.code,
-            outcome.stderr
-        );
+        assert!(matches!(outcome.code, Some(1 | 2 | 5)), "{:?}: {}", outcome.code, outcome.stderr);
     }
 }
 
@@ -137,10 +132,7 @@ fn run_both(dir: &Workdir, flags: &str) -> [crate::support::Outcome; 2] {
     let streaming = r#""$HADOOP" jar "$JAR" -D mapreduce.client.progressmonitor.pollinterval=50"#;
     [(streaming, "hadoop"), ("tabmill run", "local")].map(|(command, output)| {
         dir.command("sh")
-            .args([
-                "-c",
-                &format!("{PRELUDE}{command} {flags} -output {output}"),
-            ])
+            .args(["-c", &format!("{PRELUDE}{command} {flags} -output {output}")])
             .env("HADOOP", hadoop_home().join("bin/hadoop"))
             .env("JAR", hadoop_jar("tools/lib", "hadoop-streaming"))
             .env("LC_ALL", "C")
@@ -150,10 +142,7 @@ fn run_both(dir: &Workdir, flags: &str) -> [crate::support::Outcome; 2] {
 
 /// Each file in an output folder, but for Hadoop's checksums. Compressors differ, so gzip is undone.
 fn contents(dir: &Workdir, folder: &str) -> Vec<(String, String)> {
-    let names = dir
-        .list(folder)
-        .into_iter()
-        .filter(|name| !name.ends_with(".crc"));
+    let names = dir.list(folder).into_iter().filter(|name| !name.ends_with(".crc"));
     let read = |name: String| {
         let path = format!("{folder}/{name}");
         let bytes = match name.ends_with(".gz") {
@@ -178,11 +167,7 @@ fn fixtures() -> Workdir {
         let mut text = String::new();
         for position in 1..=lines * 12 {
             text.push_str(syllables[random(syllables.len())]);
-            text.push_str(if position % 12 == 0 {
-                "\n"
-            } else {
-                ["", " "][random(2)]
-            });
+            text.push_str(if position % 12 == 0 { "\n" } else { ["", " "][random(2)] });
         }
         dir.write(name, text);
     }

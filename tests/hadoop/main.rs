@@ -22,8 +22,5 @@ fn assert_cluster_is_up() {
 
     let dir = support::Workdir::new();
     let file_system = dir.hadoop().args(["fs", "-df"]).run().text();
-    assert!(
-        file_system.contains("hdfs://"),
-        "run this test under `scripts/test-hadoop cluster`"
-    );
+    assert!(file_system.contains("hdfs://"), "run this test under `scripts/test-hadoop cluster`");
 }

@@ -11,45 +11,23 @@ fn inputs() -> Workdir {
     let (mut text, mut log, mut events) = (String::new(), String::new(), String::new());
     let mut csv = String::from("Objects moved this year\nid;from city;to;km\n");
     for row in 0..900 {
-        let city = [
-            "Oslo",
-            "São Paulo",
-            "東京",
-            "it's \"here\"",
-            "",
-            "a\tb",
-            "a",
-        ][row % 7];
+        let city = ["Oslo", "São Paulo", "東京", "it's \"here\"", "", "a\tb", "a"][row % 7];
         let (to, user) = (["OSL", "GRU", "HND"][row % 3], row % 41);
-        let km = if row % 11 == 0 {
-            "NA".into()
-        } else {
-            format!("{}.{}", row * 37 % 1000, row % 10)
-        };
-        writeln!(
-            text,
-            "using System.N{user}; // The {city} word{},{to}",
-            row % 97
-        )
-        .unwrap();
+        let km =
+            if row % 11 == 0 { "NA".into() } else { format!("{}.{}", row * 37 % 1000, row % 10) };
+        writeln!(text, "using System.N{user}; // The {city} word{},{to}", row % 97).unwrap();
         writeln!(csv, "{row};\"{}\";{to};{km}", city.replace('"', "\"\"")).unwrap();
         writeln!(log, "GET /page/{user} {} {km}", 200 + row % 3).unwrap();
         writeln!(events, r#"{{"user":"u{user}","cart":{{"total":{row}.5}}}}"#).unwrap();
     }
     let dir = Workdir::new();
     dir.write("text/a, b.cs", &text);
-    dir.write(
-        "text/deeper/more.cs",
-        b"using System;\r\n\xff\xfe no \0 final newline",
-    );
+    dir.write("text/deeper/more.cs", b"using System;\r\n\xff\xfe no \0 final newline");
     dir.write("text/.hidden/skipped.cs", "using Skipped;\n");
     dir.write("trips.csv", &csv);
     dir.write("access.log", log);
     dir.write("events.jsonl", events);
-    dir.write(
-        "air ports.csv",
-        "code,airport\nOSL,Gardermoen\nGRU,Guarulhos\n",
-    );
+    dir.write("air ports.csv", "code,airport\nOSL,Gardermoen\nGRU,Guarulhos\n");
     dir
 }
 
@@ -62,10 +40,8 @@ fn on_hadoop<'a>(job: &[&'a str]) -> Vec<&'a str> {
 fn same_parts(job: &[&str]) {
     let dir = inputs();
     let job = [job, &SMALL_SPLITS, &["--reducers", "3"]].concat();
-    dir.tabmill(&[&job[..], &["--output", "local"]].concat())
-        .text();
-    dir.tabmill(&[&on_hadoop(&job)[..], &["--output", "hadoop"]].concat())
-        .text();
+    dir.tabmill(&[&job[..], &["--output", "local"]].concat()).text();
+    dir.tabmill(&[&on_hadoop(&job)[..], &["--output", "hadoop"]].concat()).text();
     let parts = dir.parts("local");
     assert_eq!(parts.len(), 3);
     assert!(parts.iter().filter(|(_, part)| !part.is_empty()).count() > 1);
@@ -79,14 +55,7 @@ fn same_print(job: &[&str], lines: usize) {
     let job = [job, &SMALL_SPLITS, &["--reducers", "3", "--print-header"]].concat();
     let local = dir.tabmill(&job).text();
     assert_eq!(local.lines().count(), 1 + lines, "{local}");
-    assert_eq!(
-        local,
-        dir.command("tabmill")
-            .args(on_hadoop(&job))
-            .env("LC_ALL", "C")
-            .run()
-            .text()
-    );
+    assert_eq!(local, dir.command("tabmill").args(on_hadoop(&job)).env("LC_ALL", "C").run().text());
 }
 
 #[test]
@@ -104,15 +73,7 @@ fn wordcount_top() {
 #[test]
 #[ignore = "needs Hadoop"]
 fn regex() {
-    same_print(
-        &[
-            "regex",
-            "--group=1",
-            r#"The (東京|it's "here"|São \w+|a\tb)"#,
-            "text",
-        ],
-        4,
-    );
+    same_print(&["regex", "--group=1", r#"The (東京|it's "here"|São \w+|a\tb)"#, "text"], 4);
 }
 
 #[test]
@@ -131,16 +92,10 @@ fn count_by_named_columns() {
 #[ignore = "needs Hadoop"]
 fn the_columns_are_read_from_the_first_file_that_has_any() {
     let dir = inputs();
-    dir.sh("mkdir zipped; touch zipped/0; gzip <trips.csv >zipped/1.gz")
-        .text();
+    dir.sh("mkdir zipped; touch zipped/0; gzip <trips.csv >zipped/1.gz").text();
     for input in ["trips.csv", "zipped"] {
-        let command = dir
-            .tabmill(&["count", "--dry-run", "--key", "to", input])
-            .text();
-        assert!(
-            command.contains("--columns=id,from%20city,to,km"),
-            "{command}"
-        );
+        let command = dir.tabmill(&["count", "--dry-run", "--key", "to", input]).text();
+        assert!(command.contains("--columns=id,from%20city,to,km"), "{command}");
     }
 }
 
@@ -155,16 +110,7 @@ fn count_rows() {
 fn stats_by_two_columns() {
     let stats = "count,sum,mean,stddev,median,distinct,missing,approx-p90";
     same_print(
-        &[
-            "stats",
-            "--key",
-            "from city,to",
-            "--value",
-            "km,id",
-            "--stats",
-            stats,
-            "trips.csv",
-        ],
+        &["stats", "--key", "from city,to", "--value", "km,id", "--stats", stats, "trips.csv"],
         21,
     );
 }
@@ -172,38 +118,16 @@ fn stats_by_two_columns() {
 #[test]
 #[ignore = "needs Hadoop"]
 fn stats_in_total() {
-    same_print(
-        &["stats", "--value", "km", "--stats", "sum", "trips.csv"],
-        1,
-    );
+    same_print(&["stats", "--value", "km", "--stats", "sum", "trips.csv"], 1);
 }
 
 #[test]
 #[ignore = "needs Hadoop"]
 fn stats_ranked_through_a_lookup() {
-    let lookup = [
-        "--lookup",
-        "air ports.csv",
-        "--on",
-        "to",
-        "--key",
-        "airport",
-    ];
+    let lookup = ["--lookup", "air ports.csv", "--on", "to", "--key", "airport"];
     same_print(
-        &[
-            &[
-                "stats",
-                "--value",
-                "km",
-                "--top",
-                "2",
-                "--by",
-                "mean",
-                "trips.csv",
-            ],
-            &lookup[..],
-        ]
-        .concat(),
+        &[&["stats", "--value", "km", "--top", "2", "--by", "mean", "trips.csv"], &lookup[..]]
+            .concat(),
         2,
     );
 }
@@ -248,38 +172,19 @@ fn select() {
 #[test]
 #[ignore = "needs Hadoop"]
 fn select_from_nested_folders() {
-    same_print(
-        &[
-            "select",
-            "--format",
-            "words",
-            "--select",
-            "2",
-            "text",
-            "access.log",
-        ],
-        1802,
-    );
+    same_print(&["select", "--format", "words", "--select", "2", "text", "access.log"], 1802);
 }
 
 #[test]
 #[ignore = "needs Hadoop"]
 fn select_into_part_files() {
     let dir = inputs();
-    let job = [
-        &["select", "--select", "km,from city", "trips.csv"],
-        &SMALL_SPLITS[..],
-    ]
-    .concat();
-    dir.tabmill(&[&on_hadoop(&job)[..], &["--output", "out"]].concat())
-        .text();
+    let job = [&["select", "--select", "km,from city", "trips.csv"], &SMALL_SPLITS[..]].concat();
+    dir.tabmill(&[&on_hadoop(&job)[..], &["--output", "out"]].concat()).text();
     let parts = dir.parts("out");
     assert!(parts.len() > 1);
     let sorted = |text: Vec<u8>| {
-        let mut lines: Vec<_> = text
-            .split(|&byte| byte == b'\n')
-            .map(<[u8]>::to_vec)
-            .collect();
+        let mut lines: Vec<_> = text.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect();
         lines.sort();
         lines
     };
@@ -295,10 +200,7 @@ fn stats_on_hdfs_and_yarn() {
     dir.write("trips/_schema", "not a header\n");
     dir.write("trips/0.csv", "");
     dir.write("trips/1.csv", dir.read("trips.csv"));
-    dir.hadoop()
-        .args(["fs", "-put", "trips", "trips"])
-        .run()
-        .text();
+    dir.hadoop().args(["fs", "-put", "trips", "trips"]).run().text();
     let mut job = vec![
         "stats",
         "--key",

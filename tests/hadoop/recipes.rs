@@ -10,9 +10,7 @@ const PAGE: &str = include_str!("../../docs/hive-and-spark.md");
 /// that follows it.
 fn check(language: &str, expected_recipes: usize, run: impl Fn(&Workdir, &str) -> String) {
     let fenced = PAGE.split("```").skip(1).step_by(2);
-    let blocks: Vec<_> = fenced
-        .map(|block| block.split_once('\n').unwrap())
-        .collect();
+    let blocks: Vec<_> = fenced.map(|block| block.split_once('\n').unwrap()).collect();
     let dir = Workdir::new();
     let mut recipes = 0;
     for pair in blocks.windows(2) {
@@ -34,11 +32,7 @@ fn hive() {
     let home = env::var_os("HIVE_HOME").expect("run this test through `scripts/test --hive`");
     check("sql", 3, |dir, recipe| {
         let mut hive = dir.command(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/test-hive"));
-        hive.arg("run")
-            .arg(&home)
-            .arg(dir.write("recipe.sql", recipe))
-            .run()
-            .text()
+        hive.arg("run").arg(&home).arg(dir.write("recipe.sql", recipe)).run().text()
     });
 }
 
@@ -47,15 +41,8 @@ fn hive() {
 fn spark() {
     check("python", 1, |dir, recipe| {
         let mut spark = dir.command("spark-submit");
-        spark
-            .env("SPARK_LOCAL_IP", "127.0.0.1")
-            .args(["--master", "local[2]"]);
-        spark.args([
-            "-c",
-            "spark.driver.host=127.0.0.1",
-            "-c",
-            "spark.ui.enabled=false",
-        ]);
+        spark.env("SPARK_LOCAL_IP", "127.0.0.1").args(["--master", "local[2]"]);
+        spark.args(["-c", "spark.driver.host=127.0.0.1", "-c", "spark.ui.enabled=false"]);
         spark.arg(dir.write("recipe.py", recipe)).run().text()
     });
 }

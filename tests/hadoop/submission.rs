@@ -39,21 +39,14 @@ fn a_missing_hadoop_is_explained() {
             "-mapper",
             "cat",
         ]);
-        command
-            .env("HADOOP_HOME", dir.root())
-            .env_remove("HADOOP_STREAMING_JAR");
+        command.env("HADOOP_HOME", dir.root()).env_remove("HADOOP_STREAMING_JAR");
         command
     };
-    tabmill()
-        .run()
-        .fails(1, &["cannot find Hadoop", "HADOOP_HOME", "--engine local"]);
+    tabmill().run().fails(1, &["cannot find Hadoop", "HADOOP_HOME", "--engine local"]);
 
     script(&dir, "bin/hadoop", "exec no-such-java");
     let jar = dir.write("streaming.jar", "");
-    tabmill()
-        .env("HADOOP_STREAMING_JAR", jar)
-        .run()
-        .fails(1, &["exit code 127", "JAVA_HOME"]);
+    tabmill().env("HADOOP_STREAMING_JAR", jar).run().fails(1, &["exit code 127", "JAVA_HOME"]);
 }
 
 #[test]
@@ -78,32 +71,12 @@ fn awkward_text_arrives_whole_and_the_printed_command_does_the_same() {
     dir.write("-in, [1] $(touch pwned) é", "line\n");
     dir.write("one dir/side", "first");
     dir.write("two/side", "second");
-    script(
-        &dir,
-        "tools/show",
-        r#"printf '%s|' "$(cat)" "$1" "$GREETING" "$my_word" "$(cat a b)""#,
-    );
+    script(&dir, "tools/show", r#"printf '%s|' "$(cat)" "$1" "$GREETING" "$my_word" "$(cat a b)""#);
     let mapper = format!("show '{AWKWARD}'");
     let flags = |output| {
-        let mut flags = vec![
-            "--input=-in{\\,} \\[1\\] $(touch pwned) é",
-            "-output",
-            output,
-        ];
-        flags.extend([
-            "-files",
-            "one dir/side#a,two/side#b,tools/show",
-            "-mapper",
-            &mapper,
-        ]);
-        flags.extend([
-            "-cmdenv",
-            "GREETING=hello there",
-            "-D",
-            "my.word=süß",
-            "-reducer",
-            "NONE",
-        ]);
+        let mut flags = vec!["--input=-in{\\,} \\[1\\] $(touch pwned) é", "-output", output];
+        flags.extend(["-files", "one dir/side#a,two/side#b,tools/show", "-mapper", &mapper]);
+        flags.extend(["-cmdenv", "GREETING=hello there", "-D", "my.word=süß", "-reducer", "NONE"]);
         flags
     };
     let expected = format!("line|{AWKWARD}|hello there|süß|firstsecond|\t\n");
@@ -122,11 +95,7 @@ fn awkward_text_arrives_whole_and_the_printed_command_does_the_same() {
 #[ignore = "needs Hadoop"]
 fn a_printed_result_is_in_key_order_and_counters_follow() {
     let dir = Workdir::new();
-    script(
-        &dir,
-        "map",
-        "cat; echo reporter:counter:Mine,Runs,1 >&2; echo just saying >&2",
-    );
+    script(&dir, "map", "cat; echo reporter:counter:Mine,Runs,1 >&2; echo just saying >&2");
     let mut command = dir.command("tabmill");
     command.args([
         "run",
@@ -141,20 +110,10 @@ fn a_printed_result_is_in_key_order_and_counters_follow() {
     ]);
     let outcome = command.feed("é\t5\na\x01\t2\nb\t3\na\t1\nc\t4\nB\t0\n");
     assert_eq!(outcome.text(), "B\t0\na\t1\na\x01\t2\nb\t3\nc\t4\né\t5\n");
-    assert!(
-        !outcome.stderr.contains("Spilled Records"),
-        "{}",
-        outcome.stderr
-    );
-    outcome.fails(
-        0,
-        &["1  Mine: Runs", "6  Map input records", "\njust saying\n"],
-    );
+    assert!(!outcome.stderr.contains("Spilled Records"), "{}", outcome.stderr);
+    outcome.fails(0, &["1  Mine: Runs", "6  Map input records", "\njust saying\n"]);
 
-    let scratch = outcome
-        .stderr
-        .split_whitespace()
-        .find_map(|word| word.strip_suffix("/result"));
+    let scratch = outcome.stderr.split_whitespace().find_map(|word| word.strip_suffix("/result"));
     assert!(!fs::exists(scratch.unwrap()).unwrap());
 }
 
@@ -166,11 +125,7 @@ fn secrets_reach_the_task_but_not_the_log() {
     let secrets = ["-D", "db.password=hunter2", "-cmdenv", "API_KEY=hunter3"];
     let outcome = run(
         &dir,
-        &[
-            &["-input", "in", "-mapper", "printenv db_password API_KEY"],
-            &secrets[..],
-        ]
-        .concat(),
+        &[&["-input", "in", "-mapper", "printenv db_password API_KEY"], &secrets[..]].concat(),
     );
     assert_eq!(outcome.text(), "hunter2\t\nhunter3\t\n");
     assert!(
@@ -207,10 +162,7 @@ fn a_printed_map_only_result_is_in_input_order() {
         "-D",
         "fs.local.block.size=2",
     ];
-    assert_eq!(
-        run(&dir, &flags).text(),
-        "1\t\n2\t\n3\t\n4\t\n5\t\n6\t\n1\t\n"
-    );
+    assert_eq!(run(&dir, &flags).text(), "1\t\n2\t\n3\t\n4\t\n5\t\n6\t\n1\t\n");
 }
 
 #[test]
@@ -219,18 +171,9 @@ fn a_failed_task_speaks_first_and_leaves_no_output() {
     let dir = Workdir::new();
     dir.write("in", "line\n".repeat(200_000));
     script(&dir, "fail", r"printf 'no \033good\n' >&2; exit 3");
-    let outcome = run(
-        &dir,
-        &[
-            "--quiet", "-input", "in", "-output", "out", "-mapper", "./fail",
-        ],
-    );
+    let outcome = run(&dir, &["--quiet", "-input", "in", "-output", "out", "-mapper", "./fail"]);
     outcome.fails(1, &["exit code 3"]);
-    assert!(
-        outcome.stderr.starts_with("no \\x1bgood\ntabmill: "),
-        "{}",
-        outcome.stderr
-    );
+    assert!(outcome.stderr.starts_with("no \\x1bgood\ntabmill: "), "{}", outcome.stderr);
     assert_eq!(dir.list("."), ["fail", "in"]);
 }
 
@@ -261,15 +204,10 @@ fn programs_that_a_bare_node_cannot_run_are_named() {
         "-mapper",
         "map.py",
     ];
-    let warnings = [
-        "Windows line endings",
-        "needs no-such-python on every node",
-        "ls: linked dynamically",
-    ];
-    run(&dir, &flags).fails(
-        1,
-        &[&warnings[..], &["exit code 127", "not found on the node"]].concat(),
-    );
+    let warnings =
+        ["Windows line endings", "needs no-such-python on every node", "ls: linked dynamically"];
+    run(&dir, &flags)
+        .fails(1, &[&warnings[..], &["exit code 127", "not found on the node"]].concat());
 }
 
 #[test]
@@ -279,16 +217,7 @@ fn a_file_that_would_hide_a_shipped_one_stops_the_job() {
     dir.write("in", "line\n");
     dir.write("side", "stale\n");
     dir.write("new/side", "fresh\n");
-    let flags = [
-        "-input",
-        "in",
-        "-output",
-        "out",
-        "-files",
-        "new/side",
-        "-mapper",
-        "cat - side",
-    ];
+    let flags = ["-input", "in", "-output", "out", "-files", "new/side", "-mapper", "cat - side"];
     run(&dir, &flags).fails(1, &["./side instead of the shipped file"]);
     assert_eq!(dir.list("."), ["in", "new", "side"]);
 }
@@ -297,24 +226,10 @@ fn a_file_that_would_hide_a_shipped_one_stops_the_job() {
 fn interrupt(dir: &Workdir, input: &str, output: &str, cue: &str) -> String {
     script(dir, "tools/hang", "seq 100 >&2; exec sleep 600");
     let mut command = dir.command("tabmill");
-    command.args([
-        "run", "--engine", "hadoop", "-input", input, "-output", output,
-    ]);
-    command.args([
-        "-files",
-        "tools/hang",
-        "-mapper",
-        "hang",
-        "-D",
-        "any=thing",
-        "-verbose",
-    ]);
+    command.args(["run", "--engine", "hadoop", "-input", input, "-output", output]);
+    command.args(["-files", "tools/hang", "-mapper", "hang", "-D", "any=thing", "-verbose"]);
     let java_files = format!("-Djava.io.tmpdir={}", dir.path("tools").display());
-    let mut child = command
-        .env("HADOOP_OPTS", java_files)
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut child = command.env("HADOOP_OPTS", java_files).stderr(Stdio::piped()).spawn().unwrap();
     let mut stderr = BufReader::new(child.stderr.take().unwrap());
     let mut said = String::new();
     while !said.contains(cue) {
@@ -341,10 +256,7 @@ mod yarn {
     use super::*;
 
     fn put(dir: &Workdir, name: &str) {
-        dir.hadoop()
-            .args(["fs", "-put", "-", name])
-            .feed("line\n")
-            .text();
+        dir.hadoop().args(["fs", "-put", "-", name]).feed("line\n").text();
     }
 
     fn exists(dir: &Workdir, name: &str) -> bool {
@@ -359,28 +271,13 @@ mod yarn {
         dir.write("one dir/side", "first");
         dir.write("two/side", "second");
         script(&dir, "fail", r#"echo "$(cat a b) $my_word $1" >&2; exit 3"#);
-        let mut flags = vec![
-            "--quiet", "-input", "failing", "-output", "failed", "-mapper", "fail é",
-        ];
-        flags.extend([
-            "-files",
-            "fail,one dir/side#a,two/side#b",
-            "-D",
-            "my.word=süß",
-        ]);
-        flags.extend([
-            "-D",
-            "mapreduce.map.maxattempts=1",
-            "-D",
-            "mapreduce.job.maps=1",
-        ]);
+        let mut flags =
+            vec!["--quiet", "-input", "failing", "-output", "failed", "-mapper", "fail é"];
+        flags.extend(["-files", "fail,one dir/side#a,two/side#b", "-D", "my.word=süß"]);
+        flags.extend(["-D", "mapreduce.map.maxattempts=1", "-D", "mapreduce.job.maps=1"]);
         let outcome = run(&dir, &flags);
         outcome.fails(1, &["yarn logs -applicationId application_"]);
-        assert!(
-            outcome.stderr.starts_with("firstsecond süß é\ntabmill: "),
-            "{}",
-            outcome.stderr
-        );
+        assert!(outcome.stderr.starts_with("firstsecond süß é\ntabmill: "), "{}", outcome.stderr);
         assert!(!exists(&dir, "failed"));
     }
 
@@ -390,18 +287,8 @@ mod yarn {
         let dir = Workdir::new();
         put(&dir, "endless");
         let said = interrupt(&dir, "endless", "cancelled", "map 0% reduce 0%");
-        let application = said
-            .split_once("Killing ")
-            .unwrap()
-            .1
-            .lines()
-            .next()
-            .unwrap();
-        let status = dir
-            .hadoop()
-            .args(["application", "-status", application])
-            .run()
-            .text();
+        let application = said.split_once("Killing ").unwrap().1.lines().next().unwrap();
+        let status = dir.hadoop().args(["application", "-status", application]).run().text();
         assert!(status.contains("State : KILLED"), "{status}");
         assert!(!exists(&dir, "cancelled"));
     }

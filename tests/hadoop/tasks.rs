@@ -11,20 +11,14 @@ fn streaming(dir: &Workdir, settings: &[&str], flags: &[&str], input: impl AsRef
     files.dedup();
     let mut command = dir.streaming();
     command.args(settings.iter().flat_map(|setting| ["-D", setting]));
-    command
-        .args(["-files", &files.join(","), "-input", "in", "-output", "out"])
-        .args(flags)
-        .run()
+    command.args(["-files", &files.join(","), "-input", "in", "-output", "out"]).args(flags).run()
 }
 
 #[track_caller]
 fn gives(mapper: &str, reducer: &str, input: &str, expected: &str) {
     let dir = Workdir::new();
     streaming(&dir, &[], &["-mapper", mapper, "-reducer", reducer], input).text();
-    assert_eq!(
-        String::from_utf8(dir.read("out/part-00000")).unwrap(),
-        expected
-    );
+    assert_eq!(String::from_utf8(dir.read("out/part-00000")).unwrap(), expected);
 }
 
 mod classic_jobs {
@@ -48,70 +42,40 @@ mod classic_jobs {
     #[test]
     #[ignore = "needs Hadoop"]
     fn namespaces() {
-        gives(
-            "namespace-mapper",
-            "count-reducer",
-            C_SHARP,
-            "System\t2\nSystem.Linq\t1\n",
-        );
+        gives("namespace-mapper", "count-reducer", C_SHARP, "System\t2\nSystem.Linq\t1\n");
     }
 
     #[test]
     #[ignore = "needs Hadoop"]
     fn using_directives_by_pattern() {
         let mapper = r"regex-mapper '(using)\s[A-za-z0-9_\.]*\;'";
-        gives(
-            mapper,
-            "count-reducer",
-            C_SHARP,
-            "using System.Linq;\t1\nusing System;\t2\n",
-        );
+        gives(mapper, "count-reducer", C_SHARP, "using System.Linq;\t1\nusing System;\t2\n");
     }
 
     #[test]
     #[ignore = "needs Hadoop"]
     fn cat_into_wc() {
-        gives(
-            "cat-mapper",
-            "wc-reducer --lines --words",
-            "a b\n\nc\td e\n",
-            "3\t5\n",
-        );
+        gives("cat-mapper", "wc-reducer --lines --words", "a b\n\nc\td e\n", "3\t5\n");
     }
 
     #[test]
     #[ignore = "needs Hadoop"]
     fn third_field_of_a_quoted_csv() {
         let input = "1,\"Smith, J\",red\n2,Jones,\"dark, \"\"blue\"\"\"\n3,\"\",red\n";
-        gives(
-            "field-mapper --key 3",
-            "count-reducer",
-            input,
-            "dark, \"blue\"\t1\nred\t2\n",
-        );
+        gives("field-mapper --key 3", "count-reducer", input, "dark, \"blue\"\t1\nred\t2\n");
     }
 
     #[test]
     #[ignore = "needs Hadoop"]
     fn bare_keys() {
-        gives(
-            "cat-mapper",
-            "count-reducer",
-            "red\nblue\nred\n",
-            "blue\t1\nred\t2\n",
-        );
+        gives("cat-mapper", "count-reducer", "red\nblue\nred\n", "blue\t1\nred\t2\n");
     }
 
     #[test]
     #[ignore = "needs Hadoop"]
     fn sums_of_lists() {
         let reducer = "stats-reducer --list --stats sum --decimals 2";
-        gives(
-            "cat-mapper",
-            reducer,
-            "horse\t1.5,2.25,3\n",
-            "horse\t6.75\n",
-        );
+        gives("cat-mapper", reducer, "horse\t1.5,2.25,3\n", "horse\t6.75\n");
     }
 }
 
@@ -129,11 +93,10 @@ mod wrong_places {
         let dir = Workdir::new();
         let outcome = streaming(&dir, &[], flags, input);
         outcome.fails(1, &["subprocess failed with code 1"]);
-        let mut said = outcome.stderr.lines().filter(|line| {
-            line.split(": ")
-                .next()
-                .is_some_and(|name| bin(name).is_file())
-        });
+        let mut said = outcome
+            .stderr
+            .lines()
+            .filter(|line| line.split(": ").next().is_some_and(|name| bin(name).is_file()));
         assert!(said.any(|line| line.contains(needle)), "{}", outcome.stderr);
         assert!(!dir.path("out/_SUCCESS").exists());
     }
@@ -154,14 +117,7 @@ mod wrong_places {
     fn as_one_of_several_reducers() {
         for task in ["count-reducer --top 1", "wc-reducer"] {
             refused(
-                &[
-                    "-mapper",
-                    "cat-mapper",
-                    "-reducer",
-                    task,
-                    "-numReduceTasks",
-                    "2",
-                ],
+                &["-mapper", "cat-mapper", "-reducer", task, "-numReduceTasks", "2"],
                 "one of 2 reducers",
             );
         }
@@ -189,12 +145,7 @@ mod wrong_places {
     #[test]
     #[ignore = "needs Hadoop"]
     fn a_key_that_the_shuffle_would_cut() {
-        let flags = [
-            "-mapper",
-            "field-mapper --key 1,2",
-            "-reducer",
-            "count-reducer",
-        ];
+        let flags = ["-mapper", "field-mapper --key 1,2", "-reducer", "count-reducer"];
         refused(&flags, "-D stream.num.map.output.key.fields=2");
     }
 
@@ -209,22 +160,14 @@ mod wrong_places {
             "-reducer",
             "count-reducer",
         ];
-        let outcome = streaming(
-            &Workdir::new(),
-            &["stream.num.map.output.key.fields=2"],
-            &flags,
-            "a,b\n",
-        );
+        let outcome =
+            streaming(&Workdir::new(), &["stream.num.map.output.key.fields=2"], &flags, "a,b\n");
         outcome.fails(1, &["-D stream.num.reduce.output.key.fields=2"]);
     }
 
     #[test]
     #[ignore = "needs Hadoop"]
     fn utf_16() {
-        refused_on(
-            b"\xff\xfea\0\n\0",
-            &["-mapper", "wordcount-mapper"],
-            "UTF-16",
-        );
+        refused_on(b"\xff\xfea\0\n\0", &["-mapper", "wordcount-mapper"], "UTF-16");
     }
 }

@@ -11,13 +11,7 @@ fn ready_made() -> Vec<(String, String)> {
     for role in ["mapper", "reducer"] {
         for entry in fs::read_dir(source(&format!("{role}s"))).unwrap() {
             let path = entry.unwrap().path();
-            if let Some(stem) = path
-                .file_name()
-                .unwrap()
-                .to_str()
-                .unwrap()
-                .strip_suffix(".rs")
-            {
+            if let Some(stem) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".rs") {
                 tasks.push((format!("{stem}-{role}"), fs::read_to_string(&path).unwrap()));
             }
         }
@@ -86,11 +80,9 @@ fn a_project_builds_inside_another_workspace_with_the_pinned_crates() {
 #[test]
 fn short_names_choose_a_task() {
     let dir = Workdir::new();
-    for (short, task) in [
-        ("wordcount", "WordcountMapper"),
-        ("stats", "StatsMapper"),
-        ("count", "CountReducer"),
-    ] {
+    for (short, task) in
+        [("wordcount", "WordcountMapper"), ("stats", "StatsMapper"), ("count", "CountReducer")]
+    {
         dir.tabmill(&["new", short, "--from", short]).text();
         assert!(read(&dir, &format!("{short}/src/main.rs")).contains(task));
     }
@@ -100,9 +92,7 @@ fn short_names_choose_a_task() {
 fn bad_names_and_existing_folders_are_refused() {
     let dir = Workdir::new();
     let long = "a".repeat(65);
-    for name in [
-        "", ".", "a/b", "9lives", "a b", "a\"b", "é", "tabmill", "deps", &long,
-    ] {
+    for name in ["", ".", "a/b", "9lives", "a b", "a\"b", "é", "tabmill", "deps", &long] {
         dir.tabmill(&["new", name]).fails(2, &["<NAME>"]);
     }
     dir.tabmill(&["new", "mine", "--from", "nothing"])
@@ -110,7 +100,6 @@ fn bad_names_and_existing_folders_are_refused() {
     assert_eq!(dir.list("."), [""; 0]);
 
     dir.write("mine/notes", "kept");
-    dir.tabmill(&["new", "mine"])
-        .fails(1, &["mine already exists"]);
+    dir.tabmill(&["new", "mine"]).fails(1, &["mine already exists"]);
     assert_eq!(dir.list("mine"), ["notes"]);
 }

@@ -15,9 +15,7 @@ pub fn source(path: &str) -> PathBuf {
 /// The text of each block of `page` that is marked as `language`.
 pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let blocks = page.split("```").skip(1).step_by(2);
-    blocks
-        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
-        .collect()
+    blocks.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
 /// The commands of a `shell-session` block as a script, and the output that it shows.
@@ -63,11 +61,7 @@ pub fn follow_guide(on_hadoop: bool) -> Workdir {
     let dir = Workdir::new();
     check(&dir, "", start);
     share_target(&dir, "lengths", "guide");
-    for block in if on_hadoop {
-        std::slice::from_ref(hadoop)
-    } else {
-        local
-    } {
+    for block in if on_hadoop { std::slice::from_ref(hadoop) } else { local } {
         check(&dir, "cd lengths", block);
     }
     dir
@@ -76,10 +70,7 @@ pub fn follow_guide(on_hadoop: bool) -> Workdir {
 /// Runs the example `name` as examples/README.md does. Returns what it said on stderr.
 pub fn run_example(name: &str, engine: &str) -> String {
     let examples = bin_dir().join("examples");
-    assert!(
-        examples.join(name).exists(),
-        "run all the tests, or `cargo build --examples` first"
-    );
+    assert!(examples.join(name).exists(), "run all the tests, or `cargo build --examples` first");
     let page = fs::read_to_string(source("examples/README.md")).unwrap();
     let mut blocks = blocks(&page, "shell-session").into_iter();
     let block = blocks.find(|block| block.contains(&format!("$BIN/{name}")));

@@ -5,28 +5,17 @@ use crate::{assert_nothing_is_left, run, shuffled_lines, workdir};
 #[test]
 fn a_failed_tasks_own_message_comes_first() {
     let dir = workdir(shuffled_lines(10_000));
-    dir.write(
-        "fail",
-        "touch \"$TMPDIR/litter\"; echo the moon is full >&2; exit 3",
-    );
+    dir.write("fail", "touch \"$TMPDIR/litter\"; echo the moon is full >&2; exit 3");
     for (flags, task) in [
         ("-mapper 'sh fail'", "mapper 0"),
         ("-mapper 'sh fail' -reducer NONE", "mapper 0"),
         ("-mapper cat -combiner 'sh fail'", "combiner 0"),
-        (
-            "-mapper cat -reducer 'sh fail' -numReduceTasks 3",
-            "reducer ",
-        ),
+        ("-mapper cat -reducer 'sh fail' -numReduceTasks 3", "reducer "),
     ] {
         let outcome = run(&dir, &format!("-input in -output out {flags}"));
         outcome.fails(1, &[task, "exit code 3"]);
         assert!(
-            outcome
-                .stderr
-                .lines()
-                .next()
-                .unwrap()
-                .ends_with("the moon is full"),
+            outcome.stderr.lines().next().unwrap().ends_with("the moon is full"),
             "{}",
             outcome.stderr
         );
@@ -37,10 +26,7 @@ fn a_failed_tasks_own_message_comes_first() {
 #[test]
 fn one_failure_ends_the_other_tasks_and_their_children() {
     let dir = workdir("a\nb\nc\nd\n");
-    dir.write(
-        "task",
-        "sleep 1000 & [ $mapreduce_task_partition = 0 ] && wait; kill -9 $$",
-    );
+    dir.write("task", "sleep 1000 & [ $mapreduce_task_partition = 0 ] && wait; kill -9 $$");
     for rest in ["-output out", "-reducer NONE"] {
         let flags =
             format!("-D fs.local.block.size=4 -input in -mapper 'sh task' --threads 2 {rest}");
@@ -63,15 +49,9 @@ fn a_failure_does_not_wait_for_an_idle_stdin() {
 #[test]
 fn a_task_may_hang_up_only_on_a_small_input() {
     let tasks = ["-mapper 'head -n 1'", "-mapper cat -reducer 'head -n 1'"];
-    let (small, large) = (
-        workdir(shuffled_lines(100)),
-        workdir(shuffled_lines(50_000)),
-    );
+    let (small, large) = (workdir(shuffled_lines(100)), workdir(shuffled_lines(50_000)));
     for task in tasks {
-        assert_eq!(
-            run(&small, &format!("-input in {task}")).text(),
-            shuffled_lines(1)
-        );
+        assert_eq!(run(&small, &format!("-input in {task}")).text(), shuffled_lines(1));
         run(&large, &format!("-input in -output out {task}"))
             .fails(1, &["before it had read all of its input"]);
         assert_nothing_is_left(&large);
@@ -98,12 +78,9 @@ fn a_script_with_a_missing_interpreter_is_explained() {
 #[test]
 fn archives_are_read_whole_or_not_at_all() {
     let input = shuffled_lines(3_000);
-    for (codec, suffix) in [
-        ("Gzip", "gz"),
-        ("Default", "deflate"),
-        ("BZip2", "bz2"),
-        ("ZStandard", "zst"),
-    ] {
+    for (codec, suffix) in
+        [("Gzip", "gz"), ("Default", "deflate"), ("BZip2", "bz2"), ("ZStandard", "zst")]
+    {
         let dir = workdir(&input);
         let compress = "-D mapred.output.compress=true -D mapred.output.compression.codec=org.apache.hadoop.io.compress";
         run(
@@ -117,12 +94,7 @@ fn archives_are_read_whole_or_not_at_all() {
         let mut corrupt = whole.clone();
         corrupt[whole.len() / 2] ^= 0x10;
         let name = format!("bad.{suffix}");
-        for bad in [
-            &whole[..whole.len() / 2],
-            &whole[..whole.len() - 1],
-            &[],
-            &corrupt,
-        ] {
+        for bad in [&whole[..whole.len() / 2], &whole[..whole.len() - 1], &[], &corrupt] {
             dir.write(&name, bad);
             run(&dir, &format!("-input {name} -output out -mapper cat"))
                 .fails(1, &["cannot read", &name]);
@@ -168,10 +140,7 @@ fn a_closed_pipe_ends_the_job_quietly() {
             "-D fs.local.block.size=400000 -input in -mapper cat -reducer {reducer} | head -n 1"
         );
         let outcome = run(&dir, &flags);
-        assert_eq!(
-            (outcome.text(), outcome.stderr),
-            (shuffled_lines(1), String::new())
-        );
+        assert_eq!((outcome.text(), outcome.stderr), (shuffled_lines(1), String::new()));
         assert_nothing_is_left(&dir);
     }
 }

@@ -8,11 +8,7 @@ use crate::{run, shuffled_lines, workdir};
 #[test]
 fn part_files_follow_hadoops_hash() {
     let dir = workdir("hello\né\nhello\n");
-    run(
-        &dir,
-        "-input in -output a/b -mapper cat -reducer uniq -numReduceTasks 7",
-    )
-    .bytes();
+    run(&dir, "-input in -output a/b -mapper cat -reducer uniq -numReduceTasks 7").bytes();
     let parts = dir.parts("a/b");
     assert_eq!(parts[0], ("part-00000".into(), "é\t\n".into()));
     assert_eq!(parts[5], ("part-00005".into(), "hello\t\n".into()));
@@ -24,18 +20,8 @@ fn part_files_follow_hadoops_hash() {
 #[test]
 fn a_printed_result_is_in_key_order_whatever_the_reducers() {
     let dir = workdir("");
-    let flags = [
-        "run",
-        "--input",
-        "-",
-        "--mapper=cat",
-        "-numReduceTasks",
-        "4",
-    ];
-    let printed = dir
-        .command("tabmill")
-        .args(flags)
-        .feed("b\t1\r\na b\t2\ra\t3");
+    let flags = ["run", "--input", "-", "--mapper=cat", "-numReduceTasks", "4"];
+    let printed = dir.command("tabmill").args(flags).feed("b\t1\r\na b\t2\ra\t3");
     assert_eq!(printed.text(), "a\t3\na b\t2\nb\t1\n");
 }
 
@@ -53,10 +39,8 @@ fn input_beyond_memory_is_sorted_on_disk() {
     let mut expected: Vec<_> = input.split_inclusive('\n').collect();
     expected.sort_unstable();
     for combiner in ["", "-combiner cat"] {
-        let sorted = run(
-            &dir,
-            &format!("-input in -mapper cat {combiner} -reducer cat --memory 400K"),
-        );
+        let sorted =
+            run(&dir, &format!("-input in -mapper cat {combiner} -reducer cat --memory 400K"));
         assert!(sorted.text() == expected.concat());
     }
     assert_eq!(dir.list("tmp"), [""; 0]);
@@ -71,11 +55,7 @@ fn counters_are_added_up_and_other_stderr_is_shown() {
     );
     let outcome = run(&dir, "-input in -files task -mapper task -reducer ./task");
     assert_eq!(outcome.text(), "a\t\nb\t\n");
-    assert!(
-        outcome.stderr.replace(',', "").contains("1234"),
-        "{}",
-        outcome.stderr
-    );
+    assert!(outcome.stderr.replace(',', "").contains("1234"), "{}", outcome.stderr);
     assert!(outcome.stderr.contains("hello from the task"));
     assert!(!outcome.stderr.contains("reporter:"));
 }
@@ -85,54 +65,23 @@ fn shipped_files_win_and_leave_the_current_folder_alone() {
     let dir = workdir("local\n");
     dir.write("side/data", "shipped\n");
     dir.write("forgotten", "unshipped\n");
-    let outcome = run(
-        &dir,
-        "-input in -files side/data#in -mapper 'cat - in forgotten' -reducer NONE",
-    );
+    let outcome =
+        run(&dir, "-input in -files side/data#in -mapper 'cat - in forgotten' -reducer NONE");
     assert_eq!(outcome.text(), "local\t\nshipped\t\nunshipped\t\n");
-    assert!(
-        outcome
-            .stderr
-            .contains("forgotten, which a cluster would lack")
-    );
+    assert!(outcome.stderr.contains("forgotten, which a cluster would lack"));
     assert_eq!(dir.read("in"), b"local\n");
-    assert_eq!(
-        dir.path("side/data")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o111,
-        0
-    );
+    assert_eq!(dir.path("side/data").metadata().unwrap().permissions().mode() & 0o111, 0);
 }
 
 #[test]
 fn awkward_file_names_stay_text() {
     let dir = workdir("");
-    let names = [
-        "a b",
-        "it's \"q\"",
-        "$(touch gotcha)",
-        "-dash",
-        "c:d",
-        "e,{f}[*]",
-        "new\nline",
-    ];
+    let names = ["a b", "it's \"q\"", "$(touch gotcha)", "-dash", "c:d", "e,{f}[*]", "new\nline"];
     for name in names {
         dir.write(format!("odd/{name}"), "x\n");
     }
-    let flags = [
-        "run",
-        "-input",
-        "odd",
-        "-input",
-        r"odd/e\,\{f\}\[\*\]",
-        "-output",
-        "$(o) 'ut",
-    ];
-    dir.tabmill(&[&flags[..], &["-mapper", "cat", "-reducer", "grep -c x"]].concat())
-        .bytes();
+    let flags = ["run", "-input", "odd", "-input", r"odd/e\,\{f\}\[\*\]", "-output", "$(o) 'ut"];
+    dir.tabmill(&[&flags[..], &["-mapper", "cat", "-reducer", "grep -c x"]].concat()).bytes();
     assert_eq!(dir.read("$(o) 'ut/part-00000"), b"8\t\n");
     assert!(!dir.path("gotcha").exists());
 }
@@ -144,13 +93,9 @@ fn temporary_files_are_private_and_the_output_is_not() {
         "modes",
         r#"ls -ld "$TMPDIR/.." "${mapreduce_task_output_dir#file:}/.." | cut -c1-10"#,
     );
-    dir.sh("umask 022; tabmill run -input in -output out -mapper 'sh modes' -reducer NONE")
-        .bytes();
+    dir.sh("umask 022; tabmill run -input in -output out -mapper 'sh modes' -reducer NONE").bytes();
     assert_eq!(dir.read("out/part-00000"), b"drwx------\t\n".repeat(2));
-    assert_eq!(
-        dir.path("out").metadata().unwrap().permissions().mode() & 0o777,
-        0o755
-    );
+    assert_eq!(dir.path("out").metadata().unwrap().permissions().mode() & 0o777, 0o755);
 }
 
 #[test]
@@ -165,14 +110,7 @@ fn an_empty_folder_gives_an_empty_result() {
     dir.write("empty/_SUCCESS", "");
     run(&dir, "-input empty -output sorted -mapper false").bytes();
     assert_eq!(dir.parts("sorted"), [("part-00000".into(), vec![])]);
-    run(
-        &dir,
-        "-input empty -output mapped -mapper false -reducer NONE",
-    )
-    .bytes();
+    run(&dir, "-input empty -output mapped -mapper false -reducer NONE").bytes();
     assert_eq!(dir.list("mapped"), ["_SUCCESS"]);
-    assert_eq!(
-        run(&dir, "-input empty -mapper false -reducer NONE").text(),
-        ""
-    );
+    assert_eq!(run(&dir, "-input empty -mapper false -reducer NONE").text(), "");
 }

@@ -35,45 +35,23 @@ fn run_takes_the_shared_options_among_its_flags() {
     let dir = workdir("b\na\n");
     let outcome =
         dir.sh("tabmill run -input in -q -mapper cat -o out --reducers=2 -D a=b --threads 1");
-    assert_eq!(
-        (outcome.text(), outcome.stderr),
-        (String::new(), String::new())
-    );
+    assert_eq!((outcome.text(), outcome.stderr), (String::new(), String::new()));
     assert_eq!(dir.parts("out").len(), 2);
 }
 
 #[test]
 fn top_is_overall_whatever_the_reducers() {
     let dir = workdir("a b b c c c d d d d e e e\n");
-    dir.tabmill(&[
-        "wordcount",
-        "--top=3",
-        "--reducers=4",
-        "-output",
-        "out",
-        "in",
-    ])
-    .text();
-    assert_eq!(
-        dir.parts("out"),
-        [("part-00000".into(), b"d\t4\nc\t3\ne\t3\n".into())]
-    );
+    dir.tabmill(&["wordcount", "--top=3", "--reducers=4", "-output", "out", "in"]).text();
+    assert_eq!(dir.parts("out"), [("part-00000".into(), b"d\t4\nc\t3\ne\t3\n".into())]);
 }
 
 #[test]
 fn every_split_knows_the_columns() {
-    let counts = job(
-        TRIPS,
-        &format!("count --key from,to --print-header {TINY_SPLITS} in"),
-    );
-    assert_eq!(
-        counts.text(),
-        "from\tto\tcount\nOslo\tBern\t1\nOslo\tRome\t2\nRome\tBern\t1\n"
-    );
-    let stats = job(
-        TRIPS,
-        &format!("stats --key from --value km --stats sum,missing {TINY_SPLITS} in"),
-    );
+    let counts = job(TRIPS, &format!("count --key from,to --print-header {TINY_SPLITS} in"));
+    assert_eq!(counts.text(), "from\tto\tcount\nOslo\tBern\t1\nOslo\tRome\t2\nRome\tBern\t1\n");
+    let stats =
+        job(TRIPS, &format!("stats --key from --value km --stats sum,missing {TINY_SPLITS} in"));
     assert_eq!(stats.text(), "Oslo\t3400.75\t0\nRome\t\\N\t1\n");
 }
 
@@ -87,18 +65,12 @@ fn a_blank_first_file_does_not_hide_the_header() {
 
 #[test]
 fn stdin_brings_its_own_header() {
-    assert_eq!(
-        job(TRIPS, "count --key to - <in").text(),
-        "Bern\t2\nRome\t2\n"
-    );
+    assert_eq!(job(TRIPS, "count --key to - <in").text(), "Bern\t2\nRome\t2\n");
 }
 
 #[test]
 fn count_without_a_key_counts_rows() {
-    assert_eq!(
-        job(TRIPS, "count --where 'to = Rome' in").text(),
-        "total\t2\n"
-    );
+    assert_eq!(job(TRIPS, "count --where 'to = Rome' in").text(), "total\t2\n");
     assert_eq!(job("a,b\n1,2\n", "count --header in").text(), "total\t1\n");
 }
 
@@ -108,27 +80,18 @@ fn numbered_columns_are_labelled_from_the_header() {
         "k,a,b\nx,1,2\n",
         "stats --header --key 1 --value 2,3 --stats min,max --print-header in",
     );
-    assert_eq!(
-        stats.text(),
-        "k\ta_min\ta_max\tb_min\tb_max\nx\t1\t1\t2\t2\n"
-    );
+    assert_eq!(stats.text(), "k\ta_min\ta_max\tb_min\tb_max\nx\t1\t1\t2\t2\n");
 }
 
 #[test]
 fn an_empty_result_still_gets_its_header() {
-    assert_eq!(
-        job("", "count --key a --print-header in").text(),
-        "a\tcount\n"
-    );
+    assert_eq!(job("", "count --key a --print-header in").text(), "a\tcount\n");
 }
 
 #[test]
 fn quoted_line_breaks_survive_any_cut() {
     let csv = format!("id,note\n{}", "1,\"a\n2,b\n3,c\"\n".repeat(20));
-    assert_eq!(
-        job(&csv, &format!("count --key id {TINY_SPLITS} in")).text(),
-        "1\t20\n"
-    );
+    assert_eq!(job(&csv, &format!("count --key id {TINY_SPLITS} in")).text(), "1\t20\n");
     let selected = job(&csv, &format!("select --select note {TINY_SPLITS} in"));
     assert_eq!(selected.text(), "a\\n2,b\\n3,c\n".repeat(20));
 }
@@ -136,13 +99,8 @@ fn quoted_line_breaks_survive_any_cut() {
 #[test]
 fn a_cut_in_quotes_is_no_bad_record_in_whatever_order_splits_are_mapped() {
     // The last split is the largest, so it goes first. It starts inside the quotes.
-    let dir = workdir(format!(
-        "id,note\n1,\"{}\nb\n{}\"\n",
-        "a".repeat(95),
-        "c".repeat(98)
-    ));
-    dir.sh("tabmill select id -D fs.local.block.size=100 --threads 1 -o out in")
-        .text();
+    let dir = workdir(format!("id,note\n1,\"{}\nb\n{}\"\n", "a".repeat(95), "c".repeat(98)));
+    dir.sh("tabmill select id -D fs.local.block.size=100 --threads 1 -o out in").text();
     assert_eq!(dir.parts("out"), [("part-00000".into(), b"1\n".into())]);
 }
 
@@ -163,10 +121,7 @@ fn a_bad_record_in_a_later_split_is_named_by_its_line() {
 
 #[test]
 fn a_name_cannot_break_the_header_line() {
-    let selected = job(
-        "\"a\tb\",c\n1,2\n",
-        "select 1,2 --header --delimiter , --print-header in",
-    );
+    let selected = job("\"a\tb\",c\n1,2\n", "select 1,2 --header --delimiter , --print-header in");
     assert_eq!(selected.text(), "a\\tb\tc\n1\t2\n");
 }
 
@@ -178,10 +133,8 @@ fn a_lookup_that_can_be_read_only_once_is_refused() {
 #[test]
 fn select_keeps_input_order_and_adds_no_tabs() {
     let rows: String = (0..500).rev().map(|row| format!("{row}\n")).collect();
-    let selected = job(
-        &rows,
-        &format!("select --format tsv --select 1 --reducers 2 {TINY_SPLITS} in"),
-    );
+    let selected =
+        job(&rows, &format!("select --format tsv --select 1 --reducers 2 {TINY_SPLITS} in"));
     assert_eq!(selected.text(), rows);
 }
 
@@ -203,8 +156,7 @@ fn max_bad_bounds_the_whole_job() {
         crate::assert_nothing_is_left(&dir);
     }
     // Moving the output into place would have made the folder above it.
-    dir.sh(&(stats(19) + " --output new/out"))
-        .fails(1, &["--max-bad 19"]);
+    dir.sh(&(stats(19) + " --output new/out")).fails(1, &["--max-bad 19"]);
     assert!(!dir.path("new").exists());
 }
 
@@ -250,9 +202,8 @@ fn a_dry_run_needs_no_hadoop_and_fills_in_the_job() {
     }
     assert!(!command.contains("-combiner"), "{command}");
     assert!(command.contains("--trust-order"), "{command}");
-    let reordered = dir.sh(&format!(
-        "HADOOP_HOME=/nowhere {job} -D mapred.text.key.comparator.options=-n"
-    ));
+    let reordered =
+        dir.sh(&format!("HADOOP_HOME=/nowhere {job} -D mapred.text.key.comparator.options=-n"));
     assert!(!reordered.text().contains("--trust-order"));
 }
 
@@ -260,12 +211,9 @@ fn a_dry_run_needs_no_hadoop_and_fills_in_the_job() {
 fn every_executable_has_a_man_page_and_completions() {
     let dir = Workdir::new();
     dir.tabmill(&["man", "man"]).text();
-    dir.tabmill(&["completions", "bash", "--into", "bash"])
-        .text();
+    dir.tabmill(&["completions", "bash", "--into", "bash"]).text();
     let printed = dir.tabmill(&["completions", "fish"]).text();
-    let manifest = include_str!("../../Cargo.toml")
-        .split("[[bin]]\nname = \"")
-        .skip(1);
+    let manifest = include_str!("../../Cargo.toml").split("[[bin]]\nname = \"").skip(1);
     for name in manifest.map(|entry| entry.split('"').next().unwrap()) {
         assert!(dir.read(format!("man/{name}.1")).len() > 300, "{name}");
         assert!(printed.contains(&format!("complete -c {name} ")), "{name}");

@@ -7,40 +7,19 @@ fn what_cannot_be_honoured_is_refused_by_name() {
     let dir = workdir("a\n");
     let cases = [
         ("-io typedbytes", "-io typedbytes"),
-        (
-            "-D stream.map.output=rawbytes",
-            "stream.map.output=rawbytes",
-        ),
-        (
-            "-D textinputformat.record.delimiter=x",
-            "textinputformat.record.delimiter",
-        ),
-        (
-            "-D stream.num.reduce.output.fields=2",
-            "stream.num.reduce.output.fields",
-        ),
+        ("-D stream.map.output=rawbytes", "stream.map.output=rawbytes"),
+        ("-D textinputformat.record.delimiter=x", "textinputformat.record.delimiter"),
+        ("-D stream.num.reduce.output.fields=2", "stream.num.reduce.output.fields"),
         ("-D mapred.output.key.comparator.class=my.Order", "my.Order"),
-        (
-            "-D mapred.output.compress=true -D mapred.output.compression.codec=my.Codec",
-            "my.Codec",
-        ),
+        ("-D mapred.output.compress=true -D mapred.output.compression.codec=my.Codec", "my.Codec"),
         ("-D mapred.text.key.partitioner.options=-k1,x", "-k1,x"),
         ("-D stream.num.map.output.key.fields=two", "\"two\""),
-        (
-            "-D stream.map.output=keyonlytext -reducer cat",
-            "stream.reduce.input=keyonlytext",
-        ),
+        ("-D stream.map.output=keyonlytext -reducer cat", "stream.reduce.input=keyonlytext"),
         ("-D no-value", "NAME=VALUE"),
-        (
-            "-inputformat SequenceFileInputFormat",
-            "SequenceFileInputFormat",
-        ),
+        ("-inputformat SequenceFileInputFormat", "SequenceFileInputFormat"),
         ("-outputformat my.Format", "my.Format"),
         ("-partitioner my.Partitioner", "my.Partitioner"),
-        (
-            "-reducer org.apache.hadoop.mapred.lib.LongSumReducer",
-            "LongSumReducer",
-        ),
+        ("-reducer org.apache.hadoop.mapred.lib.LongSumReducer", "LongSumReducer"),
         ("-archives a.zip", "-archives"),
         ("-input hdfs:///data", "hdfs:"),
         ("-files in,tmp#in", "tmp#in"),
@@ -72,18 +51,11 @@ fn what_is_missing_is_named_before_any_task_runs() {
         ("-input tree", "input.dir.recursive=true"),
         ("-input data.snappy", ".snappy"),
         ("-files absent.txt", "absent.txt"),
-        (
-            "-reducer no-such-program",
-            "cannot find the reducer no-such-program",
-        ),
+        ("-reducer no-such-program", "cannot find the reducer no-such-program"),
         ("-reducer ./script", "chmod +x"),
     ];
     for (flags, words) in cases {
-        run(
-            &dir,
-            &format!("-input in -output out -mapper 'touch ran' {flags}"),
-        )
-        .fails(1, &[words]);
+        run(&dir, &format!("-input in -output out -mapper 'touch ran' {flags}")).fails(1, &[words]);
         assert!(!dir.path("ran").exists());
         assert_nothing_is_left(&dir);
     }

@@ -14,9 +14,7 @@ fn interrupt(dir: &Workdir, signal: i32, task: &str) {
     dir.sh("mkfifo alive").bytes();
     let mut job = dir
         .command("tabmill")
-        .args([
-            "run", "-input", "in", "-output", "out", "-mapper", "cat", "-reducer", "sh task",
-        ])
+        .args(["run", "-input", "in", "-output", "out", "-mapper", "cat", "-reducer", "sh task"])
         .env("TMPDIR", dir.path("tmp"))
         .stderr(Stdio::null())
         .spawn()

@@ -113,9 +113,7 @@ impl Workdir {
     /// `hadoop jar hadoop-streaming.jar`.
     pub fn streaming(&self) -> Command {
         let mut command = self.hadoop();
-        command
-            .arg("jar")
-            .arg(hadoop_jar("tools/lib", "hadoop-streaming"));
+        command.arg("jar").arg(hadoop_jar("tools/lib", "hadoop-streaming"));
         command
     }
 }
@@ -133,17 +131,9 @@ pub trait Run {
 
 impl Run for Command {
     fn feed(&mut self, input: impl AsRef<[u8]>) -> Outcome {
-        let command = format!(
-            "{:?} {:?}",
-            self.get_program(),
-            self.get_args().collect::<Vec<_>>()
-        );
-        self.stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = self
-            .spawn()
-            .unwrap_or_else(|error| panic!("{command}: {error}"));
+        let command = format!("{:?} {:?}", self.get_program(), self.get_args().collect::<Vec<_>>());
+        self.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = self.spawn().unwrap_or_else(|error| panic!("{command}: {error}"));
         let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
         let output = thread::scope(|scope| {
             scope.spawn(move || stdin.write_all(input));
@@ -187,13 +177,8 @@ impl Outcome {
     pub fn fails(&self, code: i32, needles: &[&str]) {
         self.assert_code(code);
         for needle in needles {
-            let Self {
-                command, stderr, ..
-            } = self;
-            assert!(
-                stderr.contains(needle),
-                "{command} did not say {needle:?}:\n{stderr}"
-            );
+            let Self { command, stderr, .. } = self;
+            assert!(stderr.contains(needle), "{command} did not say {needle:?}:\n{stderr}");
         }
     }
 

@@ -4,7 +4,6 @@
 
 #![cfg(unix)]
 
-#[rustfmt::skip] // It keeps the format of the other test folders.
 #[path = "../support/mod.rs"]
 mod support;
 

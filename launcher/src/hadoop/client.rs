@@ -58,31 +58,20 @@ impl Client {
                 "cannot find Hadoop: {cause}. Set HADOOP_HOME to its folder, or use --engine local, which needs no Hadoop"
             ))
         })?;
-        let jar = match engine
-            .streaming_jar
-            .clone()
-            .or_else(|| variable("HADOOP_STREAMING_JAR"))
-        {
-            Some(jar) => fs::metadata(&jar)
-                .cannot("use the Streaming jar", jar.display())
-                .map(|_| jar)?,
+        let jar = match engine.streaming_jar.clone().or_else(|| variable("HADOOP_STREAMING_JAR")) {
+            Some(jar) => {
+                fs::metadata(&jar).cannot("use the Streaming jar", jar.display()).map(|_| jar)?
+            }
             None => find_jar(&hadoop)?,
         };
-        Ok(Self {
-            hadoop,
-            jar,
-            cancel: engine.cancel.clone(),
-        })
+        Ok(Self { hadoop, jar, cancel: engine.cancel.clone() })
     }
 
     /// The usual names, for a command that is to be run on another machine.
     pub fn assumed(engine: &Hadoop) -> Self {
         Self {
             hadoop: "hadoop".into(),
-            jar: engine
-                .streaming_jar
-                .clone()
-                .unwrap_or("hadoop-streaming.jar".into()),
+            jar: engine.streaming_jar.clone().unwrap_or("hadoop-streaming.jar".into()),
             cancel: engine.cancel.clone(),
         }
     }
@@ -93,11 +82,7 @@ impl Client {
 
     /// `hadoop jar JAR`, for a shell.
     pub fn jar_line(&self) -> String {
-        shell_line([
-            &*self.hadoop.to_string_lossy(),
-            "jar",
-            &self.jar.to_string_lossy(),
-        ])
+        shell_line([&*self.hadoop.to_string_lossy(), "jar", &self.jar.to_string_lossy()])
     }
 
     /// `hadoop ARGUMENTS`.
@@ -131,9 +116,7 @@ impl Client {
         let ((mut child, group), reader) = start().cannot("run", self.hadoop.display())?;
         let (sender, lines) = mpsc::sync_channel(256);
         thread::spawn(move || {
-            let mut lines = BufReader::new(reader)
-                .split(b'\n')
-                .map_while(io::Result::ok);
+            let mut lines = BufReader::new(reader).split(b'\n').map_while(io::Result::ok);
             lines.try_for_each(|line| sender.send(line))
         });
 
@@ -171,11 +154,8 @@ impl Client {
         };
         observer(Event::Note(&format!("Killing {application}")));
         let cluster = generic_arguments(&job.generic_args, &job.settings);
-        let arguments = [
-            vec!["application".into()],
-            cluster,
-            vec!["-kill".into(), application.clone()],
-        ];
+        let arguments =
+            [vec!["application".into()], cluster, vec!["-kill".into(), application.clone()]];
         let killed = self.yarn(&arguments.concat()).output();
         let killed = killed.is_ok_and(|output| output.status.success());
         if !killed {
@@ -197,9 +177,7 @@ fn java_command(script: &Path, arguments: &[String]) -> Command {
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name)
-        .filter(|value| !value.is_empty())
-        .map(PathBuf::from)
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// Asks the client to end, and gives Java a moment to remove its temporary files.
@@ -220,24 +198,14 @@ fn terminate(client: &mut Child) {
 fn find_jar(hadoop: &Path) -> Result<PathBuf> {
     let real = hadoop.canonicalize().unwrap_or_default();
     let homes = [hadoop, &real].map(|script| script.ancestors().nth(2).map(Path::to_owned));
-    let homes = homes
-        .into_iter()
-        .chain([variable("HADOOP_MAPRED_HOME")])
-        .flatten();
+    let homes = homes.into_iter().chain([variable("HADOOP_MAPRED_HOME")]).flatten();
     let is_jar = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_extra = ["-sources", "-tests", "-javadoc"]
-            .iter()
-            .any(|kind| name.contains(kind));
+        let is_extra = ["-sources", "-tests", "-javadoc"].iter().any(|kind| name.contains(kind));
         name.starts_with("hadoop-streaming") && name.ends_with(".jar") && !is_extra
     };
     let jar_in = |folder| {
-        fs::read_dir(folder)
-            .ok()?
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(is_jar)
-            .max()
+        fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(is_jar).max()
     };
     let mut folders = homes.flat_map(|home| JAR_FOLDERS.map(|folder| home.join(folder)));
     folders.find_map(jar_in).ok_or_else(|| {

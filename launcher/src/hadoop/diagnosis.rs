@@ -29,14 +29,8 @@ const REMEDIES: &[(&str, &str)] = &[
     ),
     ("failed with code 137", KILLED),
     ("memory limit", KILLED),
-    (
-        "error=7,",
-        "The task's environment is too large: add -D stream.jobconf.truncate.limit=20000",
-    ),
-    (
-        "Broken pipe",
-        "A task ended before it had read all of its input",
-    ),
+    ("error=7,", "The task's environment is too large: add -D stream.jobconf.truncate.limit=20000"),
+    ("Broken pipe", "A task ended before it had read all of its input"),
     ("already exists", "Remove that folder, or choose another"),
     (
         "Not a file: ",
@@ -50,9 +44,7 @@ const REMEDIES: &[(&str, &str)] = &[
 
 pub fn explain(job: &Job, report: &Report, client: &Client, observer: Observer<'_>) -> Error {
     let complaints = report.complaints.join("\n");
-    let exit_code = complaints
-        .split_once(TASK_EXIT)
-        .and_then(|(_, rest)| rest.lines().next());
+    let exit_code = complaints.split_once(TASK_EXIT).and_then(|(_, rest)| rest.lines().next());
     let mut lines = vec![match (&report.ending, exit_code) {
         (Ending::Cancelled, _) => return Error::Failed("the job was cancelled".into()),
         (Ending::Shadowed(name), _) => {
@@ -76,13 +68,8 @@ pub fn explain(job: &Job, report: &Report, client: &Client, observer: Observer<'
         (_, None) => format!("the job failed on Hadoop:\n{complaints}"),
     }];
 
-    let remedy = REMEDIES
-        .iter()
-        .find(|(symptom, _)| complaints.contains(symptom));
-    let task_spoke = report
-        .task_message
-        .as_ref()
-        .is_some_and(|message| !message.is_empty());
+    let remedy = REMEDIES.iter().find(|(symptom, _)| complaints.contains(symptom));
+    let task_spoke = report.task_message.as_ref().is_some_and(|message| !message.is_empty());
     lines.extend(
         remedy
             .filter(|(symptom, _)| !(task_spoke && *symptom == "Broken pipe"))
@@ -101,20 +88,14 @@ pub fn explain(job: &Job, report: &Report, client: &Client, observer: Observer<'
     }
 
     let mut message = report.task_message.clone().unwrap_or_default();
-    if let Some(application) = report
-        .application()
-        .filter(|_| report.ending == Ending::Failed)
-    {
+    if let Some(application) = report.application().filter(|_| report.ending == Ending::Failed) {
         observer(Event::Status("fetching the tasks' logs"));
         message = fetch_message(&application, client).unwrap_or_default();
         lines.push(format!(
             "The tasks' logs: yarn logs -applicationId {application} -log_files stderr"
         ));
     }
-    Error::Task {
-        message,
-        context: lines.join("\n"),
-    }
+    Error::Task { message, context: lines.join("\n") }
 }
 
 fn fetch_message(application: &str, client: &Client) -> Option<String> {
@@ -140,23 +121,17 @@ fn failed_tasks_message(logs: &str) -> Option<String> {
         .skip(1)
         .filter_map(|section| {
             let (container, _) = section.split_once(' ')?;
-            let contents = section
-                .split_once("LogContents:\n")?
-                .1
-                .rsplit_once("End of LogType:")?
-                .0;
+            let contents =
+                section.split_once("LogContents:\n")?.1.rsplit_once("End of LogType:")?.0;
             let is_job_master = container.ends_with("_000001");
             (!is_job_master).then_some((container, section.contains("LogType:stderr\n"), contents))
         })
         .collect();
     let failed = |container| {
-        files
-            .iter()
-            .any(|file| file.0 == container && file.2.contains("Exception running child"))
+        files.iter().any(|file| file.0 == container && file.2.contains("Exception running child"))
     };
-    let (.., stderr) = files
-        .iter()
-        .find(|&&(container, is_stderr, _)| is_stderr && failed(container))?;
+    let (.., stderr) =
+        files.iter().find(|&&(container, is_stderr, _)| is_stderr && failed(container))?;
     let lines: Vec<_> = stderr.lines().filter(|line| !is_noise(line)).collect();
     Some(lines[lines.len().saturating_sub(LINES_KEPT)..].join("\n"))
 }

@@ -35,10 +35,7 @@ enum Source {
 
 impl Files {
     pub fn new() -> Self {
-        Self {
-            entries: Vec::new(),
-            tag: format!("{:06x}", fastrand::u32(..1 << 24)),
-        }
+        Self { entries: Vec::new(), tag: format!("{:06x}", fastrand::u32(..1 << 24)) }
     }
 
     /// Adds a side file, written `PATH` or `PATH#NAME`.
@@ -75,10 +72,7 @@ impl Files {
         }
         let base = base_name(&path.to_string_lossy()).replace(|c| !is_safe(c), "_");
         let name = format!("{base}-{}{}", self.tag, self.entries.len());
-        self.entries.push(Entry {
-            source,
-            name: name.clone(),
-        });
+        self.entries.push(Entry { source, name: name.clone() });
         Ok(format!("./{name}"))
     }
 
@@ -95,22 +89,15 @@ impl Files {
     pub fn shadowed(&self) -> Option<&str> {
         let is_shadowed = |entry: &&Entry| {
             let shipped = entry.local_path().and_then(|path| path.canonicalize().ok());
-            Path::new(&entry.name)
-                .canonicalize()
-                .is_ok_and(|present| Some(present) != shipped)
+            Path::new(&entry.name).canonicalize().is_ok_and(|present| Some(present) != shipped)
         };
-        self.entries
-            .iter()
-            .find(is_shadowed)
-            .map(|entry| &*entry.name)
+        self.entries.iter().find(is_shadowed).map(|entry| &*entry.name)
     }
 
     /// The links that local mode will make in the current directory, and leave if it is killed.
     pub fn future_links(&self) -> Vec<PathBuf> {
         let links = self.entries.iter().map(|entry| PathBuf::from(&entry.name));
-        links
-            .filter(|link| link.symlink_metadata().is_err())
-            .collect()
+        links.filter(|link| link.symlink_metadata().is_err()).collect()
     }
 
     /// The value of `-files`, with the entries that need a stand-in taken from `stage`.
@@ -144,28 +131,17 @@ impl Files {
         let stage = env::temp_dir().join(format!("tabmill-{}", self.tag));
         let link = |(entry, path): (&Entry, &Path)| {
             let stand_in = self.stand_in(entry, &stage);
-            shell_line([
-                "ln",
-                "-s",
-                &path.to_string_lossy(),
-                &stand_in.to_string_lossy(),
-            ])
+            shell_line(["ln", "-s", &path.to_string_lossy(), &stand_in.to_string_lossy()])
         };
         let mut commands: Vec<_> = self.awkward().map(link).collect();
         if !commands.is_empty() {
-            commands.insert(
-                0,
-                shell_line(["mkdir", "-m", "700", &stage.to_string_lossy()]),
-            );
+            commands.insert(0, shell_line(["mkdir", "-m", "700", &stage.to_string_lossy()]));
         }
         (stage, commands)
     }
 
     fn awkward(&self) -> impl Iterator<Item = (&Entry, &Path)> {
-        let awkward = self
-            .entries
-            .iter()
-            .filter(|entry| self.needs_stand_in(entry));
+        let awkward = self.entries.iter().filter(|entry| self.needs_stand_in(entry));
         awkward.filter_map(|entry| Some((entry, entry.local_path()?)))
     }
 
@@ -174,12 +150,9 @@ impl Files {
         let Some(path) = entry.local_path() else {
             return false;
         };
-        let is_plain = path
-            .to_str()
-            .is_some_and(|text| text.chars().all(|c| c == '/' || is_safe(c)));
-        let namesakes = self
-            .local_paths()
-            .filter(|other| other.file_name() == path.file_name());
+        let is_plain =
+            path.to_str().is_some_and(|text| text.chars().all(|c| c == '/' || is_safe(c)));
+        let namesakes = self.local_paths().filter(|other| other.file_name() == path.file_name());
         !is_plain || namesakes.count() > 1
     }
 
@@ -203,10 +176,7 @@ fn local(path: &Path) -> Result<Source> {
 }
 
 fn base_name(path: &str) -> &str {
-    Path::new(path)
-        .file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or_default()
+    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
 fn is_safe(character: char) -> bool {

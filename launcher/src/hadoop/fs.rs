@@ -34,9 +34,8 @@ pub struct InputFile {
 impl<'a> FileSystem<'a> {
     pub fn new(client: &'a Client, job: &Job) -> Self {
         let is_on = |switch: &str| {
-            let value = job.settings.get(&format!(
-                "mapreduce.input.fileinputformat.input.dir.{switch}"
-            ));
+            let value =
+                job.settings.get(&format!("mapreduce.input.fileinputformat.input.dir.{switch}"));
             value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
         };
         Self {
@@ -55,23 +54,14 @@ impl<'a> FileSystem<'a> {
         command.extend(flags.iter().flat_map(|flag| globs(flag)));
         let mut command = self.command(&command);
         // The names come back in the locale's encoding.
-        let listing = run(
-            command.env("LC_ALL", super::submission::UTF8_LOCALE),
-            "list the input",
-        )?;
+        let listing = run(command.env("LC_ALL", super::submission::UTF8_LOCALE), "list the input")?;
 
         let mut files = Vec::new();
         let mut hidden_folder = None;
         for (is_folder, file) in listing.lines().filter_map(listed) {
-            let is_hidden = file
-                .path
-                .rsplit('/')
-                .next()
-                .is_some_and(|name| name.starts_with(['_', '.']));
-            if hidden_folder
-                .as_ref()
-                .is_some_and(|folder| file.path.starts_with(folder))
-            {
+            let is_hidden =
+                file.path.rsplit('/').next().is_some_and(|name| name.starts_with(['_', '.']));
+            if hidden_folder.as_ref().is_some_and(|folder| file.path.starts_with(folder)) {
                 continue;
             }
             match (is_folder, is_hidden) {
@@ -104,12 +94,7 @@ impl<'a> FileSystem<'a> {
             return Ok(Some(head));
         }
         // An archive can hold nothing. If several seem to, they are more likely unreadable.
-        for file in self
-            .list(inputs)?
-            .iter()
-            .filter(|file| file.size > 0)
-            .take(3)
-        {
+        for file in self.list(inputs)?.iter().filter(|file| file.size > 0).take(3) {
             if let Some(head) = self.start_of(&literal_path(&file.path))? {
                 return Ok(Some(head));
             }
@@ -119,11 +104,7 @@ impl<'a> FileSystem<'a> {
 
     fn start_of(&self, glob: &str) -> Result<Option<Vec<u8>>> {
         // `-text` decompresses, but also takes a header such as `Object,…` for a binary format's mark.
-        let suffix = glob
-            .rsplit('.')
-            .next()
-            .unwrap_or_default()
-            .to_ascii_lowercase();
+        let suffix = glob.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
         let is_compressed =
             ["bz2", "deflate", "gz", "lz4", "lzo", "snappy", "zst"].contains(&&*suffix);
         let mut command = self.command(&[if is_compressed { "-text" } else { "-cat" }, glob]);
@@ -152,20 +133,12 @@ impl<'a> FileSystem<'a> {
     }
 
     pub fn scratch(&self) -> Scratch<'_> {
-        Scratch {
-            file_system: self,
-            folder: scratch_name(),
-            used: false,
-            download: None,
-        }
+        Scratch { file_system: self, folder: scratch_name(), used: false, download: None }
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut all = vec![
-            "fs".to_owned(),
-            "-D".to_owned(),
-            format!("{}={}", PRIVATE.0, PRIVATE.1),
-        ];
+        let mut all =
+            vec!["fs".to_owned(), "-D".to_owned(), format!("{}={}", PRIVATE.0, PRIVATE.1)];
         all.extend(self.options.iter().cloned());
         all.extend(arguments.iter().map(|&argument| argument.to_owned()));
         self.client.hadoop(&all)
@@ -190,9 +163,7 @@ impl Scratch<'_> {
             "make a scratch folder",
         )?;
         run(
-            self.file_system
-                .command(&["-put", "-", &file])
-                .stdin(Stdio::inherit()),
+            self.file_system.command(&["-put", "-", &file]).stdin(Stdio::inherit()),
             "upload stdin",
         )?;
         Ok(Input::Flag(file))
@@ -216,9 +187,7 @@ impl Scratch<'_> {
         let copy = download.path().join("result");
         self.download = Some(download);
         run(
-            &mut self
-                .file_system
-                .command(&["-get", &self.result(), text(&copy)?]),
+            &mut self.file_system.command(&["-get", &self.result(), text(&copy)?]),
             "fetch the result",
         )?;
         Ok(copy)
@@ -235,10 +204,8 @@ impl Drop for Scratch<'_> {
         if self.is_local() {
             let _ = fs::remove_dir_all(&self.folder);
         } else if self.used {
-            let _ = self
-                .file_system
-                .command(&["-rm", "-r", "-f", "-skipTrash", &self.folder])
-                .output();
+            let _ =
+                self.file_system.command(&["-rm", "-r", "-f", "-skipTrash", &self.folder]).output();
         }
     }
 }
@@ -253,23 +220,18 @@ pub fn input_flag(input: &Input) -> Result<String> {
     match input {
         Input::Path(path) if path.exists() => Ok(literal_path(text(path)?)),
         // Only the braces of a glob may hold commas; elsewhere they are part of a name.
-        Input::Path(glob) => Ok(no_leading_dash(
-            &globs(text(glob)?).collect::<Vec<_>>().join(r"{\,}"),
-        )),
+        Input::Path(glob) => {
+            Ok(no_leading_dash(&globs(text(glob)?).collect::<Vec<_>>().join(r"{\,}")))
+        }
         Input::Flag(globs) => Ok(no_leading_dash(globs)),
-        Input::Stdin => Err(Error::Usage(
-            "Hadoop cannot read stdin here; name the input".into(),
-        )),
+        Input::Stdin => Err(Error::Usage("Hadoop cannot read stdin here; name the input".into())),
     }
 }
 
 /// A path as Hadoop needs it.
 pub fn text(path: &Path) -> Result<&str> {
-    let refusal = || {
-        Error::Usage(format!(
-            "Hadoop cannot use the name {path:?}, which is not UTF-8"
-        ))
-    };
+    let refusal =
+        || Error::Usage(format!("Hadoop cannot use the name {path:?}, which is not UTF-8"));
     path.to_str().ok_or_else(refusal)
 }
 
@@ -277,35 +239,20 @@ pub fn text(path: &Path) -> Result<&str> {
 fn listed(line: &str) -> Option<(bool, InputFile)> {
     // Object stores leave the owner and group blank, so the date is the landmark.
     let is_date = |text: &[u8]| {
-        let shape = text
-            .iter()
-            .map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
+        let shape = text.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
         shape.eq(*b" 0000-00-00 00:00 ")
     };
     let date = line.as_bytes().windows(18).position(is_date)?;
     let size = line[..date].rsplit(' ').next()?.parse().ok()?;
-    Some((
-        line.starts_with('d'),
-        InputFile {
-            path: line[date + 18..].to_owned(),
-            size,
-        },
-    ))
+    Some((line.starts_with('d'), InputFile { path: line[date + 18..].to_owned(), size }))
 }
 
 fn run(command: &mut Command, purpose: &str) -> Result<String> {
-    let output = command
-        .output()
-        .cannot("run", command.get_program().display())?;
+    let output = command.output().cannot("run", command.get_program().display())?;
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
-    let reason = stderr
-        .lines()
-        .rfind(|line| !is_noise(line))
-        .unwrap_or("it gave no reason");
-    Err(Error::Failed(format!(
-        "Hadoop could not {purpose}: {reason}"
-    )))
+    let reason = stderr.lines().rfind(|line| !is_noise(line)).unwrap_or("it gave no reason");
+    Err(Error::Failed(format!("Hadoop could not {purpose}: {reason}")))
 }

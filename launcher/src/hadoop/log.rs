@@ -131,11 +131,7 @@ impl<'a> Log<'a> {
             self.report.job_id = Some(id.to_owned());
         } else if let Some(url) = message.strip_prefix("The url to track the job: ") {
             // Local mode makes up an address at which nothing listens.
-            if !self
-                .announced_id
-                .as_ref()
-                .is_some_and(|id| id.starts_with("job_local"))
-            {
+            if !self.announced_id.as_ref().is_some_and(|id| id.starts_with("job_local")) {
                 (self.observer)(Event::Note(&format!("Track the job at {url}")));
             }
         } else if message.starts_with("Counters: ") {
@@ -178,9 +174,7 @@ impl<'a> Log<'a> {
 
     fn keep_task_message(&mut self) {
         let lines = Vec::from(mem::take(&mut self.task_lines));
-        self.report
-            .task_message
-            .get_or_insert_with(|| lines.join("\n"));
+        self.report.task_message.get_or_insert_with(|| lines.join("\n"));
     }
 
     fn release_task_lines(&mut self, keep: usize) {
@@ -206,23 +200,15 @@ fn log_entry(line: &str) -> Option<(&str, &str)> {
 
 /// Reads `map 50% reduce 0%`.
 fn progress(message: &str) -> Option<Progress> {
-    let (map, reduce) = message
-        .strip_prefix("map ")?
-        .strip_suffix('%')?
-        .split_once("% reduce ")?;
+    let (map, reduce) = message.strip_prefix("map ")?.strip_suffix('%')?.split_once("% reduce ")?;
     let share = |percent: &str| percent.parse::<f64>().ok().map(|percent| percent / 100.0);
-    Some(Progress {
-        map: share(map)?,
-        reduce: share(reduce)?,
-    })
+    Some(Progress { map: share(map)?, reduce: share(reduce)? })
 }
 
 fn is_exception(line: &str) -> bool {
     let line = ["Caused by: ", "Error: ", "Exception in thread \"main\" "]
         .iter()
-        .fold(line, |line, prefix| {
-            line.strip_prefix(prefix).unwrap_or(line)
-        });
+        .fold(line, |line, prefix| line.strip_prefix(prefix).unwrap_or(line));
     line.starts_with("java.") || line.starts_with("org.apache.") || line.starts_with("AttemptID:")
 }
 

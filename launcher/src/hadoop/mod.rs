@@ -40,12 +40,9 @@ impl Hadoop {
     /// The shell command that would run the job. Hadoop need not be installed.
     pub fn command(&self, job: &Job) -> Result<String> {
         let mut job = job.clone();
-        job.output
-            .get_or_insert_with(|| format!("{}/result", fs::scratch_name()).into());
+        job.output.get_or_insert_with(|| format!("{}/result", fs::scratch_name()).into());
         if job.inputs.contains(&Input::Stdin) {
-            return Err(Error::Usage(
-                "a printed command cannot read stdin; name the input".into(),
-            ));
+            return Err(Error::Usage("a printed command cannot read stdin; name the input".into()));
         }
         let client = Client::find(self).unwrap_or_else(|_| Client::assumed(self));
         Ok(Submission::new(&job)?.script(&client))
@@ -86,20 +83,12 @@ impl Engine for Hadoop {
         let mut scratch = file_system.scratch();
 
         let mut submitted = job.clone();
-        for input in submitted
-            .inputs
-            .iter_mut()
-            .filter(|input| **input == Input::Stdin)
-        {
+        for input in submitted.inputs.iter_mut().filter(|input| **input == Input::Stdin) {
             *input = scratch.upload_stdin()?;
         }
         let order = match job.output {
             Some(_) => None,
-            None => Some(Order::arrange(
-                &mut submitted,
-                &file_system,
-                scratch.result(),
-            )?),
+            None => Some(Order::arrange(&mut submitted, &file_system, scratch.result())?),
         };
 
         let submission = Submission::new(&submitted)?;
@@ -115,10 +104,7 @@ impl Engine for Hadoop {
         if let Some(order) = order {
             order.print(&scratch.fetch_result()?, &mut UntilCancelled(out, &client))?;
         }
-        Ok(Outcome {
-            counters: report.counters,
-            output: job.output.clone(),
-        })
+        Ok(Outcome { counters: report.counters, output: job.output.clone() })
     }
 
     fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
@@ -131,11 +117,7 @@ struct UntilCancelled<'a>(&'a mut dyn Write, &'a Client);
 
 impl Write for UntilCancelled<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.1.is_cancelled() {
-            Err(io::Error::other("cancelled"))
-        } else {
-            self.0.write(bytes)
-        }
+        if self.1.is_cancelled() { Err(io::Error::other("cancelled")) } else { self.0.write(bytes) }
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -160,20 +142,13 @@ fn abandon(
     // Hadoop starts no job whose output exists, unless an output format of the user's allows it.
     let names_format =
         |text: &String| text.contains("outputformat.class") || text.contains("output.format.class");
-    let own_format = job
-        .streaming_args
-        .iter()
-        .any(|flag| flag == "-outputformat")
+    let own_format = job.streaming_args.iter().any(|flag| flag == "-outputformat")
         || job.settings.keys().any(names_format);
-    if let Some(output) = job
-        .output
-        .as_ref()
-        .filter(|_| stopped && report.job_id.is_some() && !own_format)
+    if let Some(output) =
+        job.output.as_ref().filter(|_| stopped && report.job_id.is_some() && !own_format)
         && let Err(error) = file_system.remove(&output.to_string_lossy())
     {
-        observer(Event::Note(&format!(
-            "The unfinished output is still there: {error}"
-        )));
+        observer(Event::Note(&format!("The unfinished output is still there: {error}")));
     }
     diagnosis::explain(job, report, client, observer)
 }

@@ -21,9 +21,7 @@ pub fn warnings<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item
                 .push(path.file_name().unwrap_or_default().to_string_lossy());
         }
     }
-    names
-        .into_iter()
-        .map(|(problem, names)| format!("Warning: {}: {problem}.", names.join(", ")))
+    names.into_iter().map(|(problem, names)| format!("Warning: {}: {problem}.", names.join(", ")))
 }
 
 fn problem(path: &Path) -> Option<String> {
@@ -46,11 +44,7 @@ fn problem(path: &Path) -> Option<String> {
 
 fn elf_problem(file: File) -> Option<String> {
     let elf = ElfStream::<AnyEndian, _>::open_stream(file).ok()?;
-    if elf
-        .segments()
-        .iter()
-        .any(|segment| segment.p_type == PT_INTERP)
-    {
+    if elf.segments().iter().any(|segment| segment.p_type == PT_INTERP) {
         return Some("linked dynamically, so a bare or older node cannot run it; ship a static build, such as tabmill's bundle".into());
     }
     let cpu = match elf.ehdr.e_machine {

@@ -25,14 +25,8 @@ pub enum Order {
 impl Order {
     /// Makes the job write to `folder`, in a way that can be put in order afterwards.
     pub fn arrange(job: &mut Job, file_system: &FileSystem<'_>, folder: String) -> Result<Self> {
-        if job
-            .streaming_args
-            .iter()
-            .any(|flag| flag == "-outputformat")
-        {
-            return Err(Error::Usage(
-                "a job with -outputformat needs an output folder".into(),
-            ));
+        if job.streaming_args.iter().any(|flag| flag == "-outputformat") {
+            return Err(Error::Usage("a job with -outputformat needs an output folder".into()));
         }
         job.output = Some(folder.into());
         let mut set = |(name, value): (&str, &str)| job.settings.insert(name.into(), value.into());
@@ -40,17 +34,11 @@ impl Order {
         set(("mapreduce.output.fileoutputformat.compress", "false"));
         if job.reducer_count()? > 0 {
             // Parts in an order of the job's own cannot be merged by bytes.
-            if job
-                .settings
-                .keys()
-                .any(|name| name.ends_with("key.comparator.class"))
-            {
+            if job.settings.keys().any(|name| name.ends_with("key.comparator.class")) {
                 job.reducers = Some(1);
             }
             let fields = job.settings.get("stream.num.map.output.key.fields");
-            return Ok(Self::Keys(
-                fields.and_then(|count| count.parse().ok()).unwrap_or(1),
-            ));
+            return Ok(Self::Keys(fields.and_then(|count| count.parse().ok()).unwrap_or(1)));
         }
 
         // Nothing tells which split a part came from, but Hadoop numbers its mappers by size,
@@ -64,16 +52,11 @@ impl Order {
         }
         let files = file_system.list(&job.inputs)?;
         if !files.is_empty() {
-            job.inputs = files
-                .iter()
-                .map(|file| Input::Flag(literal_path(&file.path)))
-                .collect();
+            job.inputs = files.iter().map(|file| Input::Flag(literal_path(&file.path))).collect();
         }
         job.whole_files = true;
-        job.settings.insert(
-            "mapreduce.input.fileinputformat.list-status.num-threads".into(),
-            "1".into(),
-        );
+        job.settings
+            .insert("mapreduce.input.fileinputformat.list-status.num-threads".into(), "1".into());
         let mut file_of_task: Vec<_> = (0..files.len()).collect();
         file_of_task.sort_by_key(|&file| Reverse(files[file].size));
         let mut tasks: Vec<_> = (0..files.len()).collect();
@@ -129,9 +112,7 @@ fn parts(folder: &Path) -> io::Result<Vec<(usize, PathBuf)>> {
         if let Some(rest) = entry.file_name().to_string_lossy().strip_prefix("part-") {
             // A cluster can insist on compression.
             let unreadable = |_| {
-                io::Error::other(format!(
-                    "part-{rest} is not plain text; give an output folder"
-                ))
+                io::Error::other(format!("part-{rest} is not plain text; give an output folder"))
             };
             parts.push((rest.parse().map_err(unreadable)?, entry.path()));
         }
@@ -143,21 +124,16 @@ fn parts(folder: &Path) -> io::Result<Vec<(usize, PathBuf)>> {
 /// Merges files by key, keeping the order of the lines within each.
 fn merge(parts: &[(usize, PathBuf)], key_fields: usize, out: &mut impl Write) -> Result<()> {
     let open = |(_, path): &(usize, PathBuf)| {
-        File::open(path)
-            .map(BufReader::new)
-            .cannot("read", path.display())
+        File::open(path).map(BufReader::new).cannot("read", path.display())
     };
     let mut readers = parts.iter().map(open).collect::<Result<Vec<_>>>()?;
     // A line is held as its key and the rest, with its file between them to settle ties.
     let mut next = |index: usize, mut key: Vec<u8>| {
         key.clear();
-        let read = readers[index]
-            .read_until(b'\n', &mut key)
-            .cannot("read", parts[index].1.display())?;
+        let read =
+            readers[index].read_until(b'\n', &mut key).cannot("read", parts[index].1.display())?;
         let mut tabs = (0..read).filter(|&position| key[position] == b'\t');
-        let end = tabs
-            .nth(key_fields.saturating_sub(1))
-            .unwrap_or(read.saturating_sub(1));
+        let end = tabs.nth(key_fields.saturating_sub(1)).unwrap_or(read.saturating_sub(1));
         let rest = key.split_off(end);
         Result::Ok((read > 0).then_some(Reverse((key, index, rest))))
     };
@@ -166,9 +142,7 @@ fn merge(parts: &[(usize, PathBuf)], key_fields: usize, out: &mut impl Write) ->
         heap.extend(next(index, Vec::new())?);
     }
     while let Some(Reverse((key, index, rest))) = heap.pop() {
-        out.write_all(&key)
-            .and_then(|()| out.write_all(&rest))
-            .map_err(Error::Write)?;
+        out.write_all(&key).and_then(|()| out.write_all(&rest)).map_err(Error::Write)?;
         heap.extend(next(index, key)?);
     }
     out.flush().map_err(Error::Write)
@@ -182,9 +156,7 @@ mod tests {
     fn a_compressed_part_is_not_passed_over() {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("part-00000.gz"), "").unwrap();
-        let error = Order::Keys(1)
-            .print(folder.path(), &mut io::sink())
-            .unwrap_err();
+        let error = Order::Keys(1).print(folder.path(), &mut io::sink()).unwrap_err();
         assert!(error.to_string().contains("part-00000.gz"), "{error}");
     }
 

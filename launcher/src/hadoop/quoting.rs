@@ -31,9 +31,7 @@ fn task_word(word: &str) -> Option<String> {
     } else if !word.contains([' ', '\'', '"']) {
         Some(word.to_owned())
     } else {
-        let quote = ['\'', '"']
-            .into_iter()
-            .find(|&quote| !word.contains(quote))?;
+        let quote = ['\'', '"'].into_iter().find(|&quote| !word.contains(quote))?;
         Some(format!("{quote}{word}{quote}"))
     }
 }

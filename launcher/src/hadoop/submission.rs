@@ -39,20 +39,15 @@ impl Submission {
         if let Some(output) = &job.output {
             flag("-output", no_leading_dash(super::fs::text(output)?));
         }
-        for (name, task) in [
-            ("-mapper", &job.mapper),
-            ("-combiner", &job.combiner),
-            ("-reducer", &job.reducer),
-        ] {
+        for (name, task) in
+            [("-mapper", &job.mapper), ("-combiner", &job.combiner), ("-reducer", &job.reducer)]
+        {
             if let Some(task) = task {
                 flag(name, command(task, &mut files)?);
             }
         }
         let optional = [
-            (
-                "-numReduceTasks",
-                job.reducers.map(|count| count.to_string()),
-            ),
+            ("-numReduceTasks", job.reducers.map(|count| count.to_string())),
             ("-inputformat", job.input_format.clone()),
             ("-partitioner", job.partitioner.clone()),
         ];
@@ -82,12 +77,7 @@ impl Submission {
         if inputs_length + 200 * job.inputs.len() > 100_000 {
             default("stream.jobconf.truncate.limit", "20000");
         }
-        if !job
-            .settings
-            .values()
-            .chain(job.env.values())
-            .all(|value| value.is_ascii())
-        {
+        if !job.settings.values().chain(job.env.values()).all(|value| value.is_ascii()) {
             default("mapreduce.map.env.LC_ALL", UTF8_LOCALE);
             default("mapreduce.reduce.env.LC_ALL", UTF8_LOCALE);
         }
@@ -119,16 +109,8 @@ impl Submission {
 
     /// What follows the jar's name. `stage` holds the stand-ins for awkwardly named files.
     pub fn arguments(&self, stage: &Path) -> Vec<String> {
-        let files = self
-            .files
-            .list(stage)
-            .map(|list| vec!["-files".to_owned(), list]);
-        [
-            self.generic.clone(),
-            files.unwrap_or_default(),
-            self.streaming.clone(),
-        ]
-        .concat()
+        let files = self.files.list(stage).map(|list| vec!["-files".to_owned(), list]);
+        [self.generic.clone(), files.unwrap_or_default(), self.streaming.clone()].concat()
     }
 
     /// The submission as a shell command, one flag to a line.
@@ -150,11 +132,7 @@ impl Submission {
 /// The options that Hadoop wants first, and that `hadoop fs` takes too.
 pub fn generic_arguments(given: &[String], settings: &BTreeMap<String, String>) -> Vec<String> {
     let define = |(name, value)| ["-D".to_owned(), format!("{name}={value}")];
-    given
-        .iter()
-        .cloned()
-        .chain(settings.iter().flat_map(define))
-        .collect()
+    given.iter().cloned().chain(settings.iter().flat_map(define)).collect()
 }
 
 /// A task's command string. Its executable joins `files` if it is ours to ship.

@@ -20,10 +20,7 @@ impl Codec {
     pub fn from_path(path: &Path) -> Result<Option<Self>> {
         let suffix = path.extension().unwrap_or_default().to_ascii_lowercase();
         // Hadoop reads some of these, and would take the others for text.
-        if ["snappy", "lz4", "lzo", "xz", "zip"]
-            .iter()
-            .any(|other| suffix == *other)
-        {
+        if ["snappy", "lz4", "lzo", "xz", "zip"].iter().any(|other| suffix == *other) {
             return Err(Error::Failed(format!(
                 "cannot read {}: the local engine has no codec for .{}; unpack it, or use .gz, .bz2 or .zst",
                 path.display(),

@@ -78,17 +78,13 @@ impl<'a, T> Queue<'a, T> {
 pub fn on_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
     thread::scope(|scope| {
         let others: Vec<_> = (1..threads).map(|_| scope.spawn(&work)).collect();
-        std::iter::once(work())
-            .chain(others.into_iter().map(join))
-            .collect()
+        std::iter::once(work()).chain(others.into_iter().map(join)).collect()
     })
 }
 
 /// Waits for a thread's result.
 pub fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
-    thread
-        .join()
-        .unwrap_or_else(|panic| panic::resume_unwind(panic))
+    thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
 }
 
 /// Threads that produce items side by side, for a consumer that wants them in order.

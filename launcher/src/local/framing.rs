@@ -21,11 +21,7 @@ pub struct Framing {
 
 impl Framing {
     pub fn new(separator: &str, key_fields: Option<usize>, joiner: Option<&str>) -> Self {
-        Self {
-            separator: separator.into(),
-            key_fields,
-            joiner: joiner.map(Vec::from),
-        }
+        Self { separator: separator.into(), key_fields, joiner: joiner.map(Vec::from) }
     }
 
     /// A line's key and value.
@@ -51,10 +47,7 @@ impl Framing {
     /// How many bytes [`join`](Self::join) appends.
     #[inline]
     pub fn joined_len(&self, key: &[u8], value: &[u8]) -> usize {
-        let rest = self
-            .joiner
-            .as_ref()
-            .map_or(0, |joiner| joiner.len() + value.len());
+        let rest = self.joiner.as_ref().map_or(0, |joiner| joiner.len() + value.len());
         key.len() + rest + 1
     }
 
@@ -146,10 +139,7 @@ mod tests {
         let text = b"a,1\r\n\rb\n\n\r\nc,2,3\rlast";
         let cases = [
             (Framing::new(",", None, None), "a,1\n\nb\n\n\nc,2,3\nlast\n"),
-            (
-                Framing::new(",", Some(1), Some("=")),
-                "a=1\n=\nb=\n=\n=\nc=2,3\nlast=\n",
-            ),
+            (Framing::new(",", Some(1), Some("=")), "a=1\n=\nb=\n=\n=\nc=2,3\nlast=\n"),
         ];
         for (framing, expected) in cases {
             for size in 1..=text.len() {
@@ -158,9 +148,7 @@ mod tests {
                     out.extend_from_slice(bytes);
                     Ok(())
                 };
-                framing
-                    .apply(&mut collect, |sink| text.chunks(size).try_for_each(sink))
-                    .unwrap();
+                framing.apply(&mut collect, |sink| text.chunks(size).try_for_each(sink)).unwrap();
                 assert_eq!(String::from_utf8_lossy(&out), expected, "writes of {size}");
             }
         }

@@ -38,11 +38,7 @@ impl KeyFields {
         let mut words = options.split_ascii_whitespace();
         while let Some(word) = words.next() {
             if let Some(attached) = word.strip_prefix("-k") {
-                let text = if attached.is_empty() {
-                    words.next().unwrap_or("")
-                } else {
-                    attached
-                };
+                let text = if attached.is_empty() { words.next().unwrap_or("") } else { attached };
                 let complaint = || format!("-k{text} is not -kFIELD[.BYTE][nr][,FIELD[.BYTE][nr]]");
                 spans.push(Span::parse(text).ok_or_else(complaint)?);
             } else if matches!(word, "-n" | "-r" | "-nr") {
@@ -51,16 +47,10 @@ impl KeyFields {
                 ignored(word);
             }
         }
-        for span in spans
-            .iter_mut()
-            .filter(|span| !span.numeric && !span.reverse)
-        {
+        for span in spans.iter_mut().filter(|span| !span.numeric && !span.reverse) {
             (span.numeric, span.reverse) = (whole.numeric, whole.reverse);
         }
-        if separator.len() > 1
-            && spans
-                .iter()
-                .any(|span| span.start.field.max(span.end.field) > 1)
+        if separator.len() > 1 && spans.iter().any(|span| span.start.field.max(span.end.field) > 1)
         {
             return Err(format!(
                 "Hadoop misplaces fields if their separator, here {separator:?}, is longer than one byte"
@@ -75,9 +65,7 @@ impl KeyFields {
 
     /// The chosen stretches of `key`, without those that it lacks.
     pub fn select<'a>(&self, key: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
-        self.spans
-            .iter()
-            .filter_map(move |span| self.find(span, key))
+        self.spans.iter().filter_map(move |span| self.find(span, key))
     }
 
     /// Appends bytes that sort as the options say that `key` should, whatever follows them.
@@ -96,10 +84,7 @@ impl KeyFields {
     }
 
     fn find<'a>(&self, span: &Span, key: &'a [u8]) -> Option<&'a [u8]> {
-        let start = self
-            .field(key, span.start.field)?
-            .start
-            .saturating_add(span.start.byte - 1);
+        let start = self.field(key, span.start.field)?.start.saturating_add(span.start.byte - 1);
         let end = match (self.field(key, span.end.field), span.end.byte) {
             (None, _) => key.len(),
             (Some(field), 0) => field.end,

@@ -43,14 +43,8 @@ pub fn cutting(plan: &Plan<'_>, files: &[InputFile], threads: usize) -> Result<C
         },
         (block, maps) => (total / maps.unwrap_or(1)).min(block.unwrap_or(BLOCK)),
     };
-    let size = size
-        .max(plan.properties.number(property::MIN_SPLIT)?.unwrap_or(0))
-        .max(1);
-    Ok(if in_process {
-        Cutting::Text(size)
-    } else {
-        Cutting::Bytes(size)
-    })
+    let size = size.max(plan.properties.number(property::MIN_SPLIT)?.unwrap_or(0)).max(1);
+    Ok(if in_process { Cutting::Text(size) } else { Cutting::Bytes(size) })
 }
 
 impl<'a> Execution<'a> {
@@ -77,20 +71,13 @@ impl<'a> Execution<'a> {
                     None => mapper.map(shared.share().map(|(_, split)| split), sink),
                 };
                 let Some(combiner) = &plan.combiner else {
-                    self.monitor.count(
-                        MAP_OUTPUT_RECORDS,
-                        sort(&plan.mapper, &mut kept, None, map)?,
-                    );
+                    self.monitor
+                        .count(MAP_OUTPUT_RECORDS, sort(&plan.mapper, &mut kept, None, map)?);
                     continue;
                 };
                 let mut raw = sorter();
-                self.monitor
-                    .count(MAP_OUTPUT_RECORDS, sort(&plan.mapper, &mut raw, None, map)?);
-                self.combine(
-                    self.attempt(combiner, number, split),
-                    &raw.finish(),
-                    &mut kept,
-                )?;
+                self.monitor.count(MAP_OUTPUT_RECORDS, sort(&plan.mapper, &mut raw, None, map)?);
+                self.combine(self.attempt(combiner, number, split), &raw.finish(), &mut kept)?;
             }
             Ok(kept.finish())
         };
@@ -106,9 +93,7 @@ impl<'a> Execution<'a> {
         for partition in 0..self.plan.order.partitions {
             let ranges = raw.ranges(partition)?;
             if !ranges.is_empty() {
-                let chunks = ranges
-                    .iter()
-                    .flat_map(|keys| raw.read(keys, self.buffer_memory()));
+                let chunks = ranges.iter().flat_map(|keys| raw.read(keys, self.buffer_memory()));
                 let mut lines = chunks.map(|chunk| Ok(chunk?));
                 sort(combiner.stage, kept, Some(partition), |sink| {
                     combiner.reduce(&mut lines, sink)
@@ -151,10 +136,7 @@ impl<'a> Execution<'a> {
                 .iter()
                 .try_for_each(|&(number, splits)| self.map_only(number, splits, out));
         }
-        let pool = InOrder {
-            threads: self.threads,
-            memory: self.memory / 4,
-        };
+        let pool = InOrder { threads: self.threads, memory: self.memory / 4 };
         pool.run(
             &tasks,
             |&(number, splits), send| {
@@ -168,9 +150,7 @@ impl<'a> Execution<'a> {
         let stage = &self.plan.mapper;
         let mapper = self.attempt(stage, number, splits.first().filter(|_| splits.len() == 1));
         self.count_lines(MAP_OUTPUT_RECORDS, out, |out| {
-            stage
-                .framing
-                .apply(out, |sink| mapper.map(splits.iter(), sink))
+            stage.framing.apply(out, |sink| mapper.map(splits.iter(), sink))
         })
     }
 }
@@ -183,10 +163,7 @@ fn sort(
     run: impl FnOnce(Sink<'_>) -> Flow,
 ) -> Flow<u64> {
     let before = sorter.tally.records;
-    in_whole_lines(
-        &mut |block| Ok(sorter.add(block, &stage.framing, partition)?),
-        run,
-    )?;
+    in_whole_lines(&mut |block| Ok(sorter.add(block, &stage.framing, partition)?), run)?;
     Ok(sorter.tally.records - before)
 }
 

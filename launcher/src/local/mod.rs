@@ -45,9 +45,7 @@ static CORES: LazyLock<usize> =
 static QUARTER_OF_RAM: LazyLock<Option<usize>> = LazyLock::new(|| {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
-    let ram = system
-        .cgroup_limits()
-        .map_or(system.total_memory(), |limits| limits.total_memory);
+    let ram = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
     usize::try_from(ram / 4).ok().filter(|&quarter| quarter > 0)
 });
 
@@ -167,13 +165,9 @@ impl Engine for Local {
 
     fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
         let files = input::list(&job.inputs, &Properties::new(&job.settings)?)?;
-        let mut heads = files
-            .iter()
-            .take_while(|file| file.size.is_some())
-            .map(|file| file.head(HEAD_SIZE));
-        heads
-            .find(|head| !head.as_ref().is_ok_and(|head| is_blank(head)))
-            .transpose()
+        let mut heads =
+            files.iter().take_while(|file| file.size.is_some()).map(|file| file.head(HEAD_SIZE));
+        heads.find(|head| !head.as_ref().is_ok_and(|head| is_blank(head))).transpose()
     }
 }
 
@@ -193,9 +187,7 @@ struct Execution<'a> {
 
 impl<'a> Execution<'a> {
     fn run(&self, splits: &[Split<'_>], out: Sink<'_>) -> Flow {
-        self.monitor
-            .mapped
-            .expect(splits.iter().map(Split::size).sum());
+        self.monitor.mapped.expect(splits.iter().map(Split::size).sum());
         match (&self.plan.reducer, self.staging) {
             (Some(reducer), _) => self.reduce(reducer, &self.map_and_sort(splits)?, out)?,
             (None, Some(staging)) => self.map_to_parts(splits, staging)?,
@@ -211,13 +203,7 @@ impl<'a> Execution<'a> {
         number: usize,
         split: Option<&'a Split<'a>>,
     ) -> Attempt<'a> {
-        Attempt {
-            execution: self,
-            stage,
-            number,
-            split,
-            counted: true,
-        }
+        Attempt { execution: self, stage, number, split, counted: true }
     }
 
     /// What one merge may use for reading runs from disk.

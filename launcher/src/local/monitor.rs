@@ -83,11 +83,7 @@ impl<'a> Monitor<'a> {
 
     /// Whether work of this rank is still wanted.
     pub fn check(&self, rank: Rank) -> Flow {
-        if self.failed.load(Relaxed) <= rank.0 {
-            Err(Halt::Stopped)
-        } else {
-            Ok(())
-        }
+        if self.failed.load(Relaxed) <= rank.0 { Err(Halt::Stopped) } else { Ok(()) }
     }
 
     /// Keeps a failure for [`finish`](Self::finish), and stops the work that it makes pointless.
@@ -97,11 +93,7 @@ impl<'a> Monitor<'a> {
             if !matches!(halt, Halt::Stopped) && rank.0 < self.failed.fetch_min(rank.0, Relaxed) {
                 state.failure = Some(halt);
                 if rank == Rank::URGENT {
-                    state
-                        .processes
-                        .iter()
-                        .filter_map(Weak::upgrade)
-                        .for_each(|group| group.kill());
+                    state.processes.iter().filter_map(Weak::upgrade).for_each(|group| group.kill());
                 }
             }
             Halt::Stopped
@@ -110,10 +102,7 @@ impl<'a> Monitor<'a> {
 
     /// The job's counters or its failure, given how its last step ended.
     pub fn finish(self, last: Flow) -> Flow<Counters> {
-        let state = self
-            .state
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
+        let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         state.failure.map_or(last, Err).map(|()| state.counters)
     }
 

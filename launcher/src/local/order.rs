@@ -27,11 +27,7 @@ pub enum Partitioner {
 impl Order {
     /// Hadoop's default.
     pub fn by_bytes(partitions: usize) -> Self {
-        Self {
-            partitions,
-            partitioner: Partitioner::Bytes,
-            comparator: None,
-        }
+        Self { partitions, partitioner: Partitioner::Bytes, comparator: None }
     }
 
     #[inline]
@@ -40,17 +36,12 @@ impl Order {
         let signed = |byte: &u8| i32::from(byte.cast_signed());
         let hash = match &self.partitioner {
             Partitioner::Bytes => key.iter().map(signed).fold(1, step),
-            Partitioner::Utf16 => String::from_utf8_lossy(key)
-                .encode_utf16()
-                .map(i32::from)
-                .fold(0, step),
+            Partitioner::Utf16 => {
+                String::from_utf8_lossy(key).encode_utf16().map(i32::from).fold(0, step)
+            }
             Partitioner::Fields(fields) => {
                 let key = String::from_utf8_lossy(key);
-                fields
-                    .select(key.as_bytes())
-                    .flatten()
-                    .map(signed)
-                    .fold(0, step)
+                fields.select(key.as_bytes()).flatten().map(signed).fold(0, step)
             }
         };
         ((hash & i32::MAX) as u32 % self.partitions as u32) as usize
@@ -79,11 +70,7 @@ impl Order {
     /// The length of the tag in a record whose sort key has `sort_key` bytes.
     #[inline]
     pub fn tag_len(&self, sort_key: usize) -> usize {
-        if self.comparator.is_some() {
-            sort_key
-        } else {
-            self.label_len()
-        }
+        if self.comparator.is_some() { sort_key } else { self.label_len() }
     }
 
     /// The lowest sort key of a partition, and of the next one if there is one.
@@ -94,9 +81,7 @@ impl Order {
 
     #[inline]
     fn label(&self, partition: usize) -> impl Iterator<Item = u8> {
-        (0..self.label_len())
-            .rev()
-            .map(move |place| (partition >> (8 * place)) as u8)
+        (0..self.label_len()).rev().map(move |place| (partition >> (8 * place)) as u8)
     }
 
     #[inline]

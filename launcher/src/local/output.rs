@@ -77,11 +77,8 @@ impl Execution<'_> {
             empty &= bytes.is_empty();
             Ok(writer.write_all(bytes).cannot("write", shown.display())?)
         })?;
-        let size = writer
-            .close()
-            .and_then(|file| file.metadata())
-            .cannot("write", shown.display())?
-            .len();
+        let size =
+            writer.close().and_then(|file| file.metadata()).cannot("write", shown.display())?.len();
         if empty && self.plan.lazy_output {
             fs::remove_file(path).cannot("remove", shown.display())?;
         } else {

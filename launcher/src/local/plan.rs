@@ -52,11 +52,7 @@ impl<'a> Plan<'a> {
             count => count,
         };
 
-        let mapper = match job
-            .mapper
-            .as_ref()
-            .map(|task| Worker::new(task, format.is_plain()))
-        {
+        let mapper = match job.mapper.as_ref().map(|task| Worker::new(task, format.is_plain())) {
             Some(worker) => worker?,
             None => Worker::Identity,
         };
@@ -83,11 +79,7 @@ impl<'a> Plan<'a> {
         let framings = Framings::new(&properties, reducer.as_ref(), combiner.is_some(), &note)?;
         let order = order(job, &properties, reducers, &note)?;
         properties.set(property::REDUCES, reducers);
-        let stage = |role, worker, framing| Stage {
-            role,
-            worker,
-            framing,
-        };
+        let stage = |role, worker, framing| Stage { role, worker, framing };
         Ok(Self {
             job,
             format,
@@ -106,20 +98,14 @@ impl<'a> Plan<'a> {
     }
 
     pub fn stages(&self) -> impl Iterator<Item = &Stage<'a>> {
-        std::iter::once(&self.mapper)
-            .chain(&self.combiner)
-            .chain(&self.reducer)
+        std::iter::once(&self.mapper).chain(&self.combiner).chain(&self.reducer)
     }
 }
 
 /// Refuses the arguments that only Hadoop understands. Returns whether `-lazyOutput` is there.
 fn read_extra_args(job: &Job) -> Result<bool> {
     let mut lazy = false;
-    let mut args = job
-        .generic_args
-        .iter()
-        .chain(&job.streaming_args)
-        .map(String::as_str);
+    let mut args = job.generic_args.iter().chain(&job.streaming_args).map(String::as_str);
     while let Some(flag) = args.next() {
         match flag {
             "-lazyOutput" => lazy = true,
@@ -207,11 +193,7 @@ impl Framings {
             ));
         }
         let reducer = output_of("reduce", to_file)?;
-        Ok(Self {
-            mapper,
-            combiner,
-            reducer,
-        })
+        Ok(Self { mapper, combiner, reducer })
     }
 }
 
@@ -228,12 +210,7 @@ fn order(
         KeyFields::parse(options, separator, ignored)
             .map_err(|why| Error::Usage(format!("-D {name}: {why}")))
     };
-    let options = |name| {
-        properties
-            .get(name)
-            .map(|options| parse(name, options))
-            .transpose()
-    };
+    let options = |name| properties.get(name).map(|options| parse(name, options)).transpose();
     let partition_fields = match properties.number::<usize>(property::PARTITION_FIELDS)? {
         Some(0) => None,
         Some(count) => Some(parse(property::PARTITION_FIELDS, &format!("-k1,{count}"))?),
@@ -241,11 +218,7 @@ fn order(
     };
 
     let mut order = Order::by_bytes(reducers.max(1));
-    match job
-        .partitioner
-        .as_deref()
-        .map(|class| (class, class.strip_prefix(LIBRARY)))
-    {
+    match job.partitioner.as_deref().map(|class| (class, class.strip_prefix(LIBRARY))) {
         Some((_, Some("KeyFieldBasedPartitioner"))) => {
             order.partitioner = partition_fields.map_or(Partitioner::Utf16, Partitioner::Fields);
         }
@@ -278,7 +251,5 @@ fn output_codec(properties: &Properties) -> Result<Option<Codec>> {
         return Ok(Some(Codec::Deflate));
     };
     let refusal = || unsupported(format!("-D {}={class}", property::CODEC));
-    Codec::from_class(class.trim())
-        .map(Some)
-        .ok_or_else(refusal)
+    Codec::from_class(class.trim()).map(Some).ok_or_else(refusal)
 }

@@ -101,15 +101,8 @@ const HARMLESS: &[&str] = &[
 ];
 
 /// Hadoop's own names. Any other name is the user's, and only goes to the tasks.
-const RESERVED: &[&str] = &[
-    "mapreduce.*",
-    "mapred.*",
-    "stream.*",
-    "textinputformat.*",
-    "aggregate.*",
-    "io.*",
-    "fs.*",
-];
+const RESERVED: &[&str] =
+    &["mapreduce.*", "mapred.*", "stream.*", "textinputformat.*", "aggregate.*", "io.*", "fs.*"];
 
 /// Names from Hadoop 1 that still work, each with its present name.
 const RENAMED: &[(&str, &str)] = &[
@@ -154,10 +147,7 @@ impl Properties {
             }
             raw.set(name, value);
         }
-        let expanded = raw
-            .0
-            .iter()
-            .map(|(name, value)| (name.clone(), raw.expand(value)));
+        let expanded = raw.0.iter().map(|(name, value)| (name.clone(), raw.expand(value)));
         Ok(Self(expanded.collect()))
     }
 
@@ -166,9 +156,7 @@ impl Properties {
     }
 
     pub fn set_default(&mut self, name: &str, value: &str) {
-        self.0
-            .entry(name.to_owned())
-            .or_insert_with(|| value.to_owned());
+        self.0.entry(name.to_owned()).or_insert_with(|| value.to_owned());
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -197,13 +185,8 @@ impl Properties {
 
     /// Every name and value, with the old names too.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        let old = RENAMED
-            .iter()
-            .filter_map(|&(old, new)| Some((old, self.get(new)?)));
-        self.0
-            .iter()
-            .map(|(name, value)| (&**name, &**value))
-            .chain(old)
+        let old = RENAMED.iter().filter_map(|&(old, new)| Some((old, self.get(new)?)));
+        self.0.iter().map(|(name, value)| (&**name, &**value)).chain(old)
     }
 
     /// Replaces `${property}` and `${env.NAME}`. Like Hadoop, it stops at an unknown name.
@@ -223,12 +206,10 @@ impl Properties {
 }
 
 fn listed(patterns: &[&str], name: &str) -> bool {
-    patterns
-        .iter()
-        .any(|pattern| match pattern.split_once('*') {
-            Some((start, end)) => name.starts_with(start) && name.ends_with(end),
-            None => name == *pattern,
-        })
+    patterns.iter().any(|pattern| match pattern.split_once('*') {
+        Some((start, end)) => name.starts_with(start) && name.ends_with(end),
+        None => name == *pattern,
+    })
 }
 
 /// Refuses something by name.

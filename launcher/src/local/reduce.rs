@@ -10,18 +10,14 @@ use super::task::{Attempt, Worker};
 impl Execution<'_> {
     /// Reduces to part files, or else to `out`.
     pub fn reduce(&self, stage: &Stage<'_>, sorted: &Sorted<'_>, out: Sink<'_>) -> Flow {
-        self.monitor
-            .count(REDUCE_INPUT_RECORDS, sorted.tally.records);
-        self.monitor
-            .count(SPILLED_RECORDS, sorted.tally.spilled_records);
+        self.monitor.count(REDUCE_INPUT_RECORDS, sorted.tally.records);
+        self.monitor.count(SPILLED_RECORDS, sorted.tally.spilled_records);
         self.monitor.reduced.expect(sorted.tally.bytes);
 
         let partitions: Vec<usize> = (0..self.plan.order.partitions).collect();
         let at_once = self.threads.min(partitions.len());
-        let pool = InOrder {
-            threads: self.threads.div_ceil(at_once),
-            memory: self.memory / 8 / at_once,
-        };
+        let pool =
+            InOrder { threads: self.threads.div_ceil(at_once), memory: self.memory / 8 / at_once };
         let reduce = |partition, out: Sink<'_>| {
             let reducer = self.attempt(stage, partition, None);
             self.count_lines(REDUCE_OUTPUT_RECORDS, out, |out| {
@@ -38,9 +34,7 @@ impl Execution<'_> {
                 self.write_part(staging, partition, |part| reduce(partition, part))
             })
         };
-        on_threads(at_once, || self.monitor.record(Rank::URGENT, work()))
-            .into_iter()
-            .collect()
+        on_threads(at_once, || self.monitor.record(Rank::URGENT, work())).into_iter().collect()
     }
 
     fn reduce_partition(
@@ -59,23 +53,14 @@ impl Execution<'_> {
         };
         let run = |lines: Chunks<'_>, out: Sink<'_>| match reducer.stage.worker.is_built_in() {
             true => reducer.reduce(lines, out),
-            false => reducer
-                .stage
-                .framing
-                .apply(out, |sink| reducer.reduce(lines, sink)),
+            false => reducer.stage.framing.apply(out, |sink| reducer.reduce(lines, sink)),
         };
-        let keywise = matches!(
-            reducer.stage.worker,
-            Worker::InProcess { keywise: true, .. }
-        );
+        let keywise = matches!(reducer.stage.worker, Worker::InProcess { keywise: true, .. });
 
         match &*sorted.ranges(reducer.number)? {
             // Hadoop runs the reducer of an empty partition, and drops all that it says.
-            [] => Attempt {
-                counted: false,
-                ..reducer
-            }
-            .reduce(&mut std::iter::empty(), &mut |_| Ok(())),
+            [] => Attempt { counted: false, ..reducer }
+                .reduce(&mut std::iter::empty(), &mut |_| Ok(())),
             ranges if ranges.len() == 1 || pool.threads == 1 => {
                 run(&mut ranges.iter().flat_map(read), out)
             }

@@ -43,9 +43,8 @@ impl Format {
             }
             _ => return Err(unsupported(format!("-inputformat {given}"))),
         };
-        let ignore_key = properties
-            .switch(property::IGNORE_KEY)?
-            .unwrap_or(class == "TextInputFormat");
+        let ignore_key =
+            properties.switch(property::IGNORE_KEY)?.unwrap_or(class == "TextInputFormat");
         let joiner = properties.separator("stream.map.input.field.separator");
         Ok(Self {
             class: class.to_owned(),
@@ -70,10 +69,7 @@ impl Format {
         let (mut text, offset) = split.open(monitor).cannot("read", name)?;
         let mut head = Vec::new();
         if offset == 0 {
-            text.by_ref()
-                .take(BOM.len() as u64)
-                .read_to_end(&mut head)
-                .cannot("read", name)?;
+            text.by_ref().take(BOM.len() as u64).read_to_end(&mut head).cannot("read", name)?;
         }
         let skipped = if head == BOM { BOM.len() } else { 0 };
         let read = |sink: Sink<'_>| pump(name, head[skipped..].chain(text), sink);

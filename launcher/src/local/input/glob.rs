@@ -34,10 +34,7 @@ pub fn children(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
 fn step(folders: Vec<PathBuf>, component: Component<'_>) -> Result<Vec<PathBuf>> {
     let name = component.as_os_str().to_string_lossy();
     if !matches!(component, Component::Normal(_)) || !name.contains(['*', '?', '[', '{', '\\']) {
-        return Ok(folders
-            .iter()
-            .map(|folder| folder.join(component))
-            .collect());
+        return Ok(folders.iter().map(|folder| folder.join(component)).collect());
     }
     let matcher = name_matcher(&name).map_err(|cause| {
         Error::Usage(format!(
@@ -55,8 +52,7 @@ fn step(folders: Vec<PathBuf>, component: Component<'_>) -> Result<Vec<PathBuf>>
             paths => paths.cannot("list", folder.display())?,
         };
         paths.retain(|path| {
-            path.file_name()
-                .is_some_and(|name| matcher.is_match(&*name.to_string_lossy()))
+            path.file_name().is_some_and(|name| matcher.is_match(&*name.to_string_lossy()))
         });
         found.extend(paths);
     }
@@ -74,14 +70,7 @@ mod tests {
         for name in ["in/ab", "in/é"] {
             std::fs::write(folder.path().join(name), "").unwrap();
         }
-        let count = |glob| {
-            matches(&folder.path().join(glob).to_string_lossy())
-                .unwrap()
-                .len()
-        };
-        assert_eq!(
-            ["in/{a*,*b}", "{in/a*,in/*b}", "in/?", "*/{x,y}"].map(count),
-            [1, 2, 1, 0]
-        );
+        let count = |glob| matches(&folder.path().join(glob).to_string_lossy()).unwrap().len();
+        assert_eq!(["in/{a*,*b}", "{in/a*,in/*b}", "in/?", "*/{x,y}"].map(count), [1, 2, 1, 0]);
     }
 }

@@ -10,8 +10,7 @@ pub fn split_list(list: &str) -> Vec<&str> {
     let mut start = 0;
     let commas = punctuation(list).filter(|&(_, mark, depth)| mark == b',' && depth == 0);
     let ends = commas.map(|(at, ..)| at).chain([list.len()]);
-    ends.map(|end| &list[std::mem::replace(&mut start, end + 1)..end])
-        .collect()
+    ends.map(|end| &list[std::mem::replace(&mut start, end + 1)..end]).collect()
 }
 
 /// One pattern for each choice among alternatives that hold a slash. As in Hadoop, a file is read
@@ -57,11 +56,8 @@ pub fn name_matcher(glob: &str) -> Result<Regex, &'static str> {
 /// The regular expression for a class, which is read from just after its `[`.
 fn class(rest: &mut Chars<'_>) -> Result<String, &'static str> {
     const OPEN: &str = "a [ is never closed";
-    let negation = if rest.as_str().starts_with(['^', '!']) {
-        rest.next().map(|_| "^")
-    } else {
-        None
-    };
+    let negation =
+        if rest.as_str().starts_with(['^', '!']) { rest.next().map(|_| "^") } else { None };
     let mut ranges = String::new();
     loop {
         let first = match rest.next().ok_or(OPEN)? {
@@ -82,11 +78,7 @@ fn class(rest: &mut Chars<'_>) -> Result<String, &'static str> {
 
 /// The character that `mark` stands for: the next one, if it is a backslash.
 fn literal(mark: char, rest: &mut Chars<'_>) -> Result<char, &'static str> {
-    if mark == '\\' {
-        rest.next().ok_or("it ends with a backslash")
-    } else {
-        Ok(mark)
-    }
+    if mark == '\\' { rest.next().ok_or("it ends with a backslash") } else { Ok(mark) }
 }
 
 /// Each byte that is not escaped, with its position and the number of braces around it.

@@ -107,9 +107,8 @@ struct Listing {
 
 impl Listing {
     fn add_matches(&mut self, pattern: &str) -> Result<()> {
-        let (hidden, visible): (Vec<_>, Vec<_>) = glob::matches(local_path(pattern)?)?
-            .into_iter()
-            .partition(|path| is_hidden(path));
+        let (hidden, visible): (Vec<_>, Vec<_>) =
+            glob::matches(local_path(pattern)?)?.into_iter().partition(|path| is_hidden(path));
         if visible.is_empty() {
             return Err(Error::Failed(match hidden.is_empty() {
                 true => format!("cannot find the input {pattern}"),
@@ -118,9 +117,7 @@ impl Listing {
                 ),
             }));
         }
-        visible
-            .into_iter()
-            .try_for_each(|path| self.add(path, true))
+        visible.into_iter().try_for_each(|path| self.add(path, true))
     }
 
     fn add(&mut self, path: PathBuf, named: bool) -> Result<()> {

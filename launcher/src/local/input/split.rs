@@ -43,15 +43,8 @@ impl Cutting {
             let mut start = 0;
             for (number, end) in self.ends(file)?.into_iter().enumerate() {
                 let range = std::mem::replace(&mut start, end)..end;
-                let rank = file
-                    .size
-                    .map_or(Rank::STREAM, |_| Rank::of_split(splits.len()));
-                splits.push(Split {
-                    file,
-                    range,
-                    rank,
-                    first: number == 0,
-                });
+                let rank = file.size.map_or(Rank::STREAM, |_| Rank::of_split(splits.len()));
+                splits.push(Split { file, range, rank, first: number == 0 });
             }
         }
         Ok(splits)
@@ -68,10 +61,7 @@ impl Cutting {
                     start += step;
                     ends.push(start);
                 }
-                let utf16 = || {
-                    file.head(2)
-                        .map(|bom| matches!(*bom, [0xFF, 0xFE] | [0xFE, 0xFF]))
-                };
+                let utf16 = || file.head(2).map(|bom| matches!(*bom, [0xFF, 0xFE] | [0xFE, 0xFF]));
                 if matches!(self, Self::Text(_)) && !ends.is_empty() && utf16()? {
                     ends.clear();
                 }
@@ -123,22 +113,12 @@ impl<'a> Split<'a> {
                 let mut file = File::open(path)?;
                 let lines = self.lines_in(&mut file)?;
                 file.seek(SeekFrom::Start(lines.start))?;
-                (
-                    Box::new(file.take(lines.end - lines.start)) as _,
-                    lines.start,
-                )
+                (Box::new(file.take(lines.end - lines.start)) as _, lines.start)
             }
             _ => (self.file.open()?, 0),
         };
         let rank = self.rank;
-        Ok((
-            self.file.decode(Watched {
-                stored,
-                monitor,
-                rank,
-            })?,
-            offset,
-        ))
+        Ok((self.file.decode(Watched { stored, monitor, rank })?, offset))
     }
 
     fn lines_in(&self, file: &mut File) -> io::Result<Range<u64>> {
@@ -151,10 +131,7 @@ impl<'a> Split<'a> {
             },
         };
         let size = self.file.size.unwrap_or(0);
-        Ok(start
-            ..next_line(file, self.range.end..size)?
-                .unwrap_or(size)
-                .max(start))
+        Ok(start..next_line(file, self.range.end..size)?.unwrap_or(size).max(start))
     }
 }
 
@@ -165,9 +142,7 @@ fn next_line(file: &mut File, range: Range<u64>) -> io::Result<Option<u64>> {
     let mut position = range.start;
     while position < range.end {
         let bytes = reader.fill_buf()?;
-        let count = bytes
-            .len()
-            .min(usize::try_from(range.end - position).unwrap_or(usize::MAX));
+        let count = bytes.len().min(usize::try_from(range.end - position).unwrap_or(usize::MAX));
         if let Some(at) = memchr::memchr2(b'\n', b'\r', &bytes[..count]) {
             let after_cr = bytes[at] == b'\r';
             reader.consume(at + 1);
@@ -193,9 +168,7 @@ struct Watched<'a, 'm> {
 impl Read for Watched<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            self.monitor
-                .check(self.rank)
-                .map_err(|_| io::Error::other("the job has stopped"))?;
+            self.monitor.check(self.rank).map_err(|_| io::Error::other("the job has stopped"))?;
             match self.stored.read(buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 read => {

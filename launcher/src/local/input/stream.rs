@@ -12,10 +12,7 @@ pub fn open(path: Option<&Path>) -> io::Result<Box<dyn Read + Send>> {
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-    const MOMENT: Timespec = Timespec {
-        tv_sec: 0,
-        tv_nsec: 50_000_000,
-    };
+    const MOMENT: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
     struct Polled(File);
 

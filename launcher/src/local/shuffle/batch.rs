@@ -29,10 +29,8 @@ impl Batch {
 
     /// Makes room for a batch of `size` bytes. Growing step by step would touch twice the memory.
     pub fn reserve(&mut self, size: usize) {
-        self.records
-            .reserve(size.saturating_sub(self.records.len()));
-        self.entries
-            .reserve((size / size_of::<Entry>() + 1).saturating_sub(self.entries.len()));
+        self.records.reserve(size.saturating_sub(self.records.len()));
+        self.entries.reserve((size / size_of::<Entry>() + 1).saturating_sub(self.entries.len()));
     }
 
     /// Adds a record whose body, of `body` bytes that start with `key` bytes, `write` appends.
@@ -41,10 +39,7 @@ impl Batch {
         let offset = self.records.len();
         record::write_header(&mut self.records, key, body);
         write(&mut self.records);
-        self.entries.push(Entry {
-            prefix: Prefix::END,
-            offset,
-        });
+        self.entries.push(Entry { prefix: Prefix::END, offset });
     }
 
     /// Moves the records, in order, to a run of their own.

@@ -62,15 +62,9 @@ impl<'a> Merge<'a> {
             let cursor = run.cursor(keys, buffer)?;
             cursors.extend(cursor.record().is_some().then_some(cursor));
         }
-        let nobody = Player {
-            prefix: Prefix::END,
-            cursor: 0,
-        };
-        let mut merge = Self {
-            tree: vec![nobody; cursors.len().max(1)],
-            cursors,
-            depth: keys.depth(),
-        };
+        let nobody = Player { prefix: Prefix::END, cursor: 0 };
+        let mut merge =
+            Self { tree: vec![nobody; cursors.len().max(1)], cursors, depth: keys.depth() };
         if !merge.cursors.is_empty() {
             merge.tree[0] = merge.play(1);
         }

@@ -47,11 +47,7 @@ impl Sorted<'_> {
         let (from, to) = self.order.bounds(partition);
         let keys = Keys { from, to };
         let empty = on_disk(Merge::new(&self.runs, &keys, 0))?.is_done();
-        Ok(if empty {
-            Vec::new()
-        } else {
-            merge::divide(&self.runs, keys)
-        })
+        Ok(if empty { Vec::new() } else { merge::divide(&self.runs, keys) })
     }
 
     /// The lines in a range, in order, as chunks of whole records. No chunk is empty.

@@ -71,10 +71,7 @@ impl<'a> Record<'a> {
     /// The prefix of the key without its first `depth` bytes.
     #[inline]
     pub fn prefix(self, depth: usize) -> Prefix {
-        Prefix::new(
-            &self.data[self.layout.header + depth..],
-            self.layout.key - depth,
-        )
+        Prefix::new(&self.data[self.layout.header + depth..], self.layout.key - depth)
     }
 
     /// Appends the whole record.
@@ -86,11 +83,7 @@ impl<'a> Record<'a> {
     /// Appends the body without its first `skip` bytes.
     #[inline]
     pub fn copy_body_to(self, skip: usize, out: &mut Vec<u8>) {
-        append(
-            out,
-            &self.data[self.layout.header + skip..],
-            self.layout.body - skip,
-        );
+        append(out, &self.data[self.layout.header + skip..], self.layout.body - skip);
     }
 }
 

@@ -96,11 +96,7 @@ impl Index {
     /// An empty index, of about `memory` bytes at most, for a run of `size` bytes.
     pub fn new(size: u64, memory: usize) -> Self {
         let marks = (memory / MARK_KEY).clamp(64, 1024);
-        Self {
-            marks: Vec::new(),
-            spacing: (size / marks as u64).max(4096),
-            next: 0,
-        }
+        Self { marks: Vec::new(), spacing: (size / marks as u64).max(4096), next: 0 }
     }
 
     /// Takes note of the run's next record, which is stored at `offset`.
@@ -114,10 +110,7 @@ impl Index {
     }
 
     pub fn marks_in(&self, keys: &Keys) -> &[Mark] {
-        let marks = keys
-            .to
-            .as_ref()
-            .map_or(&*self.marks, |key| self.marks_below(key));
+        let marks = keys.to.as_ref().map_or(&*self.marks, |key| self.marks_below(key));
         &marks[self.marks_below(&keys.from).len()..]
     }
 
@@ -142,23 +135,12 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     fn new(store: &'a Store, span: Range<u64>, buffer: usize) -> io::Result<Self> {
         let (window, unread) = match store {
-            Store::Memory(records) => (
-                Cow::Borrowed(&records[span.start as usize..span.end as usize]),
-                None,
-            ),
-            Store::Disk(file) => (
-                Cow::Owned(Vec::with_capacity(buffer)),
-                Some((&**file, span)),
-            ),
+            Store::Memory(records) => {
+                (Cow::Borrowed(&records[span.start as usize..span.end as usize]), None)
+            }
+            Store::Disk(file) => (Cow::Owned(Vec::with_capacity(buffer)), Some((&**file, span))),
         };
-        let mut cursor = Self {
-            window,
-            at: 0,
-            layout: None,
-            warm: 0,
-            unread,
-            buffer,
-        };
+        let mut cursor = Self { window, at: 0, layout: None, warm: 0, unread, buffer };
         cursor.refill()?;
         Ok(cursor)
     }
@@ -214,9 +196,7 @@ impl<'a> Cursor<'a> {
             let window = self.window.to_mut();
             window.drain(..std::mem::take(&mut self.at));
             let kept = window.len();
-            let size = Layout::read(window)
-                .map_or(0, Layout::size)
-                .max(self.buffer);
+            let size = Layout::read(window).map_or(0, Layout::size).max(self.buffer);
             let wanted = ((size - kept) as u64).min(unread.end - unread.start);
             window.resize(kept + wanted as usize, 0);
             let count = read_at(file, &mut window[kept..], unread.start)?;

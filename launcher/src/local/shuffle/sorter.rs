@@ -57,11 +57,7 @@ impl<'a> Sorter<'a> {
             let line: &[u8] = &line;
             let (key, value) = framing.cut(line);
             let verbatim = verbatim && key.len() < line.len();
-            let length = if verbatim {
-                line.len() + 1
-            } else {
-                framing.joined_len(key, value)
-            };
+            let length = if verbatim { line.len() + 1 } else { framing.joined_len(key, value) };
             let write_line = |out: &mut Vec<u8>| {
                 if verbatim {
                     let start = line.as_ptr().addr() - block.as_ptr().addr();
@@ -96,11 +92,7 @@ impl<'a> Sorter<'a> {
             self.runs.push(self.batch.take_sorted());
         }
         self.runs.extend(self.spills.into_runs());
-        Sorted {
-            order: self.order,
-            runs: self.runs,
-            tally: self.tally,
-        }
+        Sorted { order: self.order, runs: self.runs, tally: self.tally }
     }
 
     /// Batches fit the cache at first. They grow with the input, so that runs stay few.
@@ -117,10 +109,7 @@ impl<'a> Sorter<'a> {
         if self.held + 3 * self.batch_limit() > self.budget {
             self.held = 0;
             self.tally.spilled_records = self.tally.records;
-            on_disk(
-                self.spills
-                    .add(std::mem::take(&mut self.runs), self.budget / 4),
-            )?;
+            on_disk(self.spills.add(std::mem::take(&mut self.runs), self.budget / 4))?;
         }
         Ok(())
     }

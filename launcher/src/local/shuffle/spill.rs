@@ -46,10 +46,7 @@ impl Spills {
 
 impl Tier {
     fn new() -> io::Result<Self> {
-        Ok(Self {
-            file: Arc::new(tempfile::tempfile()?),
-            runs: Vec::new(),
-        })
+        Ok(Self { file: Arc::new(tempfile::tempfile()?), runs: Vec::new() })
     }
 }
 

@@ -14,13 +14,7 @@ pub fn reduce(records: Chunks<'_>, joiner: Option<&[u8]>, output: Sink<'_>) -> F
     let report = |group: Option<Group>, out: &mut Vec<u8>| {
         if let Some(Group { id, state, .. }) = group {
             out.extend(
-                [
-                    id.as_bytes(),
-                    joiner.unwrap_or(b"\t"),
-                    state.report().as_bytes(),
-                    b"\n",
-                ]
-                .concat(),
+                [id.as_bytes(), joiner.unwrap_or(b"\t"), state.report().as_bytes(), b"\n"].concat(),
             );
         }
     };
@@ -38,10 +32,7 @@ pub fn reduce(records: Chunks<'_>, joiner: Option<&[u8]>, output: Sink<'_>) -> F
             };
             let value = String::from_utf8_lossy(value);
             let bad_number = || {
-                failure(
-                    key,
-                    &format!("has the value {value:?}, which is no number of its type"),
-                )
+                failure(key, &format!("has the value {value:?}, which is no number of its type"))
             };
             group.state.add(&value).ok_or_else(bad_number)?;
         }
@@ -70,9 +61,8 @@ enum State {
 impl Group {
     fn new(key: &[u8]) -> Result<Self, Error> {
         let text = String::from_utf8_lossy(key);
-        let (kind, id) = text
-            .split_once(':')
-            .ok_or_else(|| failure(key, "is not of the form Type:id"))?;
+        let (kind, id) =
+            text.split_once(':').ok_or_else(|| failure(key, "is not of the form Type:id"))?;
         let state = match &*kind.to_ascii_lowercase() {
             "longvaluesum" => State::Long(0, i64::wrapping_add),
             "longvaluemax" => State::Long(i64::MIN, i64::max),
@@ -83,17 +73,10 @@ impl Group {
             "uniqvaluecount" => State::Distinct(HashMap::new()),
             "valuehistogram" => State::Histogram(HashMap::new()),
             _ => {
-                return Err(failure(
-                    key,
-                    "has an unknown type; LongValueSum is one that is known",
-                ));
+                return Err(failure(key, "has an unknown type; LongValueSum is one that is known"));
             }
         };
-        Ok(Self {
-            key: key.to_vec(),
-            id: id.to_owned(),
-            state,
-        })
+        Ok(Self { key: key.to_vec(), id: id.to_owned(), state })
     }
 }
 
@@ -130,10 +113,7 @@ impl State {
                 counts.sort_unstable();
                 let items = counts.len();
                 let mean = counts.iter().copied().fold(0, i64::wrapping_add) as f64 / items as f64;
-                let squares: f64 = counts
-                    .iter()
-                    .map(|&count| (count as f64 - mean).powi(2))
-                    .sum();
+                let squares: f64 = counts.iter().map(|&count| (count as f64 - mean).powi(2)).sum();
                 let (min, median, max) = (counts[0], counts[items / 2], counts[items - 1]);
                 let [mean, deviation] = [mean, (squares / items as f64).sqrt()].map(format_double);
                 format!("{items}\t{min}\t{median}\t{max}\t{mean}\t{deviation}")

@@ -56,12 +56,8 @@ impl Attempt<'_> {
         let mut input_halt = None;
         let reader = ChunkReader::new(lines.map(|chunk| stash(chunk, &mut input_halt)));
         let source = Source::new("the sorted map output", reader).shuffled();
-        let reduced = self.embed(
-            code,
-            Input::new(std::iter::once(Ok(source))),
-            output,
-            |_, _| None,
-        );
+        let reduced =
+            self.embed(code, Input::new(std::iter::once(Ok(source))), output, |_, _| None);
         input_halt.map_or(reduced, Err)
     }
 
@@ -87,10 +83,7 @@ impl Attempt<'_> {
                 _ => Halt::Failed(Error::Task { message, context }),
             }
         })?;
-        report
-            .log
-            .iter()
-            .for_each(|line| (monitor.observer)(Event::Log(line)));
+        report.log.iter().for_each(|line| (monitor.observer)(Event::Log(line)));
         if self.counted {
             monitor.add_counters(&report.counters);
         }

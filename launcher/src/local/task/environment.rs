@@ -18,16 +18,12 @@ impl Attempt<'_> {
             properties.set("mapred.partitioner.class", class);
         }
         if plan.combiner.is_some() {
-            properties.set(
-                "mapred.combiner.class",
-                "org.apache.hadoop.streaming.PipeCombiner",
-            );
+            properties.set("mapred.combiner.class", "org.apache.hadoop.streaming.PipeCombiner");
         }
         for side in ["map", "reduce"] {
-            for (direction, role, class) in [
-                ("input", "writer", "InputWriter"),
-                ("output", "reader", "OutputReader"),
-            ] {
+            for (direction, role, class) in
+                [("input", "writer", "InputWriter"), ("output", "reader", "OutputReader")]
+            {
                 let framing = plan.properties.get(&format!("stream.{side}.{direction}"));
                 let key_only = framing.is_some_and(|name| name.eq_ignore_ascii_case("keyonlytext"));
                 let kind = if key_only { "KeyOnlyText" } else { "Text" };
@@ -38,11 +34,7 @@ impl Attempt<'_> {
 
         let is_map = self.stage.role != "reducer";
         let job = format!("local{}_0001", std::process::id());
-        let task = format!(
-            "{job}_{}_{:06}",
-            if is_map { 'm' } else { 'r' },
-            self.number
-        );
+        let task = format!("{job}_{}_{:06}", if is_map { 'm' } else { 'r' }, self.number);
         properties.set("mapreduce.job.id", format!("job_{job}"));
         properties.set("mapreduce.task.id", format!("task_{task}"));
         properties.set("mapreduce.task.attempt.id", format!("attempt_{task}_0"));
@@ -50,19 +42,14 @@ impl Attempt<'_> {
         properties.set("mapreduce.task.partition", self.number);
         if let Some(split) = self.split {
             let path = split.file.path.as_deref();
-            properties.set(
-                "mapreduce.map.input.file",
-                uri(path.unwrap_or(Path::new("/dev/stdin"))),
-            );
+            properties
+                .set("mapreduce.map.input.file", uri(path.unwrap_or(Path::new("/dev/stdin"))));
             properties.set("mapreduce.map.input.start", split.range.start);
             properties.set("mapreduce.map.input.length", split.size());
         }
         if let Some(staging) = self.execution.staging {
             properties.set("mapreduce.task.output.dir", uri(&staging.path()));
-            properties.set(
-                "mapreduce.output.fileoutputformat.outputdir",
-                uri(staging.target),
-            );
+            properties.set("mapreduce.output.fileoutputformat.outputdir", uri(staging.target));
         }
         properties
     }
@@ -88,20 +75,12 @@ impl Attempt<'_> {
         }
 
         let limit = properties.number::<i64>(property::TRUNCATE_LIMIT)?;
-        let limit = limit
-            .and_then(|limit| limit.try_into().ok())
-            .unwrap_or(usize::MAX);
+        let limit = limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX);
         let configured = properties.iter().map(|(name, value)| {
-            (
-                Settings::variable_name(name),
-                value.chars().take(limit).collect(),
-            )
+            (Settings::variable_name(name), value.chars().take(limit).collect())
         });
-        let given = plan
-            .job
-            .env
-            .iter()
-            .map(|(name, value)| (name.clone(), properties.expand(value)));
+        let given =
+            plan.job.env.iter().map(|(name, value)| (name.clone(), properties.expand(value)));
         Ok(configured.chain(given).collect())
     }
 }

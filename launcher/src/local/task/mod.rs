@@ -46,10 +46,8 @@ impl<'a> Worker<'a> {
             return Ok(Self::InProcess { code, keywise });
         }
         let path = program.path.to_string_lossy();
-        let words: Vec<&str> = [&*path]
-            .into_iter()
-            .chain(program.args.iter().map(String::as_str))
-            .collect();
+        let words: Vec<&str> =
+            [&*path].into_iter().chain(program.args.iter().map(String::as_str)).collect();
         Ok(Self::Process(CommandLine {
             // Tasks may run in another folder. A bare name that is not here is sought on PATH.
             program: std::path::absolute(&program.path)
@@ -71,9 +69,8 @@ impl<'a> Worker<'a> {
             _ => {}
         }
         let mut words = tabmill::command::split(text).into_iter();
-        let program = words
-            .next()
-            .ok_or_else(|| Error::Usage("a task's command is empty".into()))?;
+        let program =
+            words.next().ok_or_else(|| Error::Usage("a task's command is empty".into()))?;
         Ok(Self::Process(CommandLine {
             program: program.into(),
             args: words.collect(),
@@ -124,10 +121,9 @@ impl Attempt<'_> {
         match &self.stage.worker {
             Worker::Process(command) => {
                 let feed = |stdin: Sink<'_>| {
-                    self.execution
-                        .count_lines(MAP_INPUT_RECORDS, stdin, |stdin| {
-                            splits.try_for_each(|split| plan.format.feed(split, monitor, stdin))
-                        })
+                    self.execution.count_lines(MAP_INPUT_RECORDS, stdin, |stdin| {
+                        splits.try_for_each(|split| plan.format.feed(split, monitor, stdin))
+                    })
                 };
                 self.run_process(command, feed, output)
             }
@@ -146,11 +142,7 @@ impl fmt::Display for Attempt<'_> {
         match self.split {
             Some(split) if split.is_whole_file() => write!(formatter, " on {}", split.file.name),
             Some(Split { file, range, .. }) => {
-                write!(
-                    formatter,
-                    " on bytes {} to {} of {}",
-                    range.start, range.end, file.name
-                )
+                write!(formatter, " on bytes {} to {} of {}", range.start, range.end, file.name)
             }
             None => Ok(()),
         }

@@ -25,12 +25,8 @@ impl Attempt<'_> {
         output: Sink<'_>,
     ) -> Flow {
         let (monitor, properties) = (self.execution.monitor, &self.execution.plan.properties);
-        let strict = properties
-            .switch(property::EXIT_IS_FAILURE)?
-            .unwrap_or(true);
-        let prefix = properties
-            .get(property::REPORTER_PREFIX)
-            .unwrap_or("reporter:");
+        let strict = properties.switch(property::EXIT_IS_FAILURE)?.unwrap_or(true);
+        let prefix = properties.get(property::REPORTER_PREFIX).unwrap_or("reporter:");
         monitor.check(Rank::URGENT)?;
         let (mut child, group) = self.spawn(command)?;
         let group = Arc::new(group);
@@ -104,17 +100,11 @@ impl Attempt<'_> {
     }
 
     fn spawn(&self, line: &CommandLine) -> Result<(Child, ProcessGroup)> {
-        let workspace = self
-            .execution
-            .workspace
-            .expect("a job with programs has a workspace");
+        let workspace = self.execution.workspace.expect("a job with programs has a workspace");
         let (program, variables) = (workspace.find(self.stage.role, line)?, self.variables()?);
         let spawn = |command: &mut Command| {
             command.args(&line.args).envs(variables.iter().cloned());
-            command
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped());
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             ProcessGroup::spawn(workspace.enter(command))
         };
         match spawn(&mut Command::new(&program)) {
@@ -144,11 +134,7 @@ struct Stdin {
 
 impl Stdin {
     fn new(pipe: ChildStdin) -> Self {
-        Self {
-            pipe,
-            offered: 0,
-            hung_up: false,
-        }
+        Self { pipe, offered: 0, hung_up: false }
     }
 
     fn write(&mut self, bytes: &[u8]) -> Flow {
@@ -156,11 +142,7 @@ impl Stdin {
         match self.pipe.write_all(bytes) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => {
                 self.hung_up = self.offered > STDIN_BUFFER;
-                if self.hung_up {
-                    Err(Halt::Stopped)
-                } else {
-                    Ok(())
-                }
+                if self.hung_up { Err(Halt::Stopped) } else { Ok(()) }
             }
             written => Ok(written.cannot("write to", "a task's stdin")?),
         }

@@ -19,19 +19,12 @@ pub struct Stderr<'a> {
 impl<'a> Stderr<'a> {
     /// Reads to the end. Lines that start with `prefix` are reports.
     pub fn read(pipe: impl Read, prefix: &str, observer: Observer<'a>) -> Self {
-        let mut stderr = Self {
-            observer,
-            counters: Counters::default(),
-            held: VecDeque::new(),
-        };
+        let mut stderr = Self { observer, counters: Counters::default(), held: VecDeque::new() };
         let (mut pipe, mut bytes) = (BufReader::new(pipe), Vec::new());
         while let Ok(1..) = pipe.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes) {
             let text = String::from_utf8_lossy(&bytes);
             for line in text.trim_end_matches(['\r', '\n']).split('\r') {
-                match line
-                    .strip_prefix(prefix)
-                    .map(|report| stderr.report(report))
-                {
+                match line.strip_prefix(prefix).map(|report| stderr.report(report)) {
                     Some(Some(())) => {}
                     Some(None) => {
                         stderr.log(format!("{line} (not a report that Hadoop could read)"))
@@ -46,9 +39,7 @@ impl<'a> Stderr<'a> {
 
     /// For a task that succeeded: passes on the rest of its log.
     pub fn finish(self) -> Counters {
-        self.held
-            .iter()
-            .for_each(|line| (self.observer)(Event::Log(line)));
+        self.held.iter().for_each(|line| (self.observer)(Event::Log(line)));
         self.counters
     }
 

@@ -35,18 +35,12 @@ impl Workspace {
         }
         let here = env::current_dir().cannot("find", "the current directory")?;
         let folder = TempFolder::new_in(&here.join(env::temp_dir()))?;
-        let mut workspace = Self {
-            folder,
-            work: here.clone(),
-        };
+        let mut workspace = Self { folder, work: here.clone() };
         make_folder(&workspace.temp())?;
         if !plan.job.files.is_empty() {
             workspace.work = workspace.folder.path().join("work");
             make_folder(&workspace.work)?;
-            plan.job
-                .files
-                .iter()
-                .try_for_each(|entry| workspace.ship(entry))?;
+            plan.job.files.iter().try_for_each(|entry| workspace.ship(entry))?;
             for (role, command) in &commands {
                 for name in command.unshipped(&here, &workspace.work) {
                     let note = format!(
@@ -65,39 +59,29 @@ impl Workspace {
 
     /// Makes `command` run here. The temporary files that it makes go with the job's.
     pub fn enter<'c>(&self, command: &'c mut Command) -> &'c mut Command {
-        command
-            .current_dir(&self.work)
-            .env("PWD", &self.work)
-            .env("TMPDIR", self.temp())
+        command.current_dir(&self.work).env("PWD", &self.work).env("TMPDIR", self.temp())
     }
 
     /// Seeks a program in the working directory; a bare name also along PATH and beside this executable.
     pub fn find(&self, role: &str, command: &CommandLine) -> Result<PathBuf> {
         let path = env::var_os("PATH").unwrap_or_default();
-        let beside = env::current_exe()
-            .ok()
-            .and_then(|exe| exe.parent().map(Path::to_owned));
-        let folders = [self.work.clone()]
-            .into_iter()
-            .chain(env::split_paths(&path))
-            .chain(beside);
+        let beside = env::current_exe().ok().and_then(|exe| exe.parent().map(Path::to_owned));
+        let folders = [self.work.clone()].into_iter().chain(env::split_paths(&path)).chain(beside);
         let bare = command.program.components().count() == 1;
         let mut candidates = folders
             .take(if bare { usize::MAX } else { 1 })
             .map(|folder| self.work.join(folder).join(&command.program));
-        candidates
-            .find_map(|path| which::which(path).ok())
-            .ok_or_else(|| {
-                let name = command.program.display();
-                Error::Failed(match self.work.join(&command.program).is_file() {
-                    true => format!(
-                        "the {role} {name} is not executable: `chmod +x` it, or add it to -files"
-                    ),
-                    false => format!(
-                        "cannot find the {role} {name} in -files, in this folder or on PATH"
-                    ),
-                })
+        candidates.find_map(|path| which::which(path).ok()).ok_or_else(|| {
+            let name = command.program.display();
+            Error::Failed(match self.work.join(&command.program).is_file() {
+                true => format!(
+                    "the {role} {name} is not executable: `chmod +x` it, or add it to -files"
+                ),
+                false => {
+                    format!("cannot find the {role} {name} in -files, in this folder or on PATH")
+                }
             })
+        })
     }
 
     fn temp(&self) -> PathBuf {
@@ -113,10 +97,8 @@ impl Workspace {
             .or_else(|| source.file_name().map(PathBuf::from))
             .unwrap_or_default();
         let target = self.work.join(&name);
-        if !matches!(
-            name.components().collect::<Vec<_>>()[..],
-            [Component::Normal(_)]
-        ) || target.exists()
+        if !matches!(name.components().collect::<Vec<_>>()[..], [Component::Normal(_)])
+            || target.exists()
         {
             return Err(Error::Usage(format!(
                 "-files {entry} needs a plain name of its own: write PATH#NAME"
@@ -145,11 +127,7 @@ impl Workspace {
 impl CommandLine {
     /// The words that name a file in `here` but not in `work`.
     fn unshipped(&self, here: &Path, work: &Path) -> impl Iterator<Item = &str> {
-        let words = self
-            .program
-            .to_str()
-            .into_iter()
-            .chain(self.args.iter().map(String::as_str));
+        let words = self.program.to_str().into_iter().chain(self.args.iter().map(String::as_str));
         words.filter(move |word| here.join(word).is_file() && !work.join(word).exists())
     }
 }

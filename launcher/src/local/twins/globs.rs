@@ -30,14 +30,9 @@ fn follow(
     mut places: BTreeSet<usize>,
     in_braces: bool,
 ) -> Option<BTreeSet<usize>> {
-    while glob
-        .first()
-        .is_some_and(|mark| !in_braces || !matches!(mark, ',' | '}'))
-    {
+    while glob.first().is_some_and(|mark| !in_braces || !matches!(mark, ',' | '}')) {
         let step = |fits: &dyn Fn(char) -> bool| {
-            let fitting = places
-                .iter()
-                .filter(|&&at| name.get(at).is_some_and(|&c| fits(c)));
+            let fitting = places.iter().filter(|&&at| name.get(at).is_some_and(|&c| fits(c)));
             fitting.map(|at| at + 1).collect()
         };
         places = match *glob.split_off_first()? {
@@ -52,11 +47,7 @@ fn follow(
                 ends
             }
             mark => {
-                let wanted = if mark == '\\' {
-                    *glob.split_off_first()?
-                } else {
-                    mark
-                };
+                let wanted = if mark == '\\' { *glob.split_off_first()? } else { mark };
                 step(&|c| c == wanted)
             }
         };

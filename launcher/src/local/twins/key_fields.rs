@@ -16,15 +16,9 @@ pub fn check(options: &str, keys: [&[u8]; 2]) {
     };
     for key in keys {
         let picked: Vec<_> = specs.iter().filter_map(|spec| spec.pick(key)).collect();
-        assert_eq!(
-            fields.select(key).collect::<Vec<_>>(),
-            picked,
-            "{options:?} of {key:?}"
-        );
+        assert_eq!(fields.select(key).collect::<Vec<_>>(), picked, "{options:?} of {key:?}");
     }
-    let order = specs.iter().fold(Ordering::Equal, |order, spec| {
-        order.then(spec.compare(keys))
-    });
+    let order = specs.iter().fold(Ordering::Equal, |order, spec| order.then(spec.compare(keys)));
     // What follows the encoded key may only break ties.
     let encoded = |key, after: u8| {
         let mut bytes = Vec::new();
@@ -71,19 +65,8 @@ impl Spec {
             Regex::new(&format!("^{place}(?:,{place})?$")).unwrap()
         });
         let parts = SYNTAX.captures(text)?;
-        let number = |at, absent| {
-            parts
-                .get(at)
-                .map_or(absent, |part| part.as_str())
-                .parse()
-                .ok()
-        };
-        let numbers = [
-            number(1, "")?,
-            number(2, "1")?,
-            number(3, "0")?,
-            number(4, "0")?,
-        ];
+        let number = |at, absent| parts.get(at).map_or(absent, |part| part.as_str()).parse().ok();
+        let numbers = [number(1, "")?, number(2, "1")?, number(3, "0")?, number(4, "0")?];
         let flags = text.matches(['n', 'r']).collect();
         (numbers[0] > 0 && numbers[1] > 0).then_some(Self { numbers, flags })
     }
@@ -95,15 +78,9 @@ impl Spec {
             let exists = (1..=lengths.len()).contains(&field);
             exists.then(|| lengths[..field - 1].iter().sum::<usize>() + field - 1)
         };
-        let start = offset(first)?
-            .checked_add(first_byte - 1)
-            .filter(|&at| at < key.len())?;
+        let start = offset(first)?.checked_add(first_byte - 1).filter(|&at| at < key.len())?;
         let end = offset(last).map_or(key.len(), |at| {
-            at.saturating_add(if last_byte == 0 {
-                lengths[last - 1]
-            } else {
-                last_byte
-            })
+            at.saturating_add(if last_byte == 0 { lengths[last - 1] } else { last_byte })
         });
         Some(&key[start..end.clamp(start, key.len())])
     }
@@ -116,11 +93,7 @@ impl Spec {
             }
             [a, b] => a.cmp(&b),
         };
-        if self.flags.contains('r') {
-            order.reverse()
-        } else {
-            order
-        }
+        if self.flags.contains('r') { order.reverse() } else { order }
     }
 }
 
@@ -132,8 +105,5 @@ fn signed_digits(text: &[u8], width: usize) -> Vec<i16> {
     let (_, [minus, whole, fraction]) = NUMBER.captures(&text).unwrap().extract();
     let sign = if minus.is_empty() { 1 } else { -1 };
     let digits = format!("{whole:0>width$}{fraction:0<width$}");
-    digits
-        .bytes()
-        .map(|digit| sign * i16::from(digit - b'0'))
-        .collect()
+    digits.bytes().map(|digit| sign * i16::from(digit - b'0')).collect()
 }
