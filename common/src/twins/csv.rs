@@ -19,23 +19,15 @@ pub fn check(dice: &mut Dice<'_>) {
     let records = records(&pipe.bytes, delimiter, format);
     let first = records.iter().flatten().find(|record| !record.is_blank);
     let width = first.map_or(1, |record| record.fields.len());
-    // Until a row shows the width, one of only blanks cannot be told from a blank line.
-    let mut leading = records.iter().flatten().take_while(|record| record.is_blank);
-    if first.is_some() && leading.any(|record| record.fields.len() == width) {
-        return;
-    }
     let picks = dice.some(4, |dice| dice.up_to(width - 1));
     let columns: Vec<_> = picks.iter().map(|pick| (pick + 1).to_string()).collect();
     let options = RowOptions { format, delimiter: Some(delimiter), ..RowOptions::default() };
 
     let mut expected = Table::default();
-    for record in records.iter().flatten().filter(|_| first.is_some()) {
-        let only_delimiters = format == Format::Csv
-            && record.is_blank
-            && record.fields.iter().all(|field| field.is_empty());
-        if record.fields.len() == width && !only_delimiters {
+    for record in records.iter().flatten().filter(|record| !record.is_blank) {
+        if record.fields.len() == width {
             expected.rows.push(picks.iter().map(|&pick| record.fields[pick].clone()).collect());
-        } else if !record.is_blank {
+        } else {
             expected.bad += 1;
         }
     }

@@ -24,6 +24,7 @@ pub(crate) struct Dialect {
 
 impl Dialect {
     /// Spreadsheets save a blank row of CSV as nothing but delimiters.
+    #[inline(always)]
     fn is_blank(self, row: &[u8]) -> bool {
         row.iter().all(|&byte| byte.is_ascii_whitespace() || self.quoted && byte == self.delimiter)
     }
@@ -44,13 +45,13 @@ impl Cutter {
         let mut fields = window.field_ends;
         batch.starts.resize(window.row_ends.len(), 0);
         batch.spans.resize(window.row_ends.len() * picks.len(), (0, 0));
-        let (mut rows, shortest) = (0, if window.dialect.quoted { width } else { 1 });
+        let mut rows = 0;
         let (mut slots, starts) = (batch.spans.iter_mut(), &mut batch.starts[..]);
         for &end in window.row_ends {
+            let text = &block[start..end as usize];
+            let is_blank = window.dialect.is_blank(text);
             match fields.split_at_checked(width) {
-                Some((row, rest))
-                    if row.last() == Some(&end) && end as usize >= start + shortest =>
-                {
+                Some((row, rest)) if row.last() == Some(&end) && !is_blank => {
                     starts[rows] = start;
                     for (&pick, span) in picks.iter().zip(&mut slots) {
                         *span = (
@@ -62,9 +63,8 @@ impl Cutter {
                 }
                 _ => {
                     let found = fields.partition_point(|&field| field <= end);
-                    let row = Text::within(block, start..end as usize);
-                    if !window.dialect.is_blank(&row) {
-                        batch.faults.push((start, wrong_width(row, found, width)));
+                    if !is_blank {
+                        batch.faults.push((start, wrong_width(Text::new(text), found, width)));
                     }
                     fields = &fields[found..];
                 }
