@@ -68,7 +68,9 @@ impl WordRules {
         }
         let mut start = 0;
         let separators = bstr::ByteSlice::char_indices(word.as_bytes())
-            .filter(|&(from, to, c)| to - from == c.len_utf8() && self.split_on.contains(&c))
+            .filter(|&(from, to, c)| {
+                self.split_on.contains(&c) && str::from_utf8(&word[from..to]).is_ok()
+            })
             .map(|(from, to, _)| (from, to));
         for (end, next) in separators.chain([(word.len(), word.len())]) {
             if end > start {

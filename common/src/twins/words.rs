@@ -109,3 +109,14 @@ fn words_match_their_twin() {
 fn word_rules_match_their_twin() {
     super::dice::seeded(200, check_rules);
 }
+
+#[test]
+fn a_broken_character_is_not_the_replacement_character() {
+    let rules = WordRules { split_on: vec!['\u{fffd}'], ..WordRules::default() };
+    let outcome = Pipe::whole(*b"a\xf2\xbd\xbdb\xef\xbf\xbdc").through(|input, out| {
+        let mut counts = WordCounts::new(rules.clone(), &crate::CountOptions::default());
+        input.words(&rules.separators(), |batch| counts.add_all(batch, out))?;
+        counts.flush(out)
+    });
+    assert_eq!(plain_lines(&outcome.unwrap()), [&b"a\xf2\xbd\xbdb\t1"[..], b"c\t1"]);
+}
