@@ -27,7 +27,7 @@ fn core(targets: &mut Targets) {
         split::lines(text).map(|line| line.len()).sum::<usize>()
     });
     targets.bench("split/tabs", 2.5, &ones, |text| {
-        split::lines(text).map(|line| split::key_value(&line, b"\t", 1).0.len()).sum::<usize>()
+        split::lines(text).map(|line| split::key_value(line, b"\t", 1).0.len()).sum::<usize>()
     });
     let mut splitter = WordSplitter::new(Separators::default());
     targets.bench("split/words", 15.0, &prose, |text| {

@@ -60,7 +60,7 @@ fn one_steps_output_is_the_next_steps_input() {
     let counted = LOCAL.run(&count.reducers(3).output(dir.path().join("new/counts"))).unwrap();
 
     let by_count = embedded(tabmill::mapper(|line, out| {
-        out.pair(tabmill::split::key_value(&line, b"\t", 1).1, 1)
+        out.pair(tabmill::split::key_value(line, b"\t", 1).1, 1)
     }));
     let histogram = Job::new().input(counted.output.unwrap()).mapper(by_count).reducer(sum());
     assert_eq!(print(LOCAL, &histogram).unwrap().0, "1\t2\n2\t1\n");

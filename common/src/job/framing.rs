@@ -89,7 +89,7 @@ impl KeyCut {
     }
 
     #[inline(always)]
-    pub fn key_end(&self, line: &[u8]) -> Option<usize> {
+    pub fn key_end(&self, line: Text<'_>) -> Option<usize> {
         split::key_end(line, &self.separator, self.fields)
     }
 }
@@ -150,12 +150,19 @@ impl Framing {
             ref separator => record.extend_from_slice(separator),
         }
         match &self.shuffle {
-            Some(shuffle) => self.check(shuffle, &record[start..], key_len),
+            Some(shuffle) => {
+                let end = record.len();
+                let checked =
+                    self.check(shuffle, crate::output::padded(record).slice(start..end), key_len);
+                record.truncate(end);
+                checked
+            }
             None => Ok(()),
         }
     }
 
-    fn check(&self, shuffle: &Shuffle, key_and_separator: &[u8], key_len: usize) -> Result<()> {
+    #[inline(never)]
+    fn check(&self, shuffle: &Shuffle, key_and_separator: Text<'_>, key_len: usize) -> Result<()> {
         let key = Text::new(&key_and_separator[..key_len]);
         let (stage, separator) = (shuffle.stage, BStr::new(&self.cut.separator));
         let cause = if self.cut.key_end(key_and_separator) != Some(key_len) {

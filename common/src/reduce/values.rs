@@ -38,7 +38,7 @@ impl<'g> Group<'g> {
         line: Range<usize>,
         storage: &'g mut Vec<u8>,
     ) -> Self {
-        let (key_len, stem_len) = match cut.key_end(&block[line.clone()]) {
+        let (key_len, stem_len) = match cut.key_end(Text::within(block, line.clone())) {
             Some(end) => (end, end + cut.separator.len()),
             None => (line.len(), line.len() + 1),
         };
@@ -74,7 +74,7 @@ impl<'g> Group<'g> {
         if line.len() < self.key_len || line[..self.key_len].last() != self.key().last() {
             return None;
         }
-        let (key, value) = crate::split::key_value(&line, &self.cut.separator, self.cut.fields);
+        let (key, value) = crate::split::key_value(line, &self.cut.separator, self.cut.fields);
         (self.key() == *key).then_some(line.len() - value.len())
     }
 }

@@ -10,28 +10,36 @@ pub use rules::WordRules;
 pub use words::{Separators, WordSplitter};
 pub(crate) use words::{WordCounter, words_of};
 
+use crate::Text;
+
 /// Cuts `line` as Hadoop does: the key ends at separator number `key_fields`, and the value is the
 /// rest. With fewer separators, the whole line is the key.
 ///
 /// ```
-/// let (key, value) = tabmill::split::key_value(b"a\tb\tc\td", b"\t", 2);
+/// let line = tabmill::split::lines(b"a\tb\tc\td").next().unwrap();
+/// let (key, value) = tabmill::split::key_value(line, b"\t", 2);
 /// assert_eq!((key, value), (&b"a\tb"[..], &b"c\td"[..]));
 /// ```
-#[inline]
-pub fn key_value<'a>(line: &'a [u8], separator: &[u8], key_fields: usize) -> (&'a [u8], &'a [u8]) {
+#[inline(always)]
+pub fn key_value<'a>(line: Text<'a>, separator: &[u8], key_fields: usize) -> (&'a [u8], &'a [u8]) {
+    let bytes = line.as_bytes();
     match key_end(line, separator, key_fields) {
-        Some(end) => (&line[..end], &line[end + separator.len()..]),
-        None => (line, &[]),
+        Some(end) => (&bytes[..end], &bytes[end + separator.len()..]),
+        None => (bytes, &[]),
     }
 }
 
 /// The position of separator number `key_fields`.
-#[inline]
-pub(crate) fn key_end(line: &[u8], separator: &[u8], key_fields: usize) -> Option<usize> {
-    let earlier = key_fields.saturating_sub(1);
+#[inline(always)]
+pub(crate) fn key_end(line: Text<'_>, separator: &[u8], key_fields: usize) -> Option<usize> {
     match *separator {
-        // Keys are short, so a plain loop is over before a vector search has begun.
-        [byte] if earlier == 0 && line.len() <= 16 => line.iter().position(|&other| other == byte),
+        [byte] if key_fields <= 1 => line.find_any([byte]),
+        _ => nth_separator(&line, separator, key_fields.saturating_sub(1)),
+    }
+}
+
+fn nth_separator(line: &[u8], separator: &[u8], earlier: usize) -> Option<usize> {
+    match *separator {
         [byte] => memchr::memchr_iter(byte, line).nth(earlier),
         _ => memchr::memmem::find_iter(line, separator).nth(earlier),
     }
@@ -39,7 +47,7 @@ pub(crate) fn key_end(line: &[u8], separator: &[u8], key_fields: usize) -> Optio
 
 /// The text with a letter in place of each byte that is not UTF-8, so positions stay the same.
 #[cfg(any(feature = "unicode", feature = "rows"))]
-pub(crate) fn legible(text: crate::Text<'_>) -> std::borrow::Cow<'_, str> {
+pub(crate) fn legible(text: Text<'_>) -> std::borrow::Cow<'_, str> {
     str::from_utf8(text.as_bytes()).map(Into::into).unwrap_or_else(|_| {
         let chunks = text.utf8_chunks();
         chunks

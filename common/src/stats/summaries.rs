@@ -31,14 +31,21 @@ impl Summaries {
     pub fn add_all(&mut self, rows: &mut Rows<'_>, out: &mut Output<'_>) -> Result<()> {
         let Some(first) = rows.iter().next() else { return Ok(()) };
         let key_width = first.len().saturating_sub(self.numbers.len());
+        let mut all_plain = true;
         for (column, numbers) in self.numbers.iter_mut().enumerate() {
             numbers.clear();
             numbers.extend(rows.column(key_width + column).map(
                 #[inline(always)]
-                |text| self.format.parse_plain(text),
+                |text| {
+                    let number = self.format.parse_plain(text);
+                    all_plain &= number.is_some();
+                    number
+                },
             ));
         }
-        self.add_unusual(rows, key_width, out)?;
+        if !all_plain {
+            self.add_unusual(rows, key_width, out)?;
+        }
         let keys = rows.keys(key_width, &mut self.keys)?;
         match &self.numbers[..] {
             [only] => self.tally.update_all(
@@ -66,9 +73,6 @@ impl Summaries {
         key_width: usize,
         out: &mut Output<'_>,
     ) -> Result<()> {
-        if self.numbers.iter().all(|numbers| numbers.iter().all(Option::is_some)) {
-            return Ok(());
-        }
         for (row, cells) in rows.iter().enumerate() {
             if self.numbers.iter().any(|numbers| numbers[row].is_none()) {
                 self.numbers.iter_mut().for_each(|numbers| numbers[row] = None);

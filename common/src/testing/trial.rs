@@ -227,7 +227,7 @@ impl<'j> Trial<'j> {
 
 fn cut(output: &[u8], at: &KeyCut) -> Vec<Record> {
     let records = split::lines(output).map(|line| {
-        let (key, value) = split::key_value(&line, &at.separator, at.fields);
+        let (key, value) = split::key_value(line, &at.separator, at.fields);
         Record { key: key.to_vec(), value: value.to_vec() }
     });
     records.collect()

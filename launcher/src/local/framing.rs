@@ -1,7 +1,7 @@
 //! Hadoop's text framing: where a line's key ends, and how a key and a value become a line again.
 
 use memchr::{memchr, memrchr2};
-use tabmill::split;
+use tabmill::{Text, split};
 
 use super::flow::{Flow, Sink};
 use crate::Error;
@@ -26,10 +26,10 @@ impl Framing {
 
     /// A line's key and value.
     #[inline(always)]
-    pub fn cut<'a>(&self, line: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    pub fn cut<'a>(&self, line: Text<'a>) -> (&'a [u8], &'a [u8]) {
         match self.key_fields {
             Some(fields) => split::key_value(line, &self.separator, fields),
-            None => (line, &[]),
+            None => (line.as_bytes(), &[]),
         }
     }
 
@@ -65,7 +65,7 @@ impl Framing {
         let mut reframe = |block: &[u8]| {
             out.clear();
             for line in split::lines(block) {
-                let (key, value) = self.cut(&line);
+                let (key, value) = self.cut(line);
                 self.join(key, value, &mut out);
             }
             sink(&out)

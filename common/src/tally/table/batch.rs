@@ -15,8 +15,8 @@ const STEP: usize = 32;
 /// The keys in one run of the pipeline.
 const BATCH: usize = 1024;
 
-/// The bytes that a table may take and still be found in a core's own cache.
-const CACHE: usize = 3 << 20;
+/// Up to this size, the entries in frequent use stay in cache and prefetching only costs.
+const CACHE: usize = 8 << 20;
 
 /// The state of each key in the pipeline.
 pub(super) struct Lookups {

@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::num::NonZeroUsize;
 
+use tabmill::Text;
+
 use super::Split;
 use crate::Result;
 use crate::error::Context;
@@ -78,7 +80,7 @@ impl Format {
         }
 
         let mut records = Vec::new();
-        let mut send = |offset: u64, line: &[u8]| {
+        let mut send = |offset: u64, line: Text<'_>| {
             // A BOM counts as part of the first line.
             let offset = if offset == skipped as u64 { 0 } else { offset };
             self.write_record(offset, line, &mut records);
@@ -92,11 +94,11 @@ impl Format {
         stdin(&records)
     }
 
-    fn write_record(&self, offset: u64, line: &[u8], out: &mut Vec<u8>) {
+    fn write_record(&self, offset: u64, line: Text<'_>, out: &mut Vec<u8>) {
         let mut digits = itoa::Buffer::new();
         let (key, value) = match self.key_end {
             Some(byte) => tabmill::split::key_value(line, &[byte], 1),
-            None => (digits.format(offset).as_bytes(), line),
+            None => (digits.format(offset).as_bytes(), line.as_bytes()),
         };
         match &self.keyed {
             Some(framing) => framing.join(key, value, out),
@@ -108,13 +110,13 @@ impl Format {
 /// Calls `each` with every line that `produce` writes, and its offset, counting from `offset`.
 pub fn for_each_line(
     mut offset: u64,
-    each: &mut dyn FnMut(u64, &[u8]) -> Flow,
+    each: &mut dyn FnMut(u64, Text<'_>) -> Flow,
     produce: impl FnOnce(Sink<'_>) -> Flow,
 ) -> Flow {
     let mut split = |block: &[u8]| {
         for line in tabmill::split::lines(block) {
             let within = line.as_ptr().addr() - block.as_ptr().addr();
-            each(offset + within as u64, &line)?;
+            each(offset + within as u64, line)?;
         }
         offset += block.len() as u64;
         Ok(())

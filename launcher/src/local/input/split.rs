@@ -85,7 +85,7 @@ impl Cutting {
 fn ends_by_lines(file: &InputFile, count: usize) -> Flow<Vec<u64>> {
     let stored = file.open().cannot("read", &file.name)?;
     let (mut ends, mut lines) = (Vec::new(), 0);
-    let mut note = |offset: u64, _: &[u8]| {
+    let mut note = |offset: u64, _: tabmill::Text<'_>| {
         if lines > 0 && lines % count == 0 {
             ends.push(offset - 1);
         }

@@ -54,7 +54,6 @@ impl<'a> Sorter<'a> {
             self.batch.reserve(limit);
         }
         for line in tabmill::split::lines(block) {
-            let line: &[u8] = &line;
             let (key, value) = framing.cut(line);
             let verbatim = verbatim && key.len() < line.len();
             let length = if verbatim { line.len() + 1 } else { framing.joined_len(key, value) };
