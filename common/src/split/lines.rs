@@ -124,7 +124,8 @@ pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
 }
 
 /// The length of the lines that are surely complete: a last CR may yet be followed by LF.
-pub(crate) fn whole_lines(bytes: &[u8]) -> usize {
+#[inline]
+pub fn whole_lines(bytes: &[u8]) -> usize {
     let settled = bytes.strip_suffix(b"\r").unwrap_or(bytes);
     memchr::memrchr2(b'\n', b'\r', settled).map_or(0, |end| end + 1)
 }

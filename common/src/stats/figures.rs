@@ -33,11 +33,6 @@ impl Figures {
         });
         Self(figures.collect())
     }
-
-    /// The statistic at `index`, or `None` if it has no value.
-    pub fn get(&self, index: usize) -> Option<&Decimal> {
-        Some(&self.0.get(index)?.as_ref()?.value)
-    }
 }
 
 impl Emit for Figure {

@@ -1,6 +1,6 @@
 //! Hadoop's text framing: where a line's key ends, and how a key and a value become a line again.
 
-use memchr::{memchr, memrchr2};
+use memchr::memchr;
 use tabmill::{Text, split};
 
 use super::flow::{Flow, Sink};
@@ -108,9 +108,7 @@ pub fn with_line_feeds(sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -
 pub fn in_whole_lines(sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
     let mut unfinished = Vec::new();
     produce(&mut |bytes| {
-        // A CR at the very end may be half of a CRLF.
-        let settled = bytes.strip_suffix(b"\r").unwrap_or(bytes);
-        let end = memrchr2(b'\n', b'\r', settled).map_or(0, |at| at + 1);
+        let end = split::whole_lines(bytes);
         let (mut whole, rest) = bytes.split_at(end);
         if !unfinished.is_empty() && !whole.is_empty() {
             let first = memchr(b'\n', whole).map_or(end, |at| at + 1);
