@@ -38,8 +38,10 @@
 
 #![forbid(unsafe_code)]
 
+mod budget;
 pub mod command;
 mod error;
+pub mod exchange;
 mod input;
 mod job;
 #[cfg(feature = "json")]
@@ -68,7 +70,9 @@ mod text;
 #[cfg(all(test, feature = "stats", feature = "unicode"))]
 mod twins;
 
+pub use budget::{Budget, Hold};
 pub use error::{Error, Result};
+pub use exchange::Partials;
 pub use input::{Extent, Input, Source};
 pub use job::{Counters, Job, Report, Settings};
 #[cfg(feature = "json")]
@@ -85,7 +89,7 @@ pub use rows::{Cells, Columns, Condition, Format, RowOptions, Rows, SKIPPED_RECO
 #[cfg(any(test, fuzzing))]
 pub use simd::testing::on_every_level;
 pub use size::{DEFAULT_MEMORY, parse_size};
-pub use tally::{Aggregate, Count, CountOptions, Counts, Partials, Tally, WordCounts};
+pub use tally::{Accumulator, Aggregate, Count, CountOptions, Counts, Groups, Tally, WordCounts};
 #[cfg(feature = "options")]
 pub use task::options::{command_line, main, parse_escapes};
 pub use task::{Map, Mapper, Reduce, Reducer, Task, embed, run};

@@ -12,8 +12,9 @@ pub(crate) use emit::escaped;
 pub(crate) use emit::{ESCAPED, escape, padded};
 pub use emit::{Emit, Fields, Joined};
 
+use crate::exchange::Outbox;
 use crate::job::{Framing, Reporter};
-use crate::{Error, Job, Report, Result, Text};
+use crate::{Budget, Error, Job, Report, Result, Text};
 
 /// The bytes gathered before a write.
 const BUFFER: usize = 64 << 10;
@@ -24,8 +25,9 @@ pub struct Output<'a> {
     fields: Fields,
     sink: &'a mut dyn Write,
     pub(crate) framing: Framing,
-    /// Memory that the task holds elsewhere, and that a tally does without.
-    pub(crate) held_bytes: usize,
+    /// Where pairs go instead of the sink, if the job runs in one process.
+    pub(crate) outbox: Option<Outbox<'a>>,
+    budget: Budget,
     job: Job,
     input_file: Rc<str>,
     reporter: Reporter,
@@ -39,7 +41,8 @@ impl<'a> Output<'a> {
             fields: Fields::default(),
             sink,
             framing,
-            held_bytes: 0,
+            outbox: None,
+            budget: Budget::new(crate::DEFAULT_MEMORY),
             job,
             input_file,
             reporter,
@@ -49,14 +52,16 @@ impl<'a> Output<'a> {
     /// Writes a key and its value. Fails if the job's settings would cut the key elsewhere.
     #[inline(always)]
     pub fn pair(&mut self, key: impl Emit, value: impl Emit) -> Result<()> {
+        let (start, mut key_len) = (self.fields.bytes.len(), 0);
         self.record(|fields, framing| {
-            let start = fields.bytes.len();
             fields.in_key = true;
             key.emit(fields)?;
+            key_len = fields.bytes.len() - start;
             framing.end_key(&mut fields.bytes, start)?;
             fields.in_key = false;
             value.emit(fields)
-        })
+        })?;
+        if self.outbox.is_some() { self.post(start, key_len) } else { self.drain_if_full() }
     }
 
     /// Writes a line that has no key of its own.
@@ -65,7 +70,8 @@ impl<'a> Output<'a> {
         self.record(|fields, _| {
             fields.in_key = false;
             line.emit(fields)
-        })
+        })?;
+        self.drain_if_full()
     }
 
     /// Writes a whole record or, if `write` fails, none of it.
@@ -75,6 +81,25 @@ impl<'a> Output<'a> {
         write(&mut self.fields, &self.framing)
             .inspect_err(|_| self.fields.bytes.truncate(start))?;
         self.fields.bytes.push(b'\n');
+        Ok(())
+    }
+
+    /// Moves the record at `start` to the outbox.
+    #[inline(never)]
+    fn post(&mut self, start: usize, key_len: usize) -> Result<()> {
+        let Some(outbox) = &mut self.outbox else { return Ok(()) };
+        let end = self.fields.bytes.len();
+        let sent = (outbox.send)(padded(&mut self.fields.bytes).slice(start..end), key_len);
+        self.fields.bytes.truncate(start);
+        sent
+    }
+
+    pub(crate) fn has_exchange(&self) -> bool {
+        self.outbox.is_some()
+    }
+
+    #[inline(always)]
+    fn drain_if_full(&mut self) -> Result<()> {
         if self.fields.bytes.len() >= BUFFER { self.drain() } else { Ok(()) }
     }
 
@@ -110,6 +135,16 @@ impl<'a> Output<'a> {
     /// The job's settings, and the task's arguments and input file.
     pub fn job(&self) -> &Job {
         &self.job
+    }
+
+    /// The memory that the task may use.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// Says what the task's memory is, if it has no `--memory` of the usual kind.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.budget = budget;
     }
 
     /// [`Job::input_file`] as a handle that does not borrow the output, and so can be written to

@@ -21,7 +21,7 @@ enum State {
         /// The keys, each ended by LF. `None` once they have outgrown the memory.
         log: Option<Vec<u8>>,
     },
-    Unsorted(Table<()>),
+    Unsorted(Table),
 }
 
 /// The strict orders in which `next` follows `previous`: by bytes as Hadoop sorts, by whole lines
@@ -78,9 +78,9 @@ impl SeenKeys {
         Ok(())
     }
 
-    fn insert_new(table: &mut Table<()>, key: Text<'_>, memory: usize) -> Result<()> {
+    fn insert_new(table: &mut Table, key: Text<'_>, memory: usize) -> Result<()> {
         let known = table.len();
-        table.value(key, || ());
+        table.number(key);
         if table.len() == known {
             return Err(Error::fatal(format!(
                 "the key {key:?} comes back after its group ended, so the input is not grouped by key; \

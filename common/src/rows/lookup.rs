@@ -20,7 +20,7 @@ pub(super) struct Lookup {
     /// The cells that are joined: where each stands in a row, and its name.
     pub joined: Vec<(usize, String)>,
     /// The number of each key's row.
-    rows: Table<usize>,
+    rows: Table,
     /// The joined cells of all rows, end to end, and where each ends.
     text: Vec<u8>,
     ends: Vec<u32>,
@@ -118,7 +118,7 @@ impl Lookup {
         if cells.iter().all(|cell| cell.is_empty()) {
             return Ok(());
         }
-        if *self.rows.value(key, || row) != row {
+        if self.rows.number(key) != row {
             return Err(Error::new(format!(
                 "the key {key:?} is in the lookup file twice; keep one row per key"
             )));
@@ -153,7 +153,7 @@ impl Lookup {
         batch.may_need_escapes |= self.may_need_escapes;
         for row in (0..batch.starts.len()).map(|row| row * width) {
             let key = trimmed(batch.cells(block, row..row + width).get(width - 1));
-            let partner = self.rows.get(key).copied().filter(|_| key != ABSENT);
+            let partner = self.rows.get(key).filter(|_| key != ABSENT);
             self.unmatched += u64::from(partner.is_none());
             for (index, &(cell, _)) in self.joined.iter().enumerate() {
                 let text = partner.map_or(Text::new(ABSENT), |partner| {

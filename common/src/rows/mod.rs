@@ -71,7 +71,8 @@ impl Input<'_> {
                 "this input format joins files, so their headers would be read as data; use TextInputFormat",
             ));
         }
-        out.held_bytes = reader.lookup_bytes();
+        let mut hold = out.budget().hold();
+        let _ = hold.grow_to(reader.lookup_bytes());
         self.each_named_source(out, |blocks, out| reader.read(blocks, |rows| each(rows, out)))?;
         reader.report(out);
         Ok(())

@@ -1,6 +1,7 @@
-//! The one definition of adding up, shared by mappers, combiners and reducers.
+//! Adding up in a type of the task's own, which mappers, combiners and reducers share.
 
-use crate::{Emit, Key, Output, Result, Text};
+use super::{Accumulator, Groups, grow_column};
+use crate::{Emit, Key, Output, Partials, Result, Text};
 
 /// A summary of items that can be built in pieces, such as a count or a mean's sum and count.
 ///
@@ -58,24 +59,69 @@ pub trait Aggregate: Clone {
     }
 }
 
-/// Takes an aggregate's partials, and writes each under the aggregate's key.
-pub struct Partials<'o, 'a> {
-    key: Key<'o>,
-    pub(crate) out: &'o mut Output<'a>,
-}
-
-impl Partials<'_, '_> {
-    /// Writes one partial.
-    #[inline(always)]
-    pub fn write(&mut self, partial: impl Emit) -> Result<()> {
-        self.out.pair(self.key, partial)
+impl Output<'_> {
+    /// Writes `aggregate` under `key`, for a combiner or reducer to merge.
+    #[inline]
+    pub fn partial(&mut self, key: Key<'_>, aggregate: impl Aggregate) -> Result<()> {
+        aggregate.write_partial(&mut Partials::new(key, self))
     }
 }
 
-impl Output<'_> {
-    /// Writes `aggregate` under `key`, for a combiner or reducer to merge.
+/// An aggregate per key, in bounded memory. When it is full it writes its partials and starts anew,
+/// so a key may come out several times. End with [`flush`](Self::flush).
+pub struct Tally<A>(Groups<Aggregates<A>>);
+
+impl<A: Aggregate> Tally<A> {
+    /// A tally of at most about `memory` bytes, in which each key starts as a copy of `empty`.
+    pub fn new(empty: A, memory: usize) -> Self {
+        Self(Groups::new(Aggregates { empty, column: Vec::new(), heap_bytes: 0 }, memory))
+    }
+
+    /// Adds `item` to the aggregate of `key`.
     #[inline(always)]
-    pub fn partial(&mut self, key: Key<'_>, aggregate: impl Aggregate) -> Result<()> {
-        aggregate.write_partial(&mut Partials { key, out: self })
+    pub fn add(&mut self, key: impl Emit, item: A::Item<'_>, out: &mut Output<'_>) -> Result<()> {
+        self.0.add(
+            key,
+            out,
+            #[inline(always)]
+            |all, group| {
+                let aggregate = &mut all.column[group];
+                let before = aggregate.heap_bytes();
+                let added = aggregate.add(item);
+                all.heap_bytes = (all.heap_bytes + aggregate.heap_bytes()).saturating_sub(before);
+                added
+            },
+        )
+    }
+
+    /// Writes every key's partials, and empties the tally.
+    pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
+        self.0.flush(out)
+    }
+}
+
+struct Aggregates<A> {
+    empty: A,
+    column: Vec<A>,
+    heap_bytes: usize,
+}
+
+impl<A: Aggregate> Accumulator for Aggregates<A> {
+    fn grow(&mut self, groups: usize, expected: usize) {
+        self.heap_bytes += (groups - self.column.len()) * self.empty.heap_bytes();
+        grow_column(&mut self.column, groups, expected, || self.empty.clone());
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.column) + self.heap_bytes
+    }
+
+    fn write_partials(&mut self, group: usize, partials: &mut Partials<'_, '_>) -> Result<()> {
+        std::mem::replace(&mut self.column[group], self.empty.clone()).write_partial(partials)
+    }
+
+    fn clear(&mut self) {
+        (self.column, self.heap_bytes) = (Vec::new(), 0);
     }
 }

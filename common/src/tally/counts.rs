@@ -1,7 +1,7 @@
-//! Counting keys: the commonest aggregate, with a batched path of its own.
+//! Counting keys: the commonest aggregate.
 
-use super::{Aggregate, KeyQueue, Partials, Table, Tally};
-use crate::{DEFAULT_MEMORY, Emit, Error, Fields, Key, Output, Result, Text, Texts};
+use super::{Accumulator, Aggregate, Groups, KeyQueue, grow_column};
+use crate::{DEFAULT_MEMORY, Emit, Error, Fields, Key, Output, Partials, Result, Text, Texts};
 
 /// A whole number that never wraps. As a partial, an empty value counts as 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,7 +91,7 @@ impl Default for CountOptions {
 /// });
 /// ```
 pub struct Counts {
-    pub(super) tally: Tally<Count>,
+    pub(super) groups: Groups<Occurrences>,
     combine: bool,
     queue: KeyQueue,
 }
@@ -99,8 +99,12 @@ pub struct Counts {
 impl Counts {
     /// Starts with no keys.
     pub fn new(options: &CountOptions) -> Self {
+        Self::with_eighths(options, 8)
+    }
+
+    pub(super) fn with_eighths(options: &CountOptions, eighths: usize) -> Self {
         Self {
-            tally: Tally::new(Count(0), options.memory),
+            groups: Groups::with_eighths(Occurrences::default(), options.memory, eighths),
             combine: !options.no_combine,
             queue: KeyQueue::new(),
         }
@@ -118,7 +122,7 @@ impl Counts {
     /// Counts one occurrence of each of `words`.
     pub fn add_all(&mut self, words: Texts<'_>, out: &mut Output<'_>) -> Result<()> {
         if self.combine {
-            count_all(&mut self.tally, words, out)
+            self.groups.add_all(words, out, Occurrences::count)
         } else {
             words.iter().try_for_each(|word| out.pair(Key(word), 1))
         }
@@ -126,7 +130,7 @@ impl Counts {
 
     #[inline(never)]
     fn add_queued(&mut self, out: &mut Output<'_>) -> Result<()> {
-        let counted = count_all(&mut self.tally, self.queue.keys(), out);
+        let counted = self.groups.add_all(self.queue.keys(), out, Occurrences::count);
         self.queue.clear();
         counted
     }
@@ -134,19 +138,38 @@ impl Counts {
     /// Writes the counts so far.
     pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
         self.add_queued(out)?;
-        self.tally.flush(out)
+        self.groups.flush(out)
     }
 }
 
-impl Table<Count> {
-    #[inline(never)]
-    pub(super) fn count_all(&mut self, keys: Texts<'_>) {
-        // Ones cannot add up to 38 digits.
-        self.update_all(keys, Count::default, |_, count| count.0 += 1);
+/// How often each group has occurred. Ones cannot add up to 64 bits.
+#[derive(Default)]
+pub(super) struct Occurrences(pub Vec<u64>);
+
+impl Occurrences {
+    pub fn count(&mut self, groups: &[u32]) -> Result<()> {
+        let counts = &mut self.0[..];
+        groups.iter().for_each(|&group| counts[group as usize] += 1);
+        Ok(())
     }
 }
 
-fn count_all(tally: &mut Tally<Count>, keys: Texts<'_>, out: &mut Output<'_>) -> Result<()> {
-    tally.table.count_all(keys);
-    tally.flush_if_full(out)
+impl Accumulator for Occurrences {
+    fn grow(&mut self, groups: usize, expected: usize) {
+        grow_column(&mut self.0, groups, expected, || 0);
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
+    #[inline]
+    fn write_partials(&mut self, group: usize, partials: &mut Partials<'_, '_>) -> Result<()> {
+        partials.write(self.0[group])
+    }
+
+    fn clear(&mut self) {
+        self.0 = Vec::new();
+    }
 }

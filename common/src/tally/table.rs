@@ -1,8 +1,8 @@
-//! A hash table from byte strings to values, built for many look-ups of short keys.
+//! A hash table from byte strings to group numbers, built for many look-ups of short keys.
 //!
-//! Entries lie side by side in order of arrival, so frequent keys, which arrive early, share cache
-//! lines. A sparse index of entry numbers leads to them. A key of up to 15 bytes lives in its entry
-//! and is compared as two integers; a longer one lives in an arena.
+//! Keys are numbered in order of arrival, so frequent ones, which arrive early, share cache lines,
+//! and so does the state that is kept under their numbers. A sparse index leads to the numbers. A
+//! key of up to 15 bytes is compared as two integers; a longer one lives in an arena.
 
 mod batch;
 
@@ -11,7 +11,7 @@ use std::hash::{BuildHasher, Hasher, RandomState};
 use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
 
-use crate::{DEFAULT_MEMORY, Result, Text};
+use crate::{DEFAULT_MEMORY, Text};
 
 /// A short key: its bytes, zeros, and its length in the last byte, which tells `a` from `a\0`.
 /// A long key: its hash, then [`LONG`] and its offset in the arena.
@@ -23,32 +23,27 @@ const LONG: u64 = 1 << 63;
 /// An index slot that leads nowhere.
 const VACANT: u32 = u32::MAX;
 
-struct Entry<V> {
-    key: Packed,
-    value: V,
-}
-
-pub(crate) struct Table<V> {
+pub(crate) struct Table {
     /// Open addressing with linear probing. The length is a power of two.
     index: Vec<u32>,
-    entries: Vec<Entry<V>>,
+    keys: Vec<Packed>,
     /// Long keys, each after its length as a `u32`.
     arena: Vec<u8>,
     /// Random, so that no input can be built to collide.
     seeds: [u64; 3],
     long_key_seeds: SharedSeed,
     /// The bytes that the caller means to keep the table within.
-    memory: usize,
+    pub memory: usize,
     lookups: Option<Box<batch::Lookups>>,
 }
 
-impl<V> Table<V> {
+impl Table {
     pub fn new(memory: usize) -> Self {
         let random = RandomState::new();
         let seeds = [0, 1, 2].map(|n| random.hash_one(n));
         Self {
             index: vec![VACANT; 256],
-            entries: Vec::new(),
+            keys: Vec::new(),
             arena: Vec::new(),
             seeds,
             long_key_seeds: SharedSeed::from_u64(random.hash_one(3)),
@@ -58,43 +53,44 @@ impl<V> Table<V> {
     }
 
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.keys.len()
     }
 
     /// The memory in use.
-    #[inline(always)]
+    #[inline]
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.index) + size_of_val(&*self.entries) + self.arena.len()
+        size_of_val(&*self.index) + size_of_val(&*self.keys) + self.arena.len()
     }
 
-    /// The value of `key`, which `empty` makes if the key is new.
+    /// The number of `key`. A new key gets the next one, which is the table's length so far.
     #[inline(always)]
-    pub fn value(&mut self, key: Text<'_>, empty: impl FnOnce() -> V) -> &mut V {
-        let number = self.search(self.pack(key), &key, empty);
-        &mut self.entries[number].value
+    pub fn number(&mut self, key: Text<'_>) -> usize {
+        self.search(self.pack(key), &key)
     }
 
+    /// The number of `key`, if it has one.
     #[inline(always)]
     #[cfg(feature = "rows")]
-    pub fn get(&self, key: Text<'_>) -> Option<&V> {
-        self.probe(self.pack(key), &key).ok().map(|number| &self.entries[number].value)
+    pub fn get(&self, key: Text<'_>) -> Option<usize> {
+        self.probe(self.pack(key), &key).ok()
     }
 
-    /// Hands over every key and value in order of arrival, and leaves the table empty.
-    pub fn drain(&mut self, mut each: impl FnMut(Text<'_>, V) -> Result<()>) -> Result<()> {
-        let result = self.entries.drain(..).try_for_each(|Entry { key, value }| {
-            if key[1] & LONG != 0 {
-                return each(long_key(&self.arena, key), value);
-            }
-            let mut bytes = [0; 32];
-            bytes[..8].copy_from_slice(&key[0].to_le_bytes());
-            bytes[8..16].copy_from_slice(&key[1].to_le_bytes());
-            each(Text::within(&bytes, 0..usize::from(bytes[LONGEST_SHORT])), value)
-        });
-        // The next keys may be of another length, and need this memory in other proportions.
-        (self.entries, self.arena) = (Vec::new(), Vec::new());
+    /// The key that has `number`. A short one is spelt out in `spare`.
+    #[inline]
+    pub fn key<'a>(&'a self, number: usize, spare: &'a mut [u8; 32]) -> Text<'a> {
+        let key = self.keys[number];
+        if key[1] & LONG != 0 {
+            return long_key(&self.arena, key);
+        }
+        spare[..8].copy_from_slice(&key[0].to_le_bytes());
+        spare[8..16].copy_from_slice(&key[1].to_le_bytes());
+        Text::within(spare, 0..usize::from(spare[LONGEST_SHORT]))
+    }
+
+    /// Forgets all keys. The next ones may need the memory in other proportions, so it is freed.
+    pub fn clear(&mut self) {
+        (self.keys, self.arena) = (Vec::new(), Vec::new());
         self.index.fill(VACANT);
-        result
     }
 
     #[inline(always)]
@@ -102,7 +98,7 @@ impl<V> Table<V> {
         if key.len() > LONGEST_SHORT {
             let mut hasher = FoldHasher::with_seed(self.seeds[2], &self.long_key_seeds);
             hasher.write(&key);
-            // No entry has this offset, so only `search` can find a long key.
+            // No key has this offset, so only `search` can find a long one.
             return [hasher.finish(), u64::MAX];
         }
         let bytes = key.head();
@@ -120,21 +116,21 @@ impl<V> Table<V> {
         self.index[hash as usize & (self.index.len() - 1)]
     }
 
-    /// The number of the key's entry, which is made if need be.
+    /// The number of the key, which is added if need be.
     #[inline(always)]
-    fn search(&mut self, packed: Packed, key: &[u8], empty: impl FnOnce() -> V) -> usize {
-        self.probe(packed, key).unwrap_or_else(|slot| self.insert(slot, packed, key, empty))
+    fn search(&mut self, packed: Packed, key: &[u8]) -> usize {
+        self.probe(packed, key).unwrap_or_else(|slot| self.insert(slot, packed, key))
     }
 
-    /// The number of the key's entry, or else the index slot where it belongs.
+    /// The number of the key, or else the index slot where it belongs.
     #[inline(always)]
     fn probe(&self, [low, high]: Packed, key: &[u8]) -> Result<usize, usize> {
         let mask = self.index.len() - 1;
         let mut slot = self.hash([low, high]) as usize & mask;
-        while let Some(entry) = self.entries.get(self.index[slot] as usize) {
-            let both_long = entry.key[1] & high & LONG != 0;
-            if entry.key[0] == low
-                && (entry.key[1] == high || both_long && long_key(&self.arena, entry.key) == *key)
+        while let Some(&theirs) = self.keys.get(self.index[slot] as usize) {
+            let both_long = theirs[1] & high & LONG != 0;
+            if theirs[0] == low
+                && (theirs[1] == high || both_long && long_key(&self.arena, theirs) == *key)
             {
                 return Ok(self.index[slot] as usize);
             }
@@ -144,26 +140,20 @@ impl<V> Table<V> {
     }
 
     #[inline(never)]
-    fn insert(
-        &mut self,
-        slot: usize,
-        mut packed: Packed,
-        key: &[u8],
-        empty: impl FnOnce() -> V,
-    ) -> usize {
+    fn insert(&mut self, slot: usize, mut packed: Packed, key: &[u8]) -> usize {
         if key.len() > LONGEST_SHORT {
             packed[1] = LONG | self.arena.len() as u64;
             reserve(&mut self.arena, 4 + key.len(), self.memory);
             self.arena.extend_from_slice(&(key.len() as u32).to_le_bytes());
             self.arena.extend_from_slice(key);
         }
-        let number = self.entries.len();
+        let number = self.keys.len();
         self.index[slot] = number as u32;
-        reserve(&mut self.entries, 1, self.memory);
-        self.entries.push(Entry { key: packed, value: empty() });
+        reserve(&mut self.keys, 1, self.memory);
+        self.keys.push(packed);
         // A collision costs a mispredicted branch, so the index stays sparse while memory allows.
-        let slots_per_entry = if self.index.len() < 1 << 17 { 16 } else { 3 };
-        let sparse = number * slots_per_entry > self.index.len()
+        let slots_per_key = if self.index.len() < 1 << 17 { 16 } else { 3 };
+        let sparse = number * slots_per_key > self.index.len()
             && self.bytes() + size_of_val(&*self.index) < self.memory;
         if sparse || number * 4 > self.index.len() * 3 {
             self.grow_index();
@@ -177,7 +167,7 @@ impl<V> Table<V> {
         self.index.clear();
         reserve(&mut self.index, slots, self.memory);
         self.index.resize(slots, VACANT);
-        for (number, &Entry { key: [low, high], .. }) in self.entries.iter().enumerate() {
+        for (number, &[low, high]) in self.keys.iter().enumerate() {
             let mut slot = self.hash([low, if high & LONG == 0 { high } else { u64::MAX }])
                 as usize
                 & (slots - 1);

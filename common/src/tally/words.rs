@@ -1,8 +1,9 @@
 //! Counting words under [`WordRules`].
 
-use super::Table;
+use super::Groups;
+use super::counts::Occurrences;
 use crate::split::WordRules;
-use crate::{Aggregate, Count, CountOptions, Counts, Key, Output, Result, Texts};
+use crate::{CountOptions, Counts, Key, Output, Result, Texts};
 
 /// Counts words under some rules, and prints `word TAB count`. End with [`flush`](Self::flush).
 ///
@@ -10,8 +11,7 @@ use crate::{Aggregate, Count, CountOptions, Counts, Key, Output, Result, Texts};
 /// once per occurrence, so they cost next to nothing.
 pub struct WordCounts {
     rules: WordRules,
-    spellings: Option<Table<Count>>,
-    spelling_memory: usize,
+    spellings: Option<Groups<Occurrences>>,
     counts: Counts,
 }
 
@@ -19,15 +19,13 @@ impl WordCounts {
     /// Starts with no words.
     pub fn new(rules: WordRules, options: &CountOptions) -> Self {
         let two_steps = rules.refines() && !options.no_combine;
-        let spelling_memory = if two_steps { options.memory / 8 * 5 } else { 0 };
+        let for_spellings = if two_steps { 5 } else { 0 };
+        let spellings =
+            || Groups::with_eighths(Occurrences::default(), options.memory, for_spellings);
         Self {
             rules,
-            spellings: two_steps.then(|| Table::new(spelling_memory)),
-            spelling_memory,
-            counts: Counts::new(&CountOptions {
-                memory: options.memory - spelling_memory,
-                ..*options
-            }),
+            spellings: two_steps.then(spellings),
+            counts: Counts::with_eighths(options, 8 - for_spellings),
         }
     }
 
@@ -35,12 +33,8 @@ impl WordCounts {
     pub fn add_all(&mut self, words: Texts<'_>, out: &mut Output<'_>) -> Result<()> {
         match &mut self.spellings {
             Some(spellings) => {
-                spellings.count_all(words);
-                if spellings.bytes() > self.spelling_memory {
-                    self.refine(out)?;
-                    super::release_memory(self.spelling_memory, out);
-                }
-                Ok(())
+                spellings.add_all_unbounded(words, Occurrences::count)?;
+                if spellings.is_full(out) { self.refine(out) } else { Ok(()) }
             }
             None if self.rules.refines() => words.iter().try_for_each(|spelling| {
                 self.rules.refine(spelling, |word| self.counts.add(Key(word), out))
@@ -51,9 +45,12 @@ impl WordCounts {
 
     fn refine(&mut self, out: &mut Output<'_>) -> Result<()> {
         let Some(spellings) = &mut self.spellings else { return Ok(()) };
-        spellings.drain(|spelling, count| {
+        spellings.drain(|spelling, counts, number| {
             self.rules.refine(spelling, |word| {
-                self.counts.tally.update(Key(word), |total| total.merge(count), out)
+                self.counts.groups.add(Key(word), out, |totals, group| {
+                    totals.0[group] += counts.0[number];
+                    Ok(())
+                })
             })
         })
     }

@@ -9,21 +9,27 @@ use clap::{Arg, Command, Parser, ValueHint, value_parser};
 
 use super::Task;
 use super::process::run_process;
-use crate::Job;
 use crate::error::Printable;
 use crate::job::say;
+use crate::{Budget, DEFAULT_MEMORY, Input, Job, Output};
 
 const FILES: &str = "input_files";
 
 /// The `main` of a task that derives [`clap::Parser`]. Like [`run`](crate::run), it reads stdin or
-/// the files named after its options.
+/// the files named after its options. A `--memory` among them is its [`Budget`].
 pub fn main<T: Task + Parser>() -> ExitCode {
     run_process(|job| {
         let argv = [Job::program_name().into()].into_iter().chain(job.args().iter().cloned());
         let matches =
             command_line::<T>().try_get_matches_from(argv).unwrap_or_else(|error| exit(&error));
         let files = matches.get_many::<OsString>(FILES).into_iter().flatten().cloned().collect();
-        Ok((T::from_arg_matches(&matches).unwrap_or_else(|error| exit(&error)), files))
+        let task = T::from_arg_matches(&matches).unwrap_or_else(|error| exit(&error));
+        let memory = matches.try_get_one("memory").ok().flatten().copied();
+        let task = move |input: Input<'_>, out: &mut Output<'_>| {
+            out.set_budget(Budget::new(memory.unwrap_or(DEFAULT_MEMORY)));
+            task.run(input, out)
+        };
+        Ok((task, files))
     })
 }
 

@@ -70,13 +70,3 @@ fn count_both_ways(pipe: &Pipe, mut keys: Vec<BString>, options: &CountOptions) 
 fn similar_keys_stay_apart() {
     super::dice::seeded(100, check);
 }
-
-#[test]
-fn tables_too_large_for_the_cache_count_alike() {
-    let key = |n: usize| format!("{n}{}", "\0".repeat(n % 20)).into();
-    let keys: Vec<BString> = (0..160_000).map(|n| key(n * 7919 % 120_011)).collect();
-    let pipe = Pipe::whole(ended(&keys));
-    for memory in [DEFAULT_MEMORY, 4 << 20] {
-        count_both_ways(&pipe, keys.clone(), &CountOptions { memory, no_combine: false });
-    }
-}

@@ -1,11 +1,11 @@
 //! Many look-ups at once, as a pipeline.
 //!
-//! A look-up in a large table waits twice for memory: for the index, then for the entry. So keys go
+//! A look-up in a large table waits twice for memory: for the index, then for the key. So keys go
 //! through three stages a step apart, and each stage prefetches what the next will need.
 
 use std::ops::Range;
 
-use super::{Entry, LONG, Packed, Table};
+use super::{LONG, Packed, Table};
 use crate::Texts;
 use crate::simd::prefetch;
 
@@ -15,51 +15,45 @@ const STEP: usize = 32;
 /// The keys in one run of the pipeline.
 const BATCH: usize = 1024;
 
-/// Up to this size, the entries in frequent use stay in cache and prefetching only costs.
-const CACHE: usize = 8 << 20;
+/// Up to this size, the keys in frequent use stay in cache and prefetching only costs.
+pub(super) const CACHE: usize = 4 << 20;
 
 /// The state of each key in the pipeline.
 pub(super) struct Lookups {
     keys: [Packed; BATCH],
-    /// First the key's hash, then the number of its likely entry, then of its entry.
-    numbers: [u32; BATCH],
-    /// The keys whose likely entry was not theirs.
+    /// The keys whose likely number was not theirs.
     misses: [u16; BATCH],
 }
 
-impl<V> Table<V> {
-    /// Calls `update` with the position and the value of each of `keys`.
-    #[inline(always)]
-    pub fn update_all(
-        &mut self,
-        keys: Texts<'_>,
-        empty: impl Fn() -> V,
-        mut update: impl FnMut(usize, &mut V),
-    ) {
-        let fresh = || Box::new(Lookups { keys: [[0; 2]; _], numbers: [0; _], misses: [0; _] });
+impl Table {
+    /// Puts the [number](Self::number) of each of `keys` in `numbers`.
+    pub fn number_all(&mut self, keys: Texts<'_>, numbers: &mut Vec<u32>) {
+        let fresh = || Box::new(Lookups { keys: [[0; 2]; _], misses: [0; _] });
         let mut lookups = self.lookups.take().unwrap_or_else(fresh);
-        for (first, spans) in (0..).step_by(BATCH).zip(keys.spans.chunks(BATCH)) {
+        numbers.resize(keys.spans.len(), 0);
+        for (spans, numbers) in keys.spans.chunks(BATCH).zip(numbers.chunks_mut(BATCH)) {
             let batch = Texts { spans, ..keys };
             let missed = match self.bytes() > CACHE {
-                true => self.find_likely::<true>(batch, &mut lookups),
-                false => self.find_likely::<false>(batch, &mut lookups),
+                true => self.find_likely::<true>(batch, numbers, &mut lookups),
+                false => self.find_likely::<false>(batch, numbers, &mut lookups),
             };
             for at in lookups.misses[..missed].iter().map(|&at| usize::from(at)) {
-                lookups.numbers[at] =
-                    self.search(lookups.keys[at], batch.get(at).as_bytes(), &empty) as u32;
-            }
-            let entries = &mut self.entries[..];
-            for (at, &number) in lookups.numbers[..spans.len()].iter().enumerate() {
-                update(first + at, &mut entries[number as usize].value);
+                numbers[at] = self.search(lookups.keys[at], batch.get(at).as_bytes()) as u32;
             }
         }
         self.lookups = Some(lookups);
     }
 
     /// Runs the pipeline, and returns the number of misses. No stage branches on what it loads.
+    /// `numbers` hold first each key's hash, and then its likely number.
     #[inline(always)]
-    fn find_likely<const LARGE: bool>(&self, batch: Texts<'_>, lookups: &mut Lookups) -> usize {
-        let Lookups { keys, numbers, misses } = lookups;
+    fn find_likely<const LARGE: bool>(
+        &self,
+        batch: Texts<'_>,
+        numbers: &mut [u32],
+        lookups: &mut Lookups,
+    ) -> usize {
+        let Lookups { keys, misses } = lookups;
         let (len, step) = (batch.spans.len(), if LARGE { STEP } else { BATCH / 4 });
         let mut missed = 0;
         for end in (step..len + 3 * step).step_by(step) {
@@ -81,7 +75,7 @@ impl<V> Table<V> {
             for number in &mut numbers[stage(1)] {
                 *number = self.first_candidate(*number);
                 if LARGE {
-                    self.prefetch_entry(*number);
+                    self.prefetch_key(*number);
                 }
             }
             let missed_before = missed;
@@ -99,28 +93,25 @@ impl<V> Table<V> {
         missed
     }
 
-    /// The key of entry `number`. If there is none, some other key, or one that equals no key.
+    /// The key that has `number`. If there is none, some other key, or one that equals no key.
     #[inline(always)]
     fn key_of(&self, number: u32) -> Packed {
-        let last = self.entries.len().wrapping_sub(1);
-        self.entries.get(last.min(number as usize)).map_or([0, LONG], |entry| entry.key)
+        let last = self.keys.len().wrapping_sub(1);
+        self.keys.get(last.min(number as usize)).map_or([0, LONG], |&key| key)
     }
 
     #[inline(always)]
-    fn prefetch_entry(&self, number: u32) {
+    fn prefetch_key(&self, number: u32) {
         // Prefetching an unmapped address is slow, so a vacant slot stands for the table's end.
-        let entry = self.entries.as_ptr().wrapping_add(self.entries.len().min(number as usize));
-        for offset in (0..size_of::<Entry<V>>().min(256)).step_by(64) {
-            prefetch(entry.wrapping_byte_add(offset));
-        }
+        prefetch(self.keys.as_ptr().wrapping_add(self.keys.len().min(number as usize)));
     }
 
-    /// Prefetches what a search looks at next: the likely entry's long key, or the next slot's entry.
+    /// Prefetches what a search looks at next: the likely key's bytes, or the next slot's key.
     #[inline(always)]
     fn prefetch_search(&self, key: Packed, likely: u32) {
         let offset = ((self.key_of(likely)[1] ^ LONG) as usize).min(self.arena.len());
         prefetch(self.arena.as_ptr().wrapping_add(offset));
         prefetch(self.arena.as_ptr().wrapping_add(offset + 48));
-        self.prefetch_entry(self.first_candidate(self.hash(key).wrapping_add(1)));
+        self.prefetch_key(self.first_candidate(self.hash(key).wrapping_add(1)));
     }
 }

@@ -1,4 +1,5 @@
-//! No family of keys makes the table quadratic. These count the steps of searches, and time nothing.
+//! No family of keys makes the table quadratic: these count the steps of searches, and time nothing.
+//! And the pipeline numbers keys as single look-ups do.
 
 use super::*;
 
@@ -9,7 +10,7 @@ fn mean_probes(key: impl Fn(u64) -> Vec<u8>) -> f64 {
     let keys: Vec<_> = (0..KEYS).map(key).collect();
     // With no memory to spare, the index is as full as it gets.
     let mut table = Table::new(0);
-    keys.iter().for_each(|key| _ = table.value(Text::new(key), || ()));
+    keys.iter().for_each(|key| _ = table.number(Text::new(key)));
     assert_eq!(table.len(), keys.len());
     let probes = keys.iter().zip(0..).map(|(key, number)| {
         let first = table.hash(table.pack(Text::new(key))) as usize;
@@ -47,11 +48,27 @@ fn keys_that_cancel_the_published_seeds_of_foldhash_scatter() {
 
 #[test]
 fn collisions_found_in_one_table_do_not_carry_over_to_the_next() {
-    let known = Table::<()>::new(0);
+    let known = Table::new(0);
     for len in [8, 24] {
         let keys = (0..).map(|n| format!("{n:0len$}").into_bytes());
         let crowded = keys.filter(|key| known.hash(known.pack(Text::new(key))) % 8192 < 256);
         let crowded: Vec<_> = crowded.take(KEYS as usize).collect();
         assert_scattered(|n| crowded[n as usize].clone());
     }
+}
+
+#[test]
+fn batches_too_large_for_the_cache_are_numbered_alike() {
+    let (mut singly, mut batched) = (Table::new(DEFAULT_MEMORY), Table::new(DEFAULT_MEMORY));
+    let (mut queue, mut numbers, mut prefetched) = (crate::tally::KeyQueue::new(), Vec::new(), 0);
+    for n in (0..200_000).map(|n: usize| n * 7919 % 150_001) {
+        if queue.push(format!("{n}{}", "\0".repeat(n % 20))).unwrap() {
+            prefetched += usize::from(batched.bytes() > batch::CACHE);
+            batched.number_all(queue.keys(), &mut numbers);
+            let expected = queue.keys().iter().map(|key| singly.number(key) as u32);
+            assert!(expected.eq(numbers.iter().copied()));
+            queue.clear();
+        }
+    }
+    assert!(prefetched > 100, "only {prefetched} batches took the path that prefetches");
 }
