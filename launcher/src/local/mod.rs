@@ -9,6 +9,7 @@ mod framing;
 mod input;
 mod key_fields;
 mod map;
+mod map_only;
 mod monitor;
 mod order;
 mod output;
@@ -99,7 +100,7 @@ impl Local {
             };
             self.execute(&plan, &cutting.apply(&files)?, &mut print, observer, check)
         };
-        let cutting = map::cutting(&plan, &files, self.threads())?;
+        let cutting = input::cutting(&plan, &files, self.threads())?;
         let ended = match execute(cutting) {
             Err(Halt::CutRecord(_)) if !matches!(cutting, Cutting::Never) => {
                 execute(Cutting::Never)

@@ -1,5 +1,6 @@
 //! Cuts files into splits, and reads the lines that belong to each.
 
+use std::cmp::Reverse;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -79,6 +80,13 @@ impl Cutting {
         ends.push(size);
         Ok(ends)
     }
+}
+
+/// The order in which Hadoop numbers map tasks.
+pub fn largest_first<'a>(splits: &'a [Split<'a>]) -> Vec<&'a Split<'a>> {
+    let mut tasks: Vec<_> = splits.iter().collect();
+    tasks.sort_by_key(|split| Reverse(split.size()));
+    tasks
 }
 
 /// Each split ends a byte short of the next one's first line, which keeps that line out of it.
