@@ -24,8 +24,9 @@ pub struct FieldMapper {
     #[arg(long, value_name = "COLS", conflicts_with_all = ["key", "value"])]
     pub select: Option<Columns>,
 
+    /// How rows are added up.
     #[command(flatten)]
-    counting: CountOptions,
+    pub counting: CountOptions,
 
     /// How rows are read.
     #[command(flatten)]

@@ -10,8 +10,9 @@ use tabmill::{CountOptions, Counts, Input, Output, Result, Task};
 #[command(name = "namespace-mapper", version)]
 #[command(after_help = "Example: namespace-mapper *.cs | LC_ALL=C sort | count-reducer")]
 pub struct NamespaceMapper {
+    /// How namespaces are added up.
     #[command(flatten)]
-    counting: CountOptions,
+    pub counting: CountOptions,
 }
 
 impl Task for NamespaceMapper {

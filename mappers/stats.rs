@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use tabmill::stats::{StatList, Summaries};
-use tabmill::{Columns, Input, Output, Result, RowOptions, Task};
+use tabmill::stats::{StatOptions, Summaries};
+use tabmill::{Input, Output, Result, RowOptions, Task};
 
 /// Prints partial statistics per key, which stats-reducer finishes
 #[derive(Clone, Parser)]
@@ -13,21 +13,13 @@ use tabmill::{Columns, Input, Output, Result, RowOptions, Task};
     after_help = "Example: stats-mapper --key origin --value distance flights.csv | LC_ALL=C sort | stats-reducer"
 )]
 pub struct StatsMapper {
-    /// The columns to group by. Without it, all rows go under `total`
-    #[arg(long, value_name = "COLS")]
-    pub key: Option<Columns>,
-
-    /// The columns to compute statistics of
-    #[arg(long, value_name = "COLS")]
-    pub value: Columns,
-
-    /// Any of count sum min max mean variance stddev median pNN distinct missing approx-pNN approx-distinct
-    #[arg(long, value_name = "LIST", default_value_t)]
-    pub stats: StatList,
+    /// What is computed.
+    #[command(flatten)]
+    pub wanted: StatOptions,
 
     /// Print the partials so far whenever they fill this much memory
     #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = tabmill::parse_size)]
-    memory: usize,
+    pub memory: usize,
 
     /// How rows are read.
     #[command(flatten)]
@@ -36,9 +28,9 @@ pub struct StatsMapper {
 
 impl Task for StatsMapper {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
-        let columns = self.key.unwrap_or_default().and(&self.value);
-        let mut summaries =
-            Summaries::new(self.stats, self.value.len(), &self.rows.numbers, self.memory);
+        let StatOptions { key, value, stats } = self.wanted;
+        let columns = key.unwrap_or_default().and(&value);
+        let mut summaries = Summaries::new(stats, value.len(), &self.rows.numbers, self.memory);
         input.row_batches(&self.rows, &columns, out, |rows, out| summaries.add_all(rows, out))?;
         summaries.flush(out)
     }

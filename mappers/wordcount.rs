@@ -11,31 +11,19 @@ use tabmill::{CountOptions, Input, Output, Result, Task, WordCounts};
 #[command(name = "wordcount-mapper", version)]
 #[command(after_help = "Example: wordcount-mapper book.txt | LC_ALL=C sort | count-reducer")]
 pub struct WordcountMapper {
-    /// Fold words to Unicode lower case
-    #[arg(long)]
-    lowercase: bool,
-
-    /// Also split at each of these characters; \x01 and \\ are escapes
-    #[arg(long, value_name = "CHARS", allow_hyphen_values = true, value_parser = tabmill::parse_escapes)]
-    split_on: Option<String>,
-
-    /// Keep only Unicode words (UAX 29), which drops punctuation
-    #[arg(long)]
-    unicode_words: bool,
-
+    /// What counts as a word.
     #[command(flatten)]
-    counting: CountOptions,
+    pub rules: WordRules,
+
+    /// How words are added up.
+    #[command(flatten)]
+    pub counting: CountOptions,
 }
 
 impl Task for WordcountMapper {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
-        let rules = WordRules {
-            split_on: self.split_on.unwrap_or_default().chars().collect(),
-            unicode_words: self.unicode_words,
-            lowercase: self.lowercase,
-        };
-        let separators = rules.separators();
-        let mut counts = WordCounts::new(rules, &self.counting);
+        let separators = self.rules.separators();
+        let mut counts = WordCounts::new(self.rules, &self.counting);
         input.words(&separators, |words| counts.add_all(words, out))?;
         counts.flush(out)
     }

@@ -12,10 +12,11 @@ use tabmill::{Count, GroupOptions, Input, Output, Result, Task, Top};
 pub struct CountReducer {
     /// Print only the N largest totals, largest first, ties by key
     #[arg(long, value_name = "N")]
-    top: Option<usize>,
+    pub top: Option<usize>,
 
+    /// How keys are found.
     #[command(flatten)]
-    grouping: GroupOptions,
+    pub grouping: GroupOptions,
 }
 
 impl Task for CountReducer {

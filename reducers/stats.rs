@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use tabmill::stats::{Stat, StatList, Summarizer};
+use tabmill::stats::{FigureOptions, StatList, Summarizer};
 use tabmill::{GroupOptions, Input, NumberFormat, Output, Result, Task, Top};
 
 /// Prints statistics per key, from numbers or from the partials of stats-mapper
@@ -15,37 +15,32 @@ use tabmill::{GroupOptions, Input, NumberFormat, Output, Result, Task, Top};
 pub struct StatsReducer {
     /// The statistics [default: those of the partials, or count,sum,min,max,mean]
     #[arg(long, value_name = "LIST")]
-    stats: Option<StatList>,
+    pub stats: Option<StatList>,
 
     /// A value is comma-separated numbers
     #[arg(long, conflicts_with = "decimal_comma")]
-    list: bool,
-
-    /// Round all but counts to exactly N decimals
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=1000))]
-    decimals: Option<u16>,
+    pub list: bool,
 
     /// Print partials, as a combiner must
     #[arg(long, conflicts_with = "top")]
-    combiner: bool,
+    pub combiner: bool,
 
-    /// Print only the N keys that rank highest, ties by key
-    #[arg(long, value_name = "N")]
-    top: Option<usize>,
-
-    /// The statistic of the first value column that --top ranks by [default: the first]
-    #[arg(long, value_name = "STAT", requires = "top")]
-    by: Option<Stat>,
-
+    /// How the statistics are rounded and ranked.
     #[command(flatten)]
-    numbers: NumberFormat,
+    pub figures: FigureOptions,
 
+    /// How numbers are spelled.
     #[command(flatten)]
-    grouping: GroupOptions,
+    pub numbers: NumberFormat,
+
+    /// How keys are found.
+    #[command(flatten)]
+    pub grouping: GroupOptions,
 }
 
 impl Task for StatsReducer {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
+        let FigureOptions { decimals, top, by } = self.figures;
         let mut summarizer = Summarizer::new(self.stats, self.list, self.numbers);
         if self.combiner {
             return input.groups(&self.grouping, out, |key, values, out| {
@@ -53,16 +48,16 @@ impl Task for StatsReducer {
             });
         }
         out.job().refuse_as_combiner("stats-reducer", "add --combiner to it there")?;
-        let Some(n) = self.top else {
+        let Some(n) = top else {
             return input.groups(&self.grouping, out, |key, values, out| {
-                out.pair(key, summarizer.summarize(values)?.figures(self.decimals))
+                out.pair(key, summarizer.summarize(values)?.figures(decimals))
             });
         };
         out.job().require_all_records("--top")?;
         let mut top = Top::new(n);
         input.groups(&self.grouping, out, |key, values, _| {
             let mut summary = summarizer.summarize(values)?;
-            top.offer(key, summary.score(self.by.as_ref())?, summary.figures(self.decimals));
+            top.offer(key, summary.score(by.as_ref())?, summary.figures(decimals));
             Ok(())
         })?;
         top.write(out)

@@ -48,7 +48,8 @@ pub struct Stats {
 impl Stats {
     pub fn execute(self) -> Result<()> {
         let mut plan = Plan::new(self.common)?;
-        let StatsMapper { key, value, stats, rows, .. } = self.mapper.task()?;
+        let StatsMapper { wanted: tabmill::stats::StatOptions { key, value, stats }, rows, .. } =
+            self.mapper.task()?;
         let key = key.unwrap_or_default();
         let columns = map_rows(&mut plan, self.mapper, &rows, &key.and(&value))?;
         let (keys, values) = columns.split_at(key.len());

@@ -35,9 +35,12 @@
 //! | `patterns` | regular expressions: `Input::matches` |
 //! | `rows` | CSV, TSV, JSON lines and logs by column, and exact numbers: `Input::rows` |
 //! | `stats` | mergeable statistics: `stats` |
+//! | `serde` | `Serialize` and `Deserialize` for the options, such as `RowOptions` |
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "serde")]
+mod as_text;
 mod budget;
 pub mod command;
 mod error;
@@ -63,6 +66,7 @@ pub mod source;
 pub mod split;
 #[cfg(feature = "stats")]
 pub mod stats;
+pub mod streaming;
 mod tally;
 mod task;
 pub mod testing;
@@ -82,7 +86,7 @@ pub use number::{Decimal, Number, NumberFormat, Small};
 pub use output::{Emit, Fields, Joined, Output};
 pub use owned::{KeyBuf, TextBuf};
 #[cfg(feature = "patterns")]
-pub use pattern::{Match, Pattern};
+pub use pattern::{Match, MatchOptions, Pattern};
 pub use reduce::{GroupOptions, Top, Values};
 #[cfg(feature = "rows")]
 pub use rows::{Cells, Columns, Condition, Format, RowOptions, Rows, SKIPPED_RECORDS};

@@ -48,6 +48,16 @@ impl Error {
     }
 }
 
+/// The error of a task's code that ran in this process.
+impl From<tabmill::Error> for Error {
+    fn from(error: tabmill::Error) -> Self {
+        match error.exit_code() {
+            2 => Self::Usage(error.to_string()),
+            _ => Self::Task { message: error.to_string(), context: String::new() },
+        }
+    }
+}
+
 /// Says what an I/O call was for.
 pub(crate) trait Context<T> {
     /// Turns a failure into `cannot VERB OBJECT: cause`.

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use tabmill::streaming::property;
+
 use crate::{Error, Result, Task};
 
 /// A streaming job: what to read, what to run and where to write.
@@ -110,19 +112,26 @@ impl Job {
         self
     }
 
+    /// The value of a property, whether it was set by this name or by its name in Hadoop 1. As
+    /// in Hadoop, an empty value is none.
+    pub fn setting(&self, name: &str) -> Option<&str> {
+        let mut given = self.settings.iter().filter(|(_, value)| !value.is_empty());
+        given.rfind(|(given, _)| property::present_name(given) == name).map(|(_, value)| &**value)
+    }
+
     /// How many reducers the job has. As in Hadoop, the reducer `NONE` beats
     /// [`reducers`](field@Job::reducers), which beats the property; the default is 1.
     pub fn reducer_count(&self) -> Result<usize> {
         if matches!(&self.reducer, Some(Task::Command(command)) if command == "NONE") {
             return Ok(0);
         }
-        let property = ["mapreduce.job.reduces", "mapred.reduce.tasks"]
-            .into_iter()
-            .find_map(|name| self.settings.get_key_value(name));
-        match (self.reducers, property) {
+        match (self.reducers, self.setting(property::REDUCES)) {
             (Some(count), _) => Ok(count),
-            (None, Some((name, value))) => value.trim().parse().map_err(|_| {
-                Error::Usage(format!("-D {name} needs a whole number, not {value:?}"))
+            (None, Some(value)) => value.trim().parse().map_err(|_| {
+                Error::Usage(format!(
+                    "-D {} needs a whole number, not {value:?}",
+                    property::REDUCES
+                ))
             }),
             (None, None) => Ok(1),
         }

@@ -1,32 +1,26 @@
 //! Where the job cuts keys from values, and the settings under which it would cut them wrongly.
 
+use std::fmt::Display;
+
 use bstr::{BStr, ByteSlice};
 
 use super::Job;
-use crate::{Error, Result, Text, split};
+use crate::streaming::KeyCut;
+use crate::streaming::property::{self, MAP, Pipe, REDUCE, Side};
+use crate::{Error, Result, Text};
+
+/// Set for a program in a script, it says that another program reads its output, and not Hadoop.
+const PIPED: &str = "TABMILL_PIPED";
 
 impl Job {
-    /// The field separator of `pipe`, such as `map.output`.
-    pub(super) fn separator(&self, pipe: &str) -> String {
-        self.setting(&format!("stream.{pipe}.field.separator")).unwrap_or("\t".into())
-    }
-
-    /// How Hadoop cuts the output of `stage`, `map` or `reduce`.
-    fn output_cut(&self, stage: &str) -> Result<KeyCut> {
-        let fields = self.parsed_setting(&format!("stream.num.{stage}.output.key.fields"))?;
-        Ok(KeyCut {
-            separator: self.separator(&format!("{stage}.output")).into(),
-            fields: fields.unwrap_or(1),
-        })
-    }
-
     /// Fails unless `pipe` carries lines of text: with keys and values, or if `whole_lines` will
     /// do, also as `keyonlytext`.
-    fn require_text(&self, pipe: &str, whole_lines: bool) -> Result<()> {
-        let framing = self.setting(&format!("stream.{pipe}")).unwrap_or_default().to_lowercase();
+    fn require_text(&self, pipe: &Pipe, whole_lines: bool) -> Result<()> {
+        let framing = self.setting(pipe.framing).unwrap_or_default().to_lowercase();
         if framing.ends_with("bytes") || framing == "keyonlytext" && !whole_lines {
             return Err(Error::fatal(format!(
-                "this task cannot work with {framing} framing here; add -D stream.{pipe}=text"
+                "this task cannot work with {framing} framing here; add -D {}=text",
+                pipe.framing
             )));
         }
         Ok(())
@@ -34,15 +28,16 @@ impl Job {
 
     /// Fails if the task's stdin is not simply the input's lines or the shuffle's records.
     pub(crate) fn require_plain_input(&self) -> Result<()> {
-        if !self.on_map_side() || self.is_command_of("combine") && !self.is_command_of("map") {
-            return self.require_text("reduce.input", true);
+        if !self.on_map_side()
+            || self.is_command_of(property::COMBINER) && !self.is_command_of(property::MAPPER)
+        {
+            return self.require_text(&REDUCE.input, true);
         }
-        self.require_text("map.input", false)?;
-        let format = self.setting("mapred.input.format.class").unwrap_or_default();
+        self.require_text(&MAP.input, false)?;
+        let format = self.setting(property::INPUT_FORMAT).unwrap_or_default();
         let format = format.rsplit('.').next().unwrap_or_default();
-        let ignores_key = self
-            .setting("stream.map.input.ignoreKey")
-            .map(|value| value.eq_ignore_ascii_case("true"));
+        let ignores_key =
+            self.setting(property::IGNORE_KEY).map(|value| value.eq_ignore_ascii_case("true"));
         let prefixes_offsets = match format {
             "TextInputFormat" => ignores_key == Some(false),
             "NLineInputFormat" | "CombineTextInputFormat" => ignores_key != Some(true),
@@ -50,51 +45,48 @@ impl Job {
         };
         if prefixes_offsets && self.in_streaming() {
             return Err(Error::fatal(format!(
-                "{format} puts a byte offset before every line; add -D stream.map.input.ignoreKey=true"
+                "{format} puts a byte offset before every line; add -D {}=true",
+                property::IGNORE_KEY
             )));
         }
         Ok(())
     }
-}
 
-/// A key ends at separator number `fields`.
-#[derive(Clone)]
-pub(crate) struct KeyCut {
-    pub separator: Vec<u8>,
-    pub fields: usize,
-}
-
-impl KeyCut {
     /// How a reducer finds its keys. `asked` is its `--key-fields`.
-    pub fn of_reducer_input(job: &Job, asked: Option<usize>) -> Result<Self> {
-        job.require_text("reduce.input", false)?;
-        let shuffle = job.output_cut("map")?;
-        let separator = job.separator("reduce.input").into_bytes();
+    pub(crate) fn input_cut(&self, asked: Option<usize>) -> Result<KeyCut> {
+        self.require_text(&REDUCE.input, false)?;
+        let shuffle = KeyCut::of_output(&MAP, &self.settings)?;
+        let separator = self.settings.separator(REDUCE.input.separator).into_bytes();
         // Under another separator than the shuffle's, the key's own fields do not show.
         let shuffled_fields = if separator == shuffle.separator { shuffle.fields } else { 1 };
         let fields = asked.unwrap_or(shuffled_fields);
-        if job.added_separator().is_some() {
-            let partitions_by_fields = job
-                .setting("mapred.partitioner.class")
+        if self.added_separator().is_some() {
+            let partitions_by_fields = self
+                .setting(property::PARTITIONER)
                 .is_some_and(|class| !class.ends_with("HashPartitioner"));
             let scattered =
-                fields < shuffled_fields && job.reducers()? > 1 && !partitions_by_fields;
+                fields < shuffled_fields && self.reducers()? > 1 && !partitions_by_fields;
             if fields > shuffled_fields || scattered {
                 return Err(Error::fatal(format!(
-                    "--key-fields is {fields}, but the job shuffles by {shuffled_fields}; add -D stream.num.map.output.key.fields={fields}"
+                    "--key-fields is {fields}, but the job shuffles by {shuffled_fields}; add -D {}={fields}",
+                    MAP.key_fields
                 )));
             }
         }
-        Ok(Self { separator, fields })
+        Ok(KeyCut { separator, fields })
     }
 
-    #[inline(always)]
-    pub fn key_end(&self, line: Text<'_>) -> Option<usize> {
-        split::key_end(line, &self.separator, self.fields)
+    /// Whether a script started this program. Only its author knows who reads the output then.
+    fn is_in_script(&self) -> bool {
+        let stages = [property::MAPPER, property::COMBINER, property::REDUCER];
+        !self.embedded
+            && stages.iter().any(|stage| self.setting(stage).is_some())
+            && !stages.iter().any(|stage| self.is_command_of(stage))
     }
 }
 
 /// How a task ends its keys, and what must hold of them.
+#[derive(Default)]
 pub(crate) struct Framing {
     cut: KeyCut,
     /// Set where the output goes on to a reducer.
@@ -102,36 +94,38 @@ pub(crate) struct Framing {
 }
 
 struct Shuffle {
-    /// The stage whose settings cut the output.
-    stage: &'static str,
+    /// The side whose settings cut the output.
+    side: &'static Side,
     /// What the reducer cuts at, if that is not what ends the key here.
     reducer_separator: Option<Vec<u8>>,
     /// The only key that a combiner may write now.
     group: Option<Vec<u8>>,
+    in_script: bool,
 }
 
 impl Framing {
     pub fn of_output(job: &Job) -> Result<Self> {
-        let stage = if job.on_map_side() { "map" } else { "reduce" };
+        let side = if job.on_map_side() { &MAP } else { &REDUCE };
         let shuffled = job.in_streaming() && job.on_map_side() && job.reducers()? > 0;
-        Self::new(job, stage, shuffled)
+        Self::new(job, side, shuffled, true)
     }
 
     /// A combiner's output is cut by the reducer's settings, on either side.
     pub fn of_combiner(job: &Job) -> Result<Self> {
-        job.require_text("reduce.output", false)?;
-        Self::new(job, "reduce", true)
+        Self::new(job, &REDUCE, true, false)
     }
 
-    fn new(job: &Job, stage: &'static str, shuffled: bool) -> Result<Self> {
-        job.require_text(&format!("{stage}.output"), true)?;
-        let cut = job.output_cut(stage)?;
-        let reducer_separator = Some(job.separator("reduce.input").into_bytes())
+    fn new(job: &Job, side: &'static Side, shuffled: bool, whole_lines: bool) -> Result<Self> {
+        let in_script = job.is_in_script();
+        if in_script && job.setting(PIPED).is_some_and(|value| value == "1") {
+            return Ok(Self::default());
+        }
+        job.require_text(&side.output, whole_lines).map_err(|cause| refusal(cause, in_script))?;
+        let cut = KeyCut::of_output(side, &job.settings)?;
+        let reducer_separator = Some(job.settings.separator(REDUCE.input.separator).into_bytes())
             .filter(|other| *other != cut.separator);
-        Ok(Self {
-            cut,
-            shuffle: shuffled.then(|| Box::new(Shuffle { stage, reducer_separator, group: None })),
-        })
+        let shuffle = Shuffle { side, reducer_separator, group: None, in_script };
+        Ok(Self { cut, shuffle: shuffled.then(|| Box::new(shuffle)) })
     }
 
     /// Holds a combiner to the key of the group at hand.
@@ -164,13 +158,13 @@ impl Framing {
     #[inline(never)]
     fn check(&self, shuffle: &Shuffle, key_and_separator: Text<'_>, key_len: usize) -> Result<()> {
         let key = Text::new(&key_and_separator[..key_len]);
-        let (stage, separator) = (shuffle.stage, BStr::new(&self.cut.separator));
+        let (side, separator) = (shuffle.side, BStr::new(&self.cut.separator));
         let cause = if self.cut.key_end(key_and_separator) != Some(key_len) {
             let (set, needed) = (self.cut.fields, key.find_iter(separator).count() + 1);
             let remedy = match separator == "\t" {
-                true => format!("add -D stream.num.{stage}.output.key.fields={needed}"),
+                true => format!("add -D {}={needed}", side.key_fields),
                 false => {
-                    format!("choose a -D stream.{stage}.output.field.separator that no key holds")
+                    format!("choose a -D {} that no key holds", side.output.separator)
                 }
             };
             format!(
@@ -181,7 +175,8 @@ impl Framing {
         {
             let other = BStr::new(other);
             format!(
-                "the reducer would cut the key {key:?} at {other:?}; add -D stream.reduce.input.field.separator={separator:?}"
+                "the reducer would cut the key {key:?} at {other:?}; add -D {}={separator:?}",
+                REDUCE.input.separator
             )
         } else if let Some(group) = shuffle.group.as_ref().filter(|group| key != **group) {
             let group = Text::new(group);
@@ -191,6 +186,16 @@ impl Framing {
         } else {
             return Ok(());
         };
-        Err(Error::fatal(cause))
+        Err(refusal(cause, shuffle.in_script))
+    }
+}
+
+/// Refuses output that Hadoop would misread.
+fn refusal(cause: impl Display, in_script: bool) -> Error {
+    match in_script {
+        true => Error::fatal(format!(
+            "{cause}. If the script pipes these lines to another program, put {PIPED}=1 before this one's name"
+        )),
+        false => Error::fatal(cause),
     }
 }

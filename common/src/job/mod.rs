@@ -11,11 +11,12 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 pub use counters::Counters;
-pub(crate) use framing::{Framing, KeyCut};
+pub(crate) use framing::Framing;
 pub use reporter::Report;
 pub(crate) use reporter::{Reporter, say};
 pub use settings::Settings;
 
+use crate::streaming::property;
 use crate::{Error, Input, Result, Source, Text, command};
 
 /// A task's context: the job's settings, its own arguments, and the files around it.
@@ -91,14 +92,9 @@ impl Job {
 
     /// Whether Hadoop, Hive or the launcher started the task, rather than a shell.
     pub fn in_hadoop(&self) -> bool {
-        [
-            "mapreduce.task.ismap",
-            "mapreduce.task.attempt.id",
-            "mapreduce.job.id",
-            "mapreduce.job.reduces",
-        ]
-        .iter()
-        .any(|property| self.setting(property).is_some())
+        [property::IS_MAP, property::ATTEMPT_ID, property::JOB_ID, property::REDUCES]
+            .iter()
+            .any(|property| self.setting(property).is_some())
     }
 
     /// Whether Hadoop Streaming's rules for keys apply. Hive has its own.
@@ -107,12 +103,12 @@ impl Job {
     }
 
     pub(crate) fn on_map_side(&self) -> bool {
-        self.setting("mapreduce.task.ismap").is_some_and(|value| value == "true")
+        self.setting(property::IS_MAP).is_some_and(|value| value == "true")
     }
 
     /// The number of the job's reducers.
     pub(crate) fn reducers(&self) -> Result<usize> {
-        Ok(self.parsed_setting("mapreduce.job.reduces")?.unwrap_or(1))
+        Ok(self.parsed_setting(property::REDUCES)?.unwrap_or(1))
     }
 
     /// Whether this program, which reduces, is the job's combiner.
@@ -120,14 +116,16 @@ impl Job {
     /// Hadoop does not say, but it shows every stage's command. One that a script wraps matches
     /// none, and is then known only by running on the map side.
     pub fn is_combiner(&self) -> bool {
-        let has_combiner = self.setting("stream.combine.streamprocessor").is_some();
+        let has_combiner = self.setting(property::COMBINER).is_some();
         has_combiner
-            && (self.is_command_of("combine") || self.on_map_side() && !self.is_command_of("map"))
+            && (self.is_command_of(property::COMBINER)
+                || self.on_map_side() && !self.is_command_of(property::MAPPER))
     }
 
+    /// Whether this program is the command in `stage`, a property such as [`property::MAPPER`].
     pub(crate) fn is_command_of(&self, stage: &str) -> bool {
         let words = self
-            .setting(&format!("stream.{stage}.streamprocessor"))
+            .setting(stage)
             .and_then(|encoded| command::percent_decode(encoded.replace('+', " ").as_bytes()))
             .map(|text| command::split(&String::from_utf8_lossy(&text)))
             .unwrap_or_default();
@@ -165,7 +163,7 @@ impl Job {
     /// `None` if the lines have not been through Hadoop's shuffle.
     pub fn added_separator(&self) -> Option<String> {
         let shuffled = self.in_streaming() && (!self.on_map_side() || self.is_combiner());
-        shuffled.then(|| self.separator("reduce.input"))
+        shuffled.then(|| self.settings.separator(property::REDUCE.input.separator))
     }
 
     /// The program's name, for messages.

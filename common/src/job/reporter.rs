@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::{Counters, Job};
 use crate::error::Printable;
+use crate::streaming::property;
 
 /// Hadoop allows a job 112 counters of its own and 50 groups. Some are left for other stages.
 const MOST_COUNTERS: usize = 100;
@@ -44,10 +45,9 @@ struct Channel {
 impl Reporter {
     pub fn start(job: &Job) -> Self {
         let hadoop = (job.in_hadoop() && !job.embedded).then(|| {
-            let prefix = job.setting("stream.stderr.reporter.prefix").unwrap_or("reporter:".into());
+            let prefix = job.setting(property::REPORTER_PREFIX).unwrap_or("reporter:".into());
             let channel = Arc::new(Channel { prefix, status: Mutex::default() });
-            let timeout =
-                job.setting("mapreduce.task.timeout").and_then(|millis| millis.parse().ok());
+            let timeout = job.setting(property::TIMEOUT).and_then(|millis| millis.parse().ok());
             let timeout =
                 Duration::from_millis(timeout.filter(|&millis| millis > 0).unwrap_or(600_000));
             let weak = Arc::downgrade(&channel);

@@ -28,6 +28,11 @@ impl Settings {
         };
         value.filter(|value| !value.is_empty())
     }
+
+    /// The value of a property that names a separator, which is TAB by default.
+    pub fn separator(&self, property: &str) -> String {
+        self.get(property).unwrap_or("\t".into())
+    }
 }
 
 impl Default for Settings {

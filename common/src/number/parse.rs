@@ -16,6 +16,7 @@ const MISSING: [&str; 7] = ["", "-", "NA", "N/A", "NaN", "null", "\\N"];
 /// How the input spells numbers, and their absence.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "options", derive(clap::Args))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NumberFormat {
     /// One more spelling of a missing value
     #[cfg_attr(feature = "options", arg(long, value_name = "TEXT", allow_hyphen_values = true))]

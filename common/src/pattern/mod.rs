@@ -3,11 +3,13 @@
 mod chars;
 mod clue;
 mod direct;
+mod options;
 
 use std::ops::Range;
 
 use clue::Clue;
 use direct::{Direct, Slot};
+pub use options::MatchOptions;
 use regex_automata::meta::{Cache, Regex};
 
 use regex_automata::{Input as Search, PatternID};

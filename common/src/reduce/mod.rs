@@ -13,7 +13,7 @@ use values::Group;
 pub use values::Values;
 
 use crate::input::LineReader;
-use crate::job::{Framing, KeyCut};
+use crate::job::Framing;
 use crate::{DEFAULT_MEMORY, Input, Key, Output, Result};
 
 /// The options of every reducer that groups by key.
@@ -49,7 +49,7 @@ impl Input<'_> {
         out: &mut Output<'_>,
         mut each: impl FnMut(Key<'_>, &mut Values<'_, '_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
-        let cut = KeyCut::of_reducer_input(out.job(), options.key_fields.map(NonZeroUsize::get))?;
+        let cut = out.job().input_cut(options.key_fields.map(NonZeroUsize::get))?;
         let is_combiner = out.job().is_combiner();
         if is_combiner {
             out.framing = Framing::of_combiner(out.job())?;

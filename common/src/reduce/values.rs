@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use crate::input::LineReader;
-use crate::job::KeyCut;
+use crate::streaming::KeyCut;
 use crate::text::LOW_BYTES;
 use crate::{Aggregate, Result, Text};
 

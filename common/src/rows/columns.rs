@@ -8,6 +8,7 @@ use std::str::FromStr;
 ///
 /// It is written as a row of CSV, so a name that holds a comma goes in double quotes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Columns(pub Vec<String>);
 
 impl Columns {

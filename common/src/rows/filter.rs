@@ -1,6 +1,7 @@
 //! `--where`: conditions on rows.
 
 use std::cmp::Ordering;
+use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use super::batch::Batch;
@@ -12,6 +13,14 @@ pub struct Condition {
     pub(super) column: String,
     operator: &'static str,
     operand: String,
+    /// As it was written.
+    text: String,
+}
+
+impl Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
 }
 
 impl FromStr for Condition {
@@ -31,7 +40,7 @@ impl FromStr for Condition {
                         for one of several values use ~ '^(a|b)$'; if this is one value, quote it");
         }
         let plain = |text: &str| unquoted(text).unwrap_or(text.trim()).to_owned();
-        Ok(Self { column: plain(column), operator, operand: plain(operand) })
+        Ok(Self { column: plain(column), operator, operand: plain(operand), text: text.into() })
     }
 }
 
@@ -74,7 +83,7 @@ pub(super) struct Filter {
 
 impl Filter {
     pub fn new(conditions: &[Condition], format: &NumberFormat) -> Result<Self> {
-        let tests = conditions.iter().map(|Condition { column, operator, operand }| {
+        let tests = conditions.iter().map(|Condition { column, operator, operand, .. }| {
             let compares = |accepts| {
                 let text = Text::new(operand.as_bytes());
                 let number = format.parse_present(text).or_else(|_| NumberFormat::default().parse_present(text));

@@ -64,7 +64,7 @@ impl Input<'_> {
         let mut reader = RowReader::new(options, columns)?;
         let combines_files = out
             .job()
-            .setting("mapred.input.format.class")
+            .setting(crate::streaming::property::INPUT_FORMAT)
             .is_some_and(|class| class.contains(".Combine"));
         if combines_files && reader.may_have_header() {
             return Err(Error::fatal(

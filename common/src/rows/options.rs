@@ -8,6 +8,7 @@ use crate::NumberFormat;
 /// How lines are cut into columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "options", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Format {
     /// Comma-separated, with quoting
     #[default]
@@ -23,6 +24,7 @@ pub enum Format {
 /// How to read rows, and which to keep.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "options", derive(clap::Args), command(next_help_heading = "Row options"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RowOptions {
     /// How lines are cut into columns
     #[cfg_attr(feature = "options", arg(long, value_enum, default_value_t))]

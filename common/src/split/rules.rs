@@ -5,14 +5,28 @@ use crate::{Result, Text};
 
 /// Ways to cut words further, and to fold them together. Bytes that are not UTF-8 count as letters.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "options", derive(clap::Args))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct WordRules {
-    /// Characters that separate words, besides the blanks.
-    pub split_on: Vec<char>,
-    /// Keep only what Unicode's UAX 29 calls words, which drops punctuation.
-    #[cfg(feature = "unicode")]
-    pub unicode_words: bool,
-    /// Fold words to Unicode lower case.
+    /// Fold words to Unicode lower case
+    #[cfg_attr(feature = "options", arg(long))]
     pub lowercase: bool,
+
+    /// Also split at each of these characters; \x01 and \\ are escapes
+    #[cfg_attr(feature = "options", arg(long, value_name = "CHARS", allow_hyphen_values = true))]
+    #[cfg_attr(feature = "options", arg(default_value = "", hide_default_value = true, value_parser = characters))]
+    // By its full path, clap takes the list for one value.
+    pub split_on: std::vec::Vec<char>,
+
+    /// Keep only Unicode words (UAX 29), which drops punctuation
+    #[cfg(feature = "unicode")]
+    #[cfg_attr(feature = "options", arg(long))]
+    pub unicode_words: bool,
+}
+
+#[cfg(feature = "options")]
+fn characters(text: &str) -> Result<Vec<char>, std::string::FromUtf8Error> {
+    Ok(crate::parse_escapes(text)?.chars().collect())
 }
 
 impl WordRules {

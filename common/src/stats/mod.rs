@@ -7,6 +7,7 @@ mod column;
 mod figures;
 mod list;
 mod moments;
+mod options;
 mod partial;
 mod sketch;
 mod summaries;
@@ -16,6 +17,7 @@ mod table;
 
 pub use figures::Figures;
 pub use list::{Stat, StatList};
+pub use options::{FigureOptions, StatOptions};
 pub use summaries::Summaries;
 pub use summarizer::Summarizer;
 pub use summary::Summary;

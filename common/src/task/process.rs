@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use super::{Task, execute};
 use crate::input::Form;
 use crate::job::say;
+use crate::streaming::property;
 use crate::{Error, Input, Job, Output, Result, Source};
 
 /// The `main` of any task. It reads stdin, or the files among the arguments, and writes stdout.
@@ -66,11 +67,11 @@ fn open(job: &mut Job, files: Vec<OsString>) -> Result<Input<'static>> {
     let mut stdin = Source::new("stdin", io::stdin());
     if job.in_hadoop() {
         job.require_plain_input()?;
-        let file = job.setting("mapreduce.map.input.file");
-        if (job.on_map_side() || file.is_some()) && !job.is_command_of("combine") {
+        let file = job.setting(property::INPUT_FILE);
+        if (job.on_map_side() || file.is_some()) && !job.is_command_of(property::COMBINER) {
             stdin.form = Form::HadoopSplit;
             stdin.name = file.unwrap_or(stdin.name);
-            stdin.start = job.parsed_setting("mapreduce.map.input.start")?.unwrap_or(0);
+            stdin.start = job.parsed_setting(property::INPUT_START)?.unwrap_or(0);
         } else {
             stdin = stdin.shuffled();
         }

@@ -4,8 +4,8 @@ use bstr::{BStr, ByteSlice};
 
 use super::schedule::{Combining, Schedule};
 use super::{Failure, Outcome, Stage, TestJob};
-use crate::job::KeyCut;
-use crate::{Job, Report, Settings, Source, split};
+use crate::streaming::{KeyCut, property};
+use crate::{Report, Settings, Source, split};
 
 /// An input file.
 pub(super) struct File {
@@ -57,31 +57,22 @@ pub(super) struct Trial<'j> {
 
 impl<'j> Trial<'j> {
     pub fn new(job: &'j TestJob<'j>, schedule: Schedule) -> Result<Self, Failure> {
-        let context = Job::embedded(job.settings.iter().cloned().collect(), Vec::new());
+        let settings: Settings = job.settings.iter().cloned().collect();
         if job.combiner.is_some() && job.reducer.is_none() {
             return Err(Failure::new("a map-only job never runs its combiner; add a reducer"));
         }
-        if context.setting("mapreduce.job.output.key.comparator.class").is_some() {
+        if settings.get(property::COMPARATOR).is_some() {
             return Err(Failure::new(
                 "a TestJob sorts keys only by bytes; test a comparator with `tabmill run`",
             ));
         }
-        let separator = |pipe: &str| {
-            context.setting(&format!("stream.{pipe}.field.separator")).unwrap_or("\t".into())
-        };
-        let output_cut = |stage| {
-            let fields = context.parsed_setting(&format!("stream.num.{stage}.output.key.fields"));
-            Ok(KeyCut {
-                separator: separator(&format!("{stage}.output")).into(),
-                fields: fields.map_err(Failure::new)?.unwrap_or(1),
-            })
-        };
+        let output_cut = |side| KeyCut::of_output(side, &settings).map_err(Failure::new);
         Ok(Self {
             job,
             schedule,
-            map_cut: output_cut("map")?,
-            combine_cut: output_cut("reduce")?,
-            reducer_separator: separator("reduce.input"),
+            map_cut: output_cut(&property::MAP)?,
+            combine_cut: output_cut(&property::REDUCE)?,
+            reducer_separator: settings.separator(property::REDUCE.input.separator),
             outcome: Outcome::default(),
         })
     }
@@ -114,11 +105,11 @@ impl<'j> Trial<'j> {
         let mut outputs = Vec::new();
         for (number, (file, (start, bytes))) in splits.into_iter().enumerate() {
             let settings = [
-                ("mapreduce.task.ismap", "true"),
-                ("mapreduce.task.partition", &number.to_string()),
-                ("mapreduce.map.input.file", &file.name),
-                ("mapreduce.map.input.start", &start.to_string()),
-                ("mapreduce.map.input.length", &bytes.len().to_string()),
+                (property::IS_MAP, "true"),
+                (property::PARTITION, &number.to_string()),
+                (property::INPUT_FILE, &file.name),
+                (property::INPUT_START, &start.to_string()),
+                (property::INPUT_LENGTH, &bytes.len().to_string()),
             ];
             let source = Source::new(&file.name, bytes).starting_at(start as u64);
             let (output, report) = self.start("mapper", &self.job.mapper, &settings, source)?;
@@ -149,8 +140,7 @@ impl<'j> Trial<'j> {
         let Some(combiner) = self.job.combiner.as_ref().filter(|_| !records.is_empty()) else {
             return Ok(records);
         };
-        let settings =
-            [("mapreduce.task.ismap", "true"), ("stream.combine.streamprocessor", "combiner")];
+        let settings = [(property::IS_MAP, "true"), (property::COMBINER, "combiner")];
         let input = self.shuffle(&mut records);
         let source = Source::new("its input", &input[..]).shuffled();
         let (output, report) = self.start("combiner", combiner, &settings, source)?;
@@ -176,7 +166,7 @@ impl<'j> Trial<'j> {
         reducer: &Stage<'_>,
         mut records: Vec<Record>,
     ) -> Result<Vec<u8>, Failure> {
-        let settings = [("mapreduce.task.ismap", "false"), ("mapreduce.task.partition", "0")];
+        let settings = [(property::IS_MAP, "false"), (property::PARTITION, "0")];
         let input = self.shuffle(&mut records);
         let source = Source::new("its input", &input[..]).shuffled();
         let (output, report) = self.start("reducer", reducer, &settings, source)?;
@@ -206,8 +196,7 @@ impl<'j> Trial<'j> {
         task_settings: &[(&str, &str)],
         source: Source<'_>,
     ) -> Result<(Vec<u8>, Report), Failure> {
-        let reducers =
-            ("mapreduce.job.reduces", if self.job.reducer.is_some() { "1" } else { "0" });
+        let reducers = (property::REDUCES, if self.job.reducer.is_some() { "1" } else { "0" });
         let given = self.job.settings.iter().map(|(name, value)| (&**name, &**value));
         let settings: Settings =
             [reducers].into_iter().chain(given).chain(task_settings.iter().copied()).collect();

@@ -6,6 +6,8 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use tabmill::streaming::{KeyCut, property};
+
 use super::fs::{FileSystem, PRIVATE};
 use super::quoting::literal_path;
 use crate::error::Context;
@@ -31,14 +33,14 @@ impl Order {
         job.output = Some(folder.into());
         let mut set = |(name, value): (&str, &str)| job.settings.insert(name.into(), value.into());
         set(PRIVATE);
-        set(("mapreduce.output.fileoutputformat.compress", "false"));
+        set((property::COMPRESS, "false"));
         if job.reducer_count()? > 0 {
             // Parts in an order of the job's own cannot be merged by bytes.
-            if job.settings.keys().any(|name| name.ends_with("key.comparator.class")) {
+            if job.setting(property::COMPARATOR).is_some() {
                 job.reducers = Some(1);
             }
-            let fields = job.settings.get("stream.num.map.output.key.fields");
-            return Ok(Self::Keys(fields.and_then(|count| count.parse().ok()).unwrap_or(1)));
+            let cut = KeyCut::of_output(&property::MAP, &job.settings.iter().collect())?;
+            return Ok(Self::Keys(cut.fields));
         }
 
         // Nothing tells which split a part came from, but Hadoop numbers its mappers by size,
@@ -135,7 +137,7 @@ fn merge(parts: &[(usize, PathBuf)], key_fields: usize, out: &mut impl Write) ->
         let mut tabs = (0..read).filter(|&position| key[position] == b'\t');
         let end = tabs.nth(key_fields.saturating_sub(1)).unwrap_or(read.saturating_sub(1));
         let rest = key.split_off(end);
-        Result::Ok((read > 0).then_some(Reverse((key, index, rest))))
+        Ok::<_, Error>((read > 0).then_some(Reverse((key, index, rest))))
     };
     let mut heap = BinaryHeap::new();
     for index in 0..parts.len() {

@@ -20,6 +20,7 @@ mod shuffle;
 mod task;
 #[cfg(test)]
 mod twins;
+mod worker;
 
 use std::io::Write;
 use std::path::Path;

@@ -4,6 +4,8 @@
 //! unless there is only one. In the default order the sort key runs on into the line's own key.
 //! In a custom order the tag holds the whole sort key.
 
+use tabmill::streaming::partition;
+
 use super::key_fields::KeyFields;
 
 #[derive(Clone, Debug)]
@@ -32,19 +34,14 @@ impl Order {
 
     #[inline]
     pub fn partition(&self, key: &[u8]) -> usize {
-        let step = |hash: i32, unit: i32| hash.wrapping_mul(31).wrapping_add(unit);
-        let signed = |byte: &u8| i32::from(byte.cast_signed());
-        let hash = match &self.partitioner {
-            Partitioner::Bytes => key.iter().map(signed).fold(1, step),
-            Partitioner::Utf16 => {
-                String::from_utf8_lossy(key).encode_utf16().map(i32::from).fold(0, step)
-            }
+        let text = || String::from_utf8_lossy(key);
+        match &self.partitioner {
+            Partitioner::Bytes => partition::of_key(key, self.partitions),
+            Partitioner::Utf16 => partition::of_string(&text(), self.partitions),
             Partitioner::Fields(fields) => {
-                let key = String::from_utf8_lossy(key);
-                fields.select(key.as_bytes()).flatten().map(signed).fold(0, step)
+                partition::of_fields(fields.select(text().as_bytes()), self.partitions)
             }
-        };
-        ((hash & i32::MAX) as u32 % self.partitions as u32) as usize
+        }
     }
 
     pub fn has_tags(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Turns a job's description into decisions, and refuses what cannot be honoured.
 
-use std::num::NonZeroUsize;
+use tabmill::Settings;
+use tabmill::streaming::KeyCut;
+use tabmill::streaming::property::{MAP, Pipe, REDUCE, Side};
 
 use super::codec::Codec;
 use super::framing::Framing;
@@ -8,7 +10,7 @@ use super::input::Format;
 use super::key_fields::KeyFields;
 use super::order::{Order, Partitioner};
 use super::properties::{self as property, Properties, unsupported};
-use super::task::Worker;
+use super::worker::Worker;
 use crate::{Error, Event, Job, Observer, Result};
 
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
@@ -137,31 +139,35 @@ impl Framings {
         combined: bool,
         note: &dyn Fn(String),
     ) -> Result<Self> {
-        let key_only =
-            |name: &str| match properties.get(name).map(str::to_ascii_lowercase).as_deref() {
-                None | Some("text") => Ok(false),
-                Some("keyonlytext") if name != "stream.map.input" => Ok(true),
-                Some(other) => Err(unsupported(format!("-D {name}={other}"))),
-            };
-        let output_of = |side: &str, joiner: Option<&str>| -> Result<Framing> {
-            let separator = properties.separator(&format!("stream.{side}.output.field.separator"));
-            let fields = properties.number(&format!("stream.num.{side}.output.key.fields"))?;
-            Ok(match key_only(&format!("stream.{side}.output"))? {
+        let settings: Settings = properties.iter().collect();
+        let key_only = |pipe: &Pipe| match properties
+            .get(pipe.framing)
+            .map(str::to_ascii_lowercase)
+            .as_deref()
+        {
+            None | Some("text") => Ok(false),
+            Some("keyonlytext") if pipe.framing != MAP.input.framing => Ok(true),
+            Some(other) => Err(unsupported(format!("-D {}={other}", pipe.framing))),
+        };
+        let output_of = |side: &Side, joiner: Option<&str>| -> Result<Framing> {
+            let separator = properties.separator(side.output.separator);
+            let KeyCut { fields, .. } = KeyCut::of_output(side, &settings)?;
+            Ok(match key_only(&side.output)? {
                 true => Framing::new(separator, None, None),
-                false => Framing::new(separator, Some(fields.map_or(1, NonZeroUsize::get)), joiner),
+                false => Framing::new(separator, Some(fields), joiner),
             })
         };
-        key_only("stream.map.input")?;
+        key_only(&MAP.input)?;
         let to_file = Some(properties.separator(property::OUTPUT_SEPARATOR));
-        let to_program = (!key_only("stream.reduce.input")?)
-            .then(|| properties.separator("stream.reduce.input.field.separator"));
+        let to_program =
+            (!key_only(&REDUCE.input)?).then(|| properties.separator(REDUCE.input.separator));
         let to_reducer = match reducer {
             None | Some(Worker::Identity) => to_file,
             Some(Worker::Aggregate) => Some("\n"),
             Some(_) => to_program,
         };
-        let mapper = output_of("map", if combined { to_program } else { to_reducer })?;
-        let mut combiner = output_of("reduce", to_reducer)?;
+        let mapper = output_of(&MAP, if combined { to_program } else { to_reducer })?;
+        let mut combiner = output_of(&REDUCE, to_reducer)?;
 
         let values_wanted = match reducer {
             Some(Worker::Aggregate) => true,
@@ -192,7 +198,7 @@ impl Framings {
                 mapper.key_fields.unwrap_or(1)
             ));
         }
-        let reducer = output_of("reduce", to_file)?;
+        let reducer = output_of(&REDUCE, to_file)?;
         Ok(Self { mapper, combiner, reducer })
     }
 }

@@ -3,30 +3,9 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use crate::{Error, Result};
+pub use tabmill::streaming::property::*;
 
-pub const FRAMEWORK: &str = "mapreduce.framework.name";
-pub const REDUCES: &str = "mapreduce.job.reduces";
-pub const MAPS: &str = "mapreduce.job.maps";
-pub const BLOCK_SIZE: &str = "fs.local.block.size";
-pub const MIN_SPLIT: &str = "mapreduce.input.fileinputformat.split.minsize";
-pub const RECURSIVE: &str = "mapreduce.input.fileinputformat.input.dir.recursive";
-pub const SKIP_FOLDERS: &str =
-    "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
-pub const LINES_PER_MAP: &str = "mapreduce.input.lineinputformat.linespermap";
-pub const INPUT_SEPARATOR: &str = "mapreduce.input.keyvaluelinerecordreader.key.value.separator";
-pub const IGNORE_KEY: &str = "stream.map.input.ignoreKey";
-pub const KEY_FIELD_SEPARATOR: &str = "mapreduce.map.output.key.field.separator";
-pub const PARTITIONER_OPTIONS: &str = "mapreduce.partition.keypartitioner.options";
-pub const PARTITION_FIELDS: &str = "num.key.fields.for.partition";
-pub const COMPARATOR: &str = "mapreduce.job.output.key.comparator.class";
-pub const COMPARATOR_OPTIONS: &str = "mapreduce.partition.keycomparator.options";
-pub const OUTPUT_SEPARATOR: &str = "mapreduce.output.textoutputformat.separator";
-pub const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
-pub const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";
-pub const EXIT_IS_FAILURE: &str = "stream.non.zero.exit.is.failure";
-pub const REPORTER_PREFIX: &str = "stream.stderr.reporter.prefix";
-pub const TRUNCATE_LIMIT: &str = "stream.jobconf.truncate.limit";
+use crate::{Error, Result};
 
 /// What the engine acts on. In all these lists, `*` stands for any text.
 const HONOURED: &[&str] = &[
@@ -50,16 +29,16 @@ const HONOURED: &[&str] = &[
     EXIT_IS_FAILURE,
     REPORTER_PREFIX,
     TRUNCATE_LIMIT,
-    "stream.map.input",
-    "stream.map.output",
-    "stream.reduce.input",
-    "stream.reduce.output",
-    "stream.map.input.field.separator",
-    "stream.map.output.field.separator",
-    "stream.reduce.input.field.separator",
-    "stream.reduce.output.field.separator",
-    "stream.num.map.output.key.fields",
-    "stream.num.reduce.output.key.fields",
+    MAP.input.framing,
+    MAP.input.separator,
+    MAP.output.framing,
+    MAP.output.separator,
+    REDUCE.input.framing,
+    REDUCE.input.separator,
+    REDUCE.output.framing,
+    REDUCE.output.separator,
+    MAP.key_fields,
+    REDUCE.key_fields,
 ];
 
 /// What only tunes a cluster or labels a job, and cannot change a result.
@@ -104,32 +83,6 @@ const HARMLESS: &[&str] = &[
 const RESERVED: &[&str] =
     &["mapreduce.*", "mapred.*", "stream.*", "textinputformat.*", "aggregate.*", "io.*", "fs.*"];
 
-/// Names from Hadoop 1 that still work, each with its present name.
-const RENAMED: &[(&str, &str)] = &[
-    ("mapred.reduce.tasks", REDUCES),
-    ("mapred.map.tasks", MAPS),
-    ("mapred.min.split.size", MIN_SPLIT),
-    ("mapred.input.dir.recursive", RECURSIVE),
-    ("mapred.line.input.format.linespermap", LINES_PER_MAP),
-    ("key.value.separator.in.input.line", INPUT_SEPARATOR),
-    ("map.output.key.field.separator", KEY_FIELD_SEPARATOR),
-    ("mapred.text.key.partitioner.options", PARTITIONER_OPTIONS),
-    ("mapred.output.key.comparator.class", COMPARATOR),
-    ("mapred.text.key.comparator.options", COMPARATOR_OPTIONS),
-    ("mapred.textoutputformat.separator", OUTPUT_SEPARATOR),
-    ("mapred.output.compress", COMPRESS),
-    ("mapred.output.compression.codec", CODEC),
-    ("map.input.file", "mapreduce.map.input.file"),
-    ("map.input.start", "mapreduce.map.input.start"),
-    ("map.input.length", "mapreduce.map.input.length"),
-    ("mapred.job.id", "mapreduce.job.id"),
-    ("mapred.tip.id", "mapreduce.task.id"),
-    ("mapred.task.id", "mapreduce.task.attempt.id"),
-    ("mapred.task.is.map", "mapreduce.task.ismap"),
-    ("mapred.task.partition", "mapreduce.task.partition"),
-    ("mapred.work.output.dir", "mapreduce.task.output.dir"),
-];
-
 /// Properties under their present names.
 #[derive(Clone, Debug, Default)]
 pub struct Properties(BTreeMap<String, String>);
@@ -140,10 +93,12 @@ impl Properties {
         let mut raw = Self::default();
         // Hadoop drops an empty value, so that the default applies.
         for (given, value) in settings.iter().filter(|(_, value)| !value.is_empty()) {
-            let renamed = RENAMED.iter().find(|(old, _)| old == given);
-            let name = renamed.map_or(given.as_str(), |(_, new)| new);
+            let name = present_name(given);
             if listed(RESERVED, name) && !listed(HONOURED, name) && !listed(HARMLESS, name) {
-                return Err(unsupported(format!("-D {given}")));
+                let refusal = unsupported(format!("-D {given}"));
+                return Err(Error::Usage(format!(
+                    "{refusal}, or leave it out if it only tunes a cluster"
+                )));
             }
             raw.set(name, value);
         }
@@ -214,7 +169,5 @@ fn listed(patterns: &[&str], name: &str) -> bool {
 
 /// Refuses something by name.
 pub fn unsupported(what: impl std::fmt::Display) -> Error {
-    Error::Usage(format!(
-        "the local engine does not support {what}; leave it out, or use --engine hadoop"
-    ))
+    Error::Usage(format!("the local engine does not support {what}; use --engine hadoop"))
 }

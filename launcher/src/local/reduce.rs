@@ -5,7 +5,8 @@ use super::flow::{Chunks, Flow, InOrder, Queue, Sink, drain, on_threads};
 use super::monitor::{REDUCE_INPUT_RECORDS, REDUCE_OUTPUT_RECORDS, Rank, SPILLED_RECORDS};
 use super::plan::Stage;
 use super::shuffle::{Keys, Sorted};
-use super::task::{Attempt, Worker};
+use super::task::Attempt;
+use super::worker::Worker;
 
 impl Execution<'_> {
     /// Reduces to part files, or else to `out`.

@@ -47,7 +47,7 @@ impl Format {
         };
         let ignore_key =
             properties.switch(property::IGNORE_KEY)?.unwrap_or(class == "TextInputFormat");
-        let joiner = properties.separator("stream.map.input.field.separator");
+        let joiner = properties.separator(property::MAP.input.separator);
         Ok(Self {
             class: class.to_owned(),
             key_end,

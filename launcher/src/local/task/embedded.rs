@@ -7,12 +7,12 @@ use std::thread;
 use tabmill::{Input, Source};
 
 use super::Attempt;
+use crate::Event;
 use crate::error::Context;
 use crate::local::flow::{ChunkReader, Chunks, Flow, Halt, Sink, SinkWriter, read_ahead, stash};
 use crate::local::input::Split;
 use crate::local::monitor::Rank;
 use crate::task::Code;
-use crate::{Error, Event};
 
 impl Attempt<'_> {
     /// One call of the task reads all of `splits`, so its tables last from one to the next.
@@ -73,15 +73,8 @@ impl Attempt<'_> {
         let result = (code.0)(self.properties().iter().collect(), input, &mut writer);
         writer.halt.map_or(Ok(()), Err)?;
         let report = result.map_err(|error| {
-            let error = error.with_line(line_at);
-            let (message, context) = (error.to_string(), String::new());
-            match error.exit_code() {
-                2 => Halt::Failed(Error::Usage(message)),
-                _ if error.ends_inside_record() => {
-                    Halt::CutRecord(Error::Task { message, context })
-                }
-                _ => Halt::Failed(Error::Task { message, context }),
-            }
+            let halt = if error.ends_inside_record() { Halt::CutRecord } else { Halt::Failed };
+            halt(error.with_line(line_at).into())
         })?;
         report.log.iter().for_each(|line| (monitor.observer)(Event::Log(line)));
         if self.counted {

@@ -4,51 +4,51 @@ use std::path::Path;
 
 use tabmill::Settings;
 
-use super::{Attempt, Worker};
+use super::Attempt;
 use crate::Result;
 use crate::local::properties::{self as property, Properties};
+use crate::local::worker::Worker;
 
 impl Attempt<'_> {
     /// The job's properties and this task's.
     pub fn properties(&self) -> Properties {
         let plan = self.execution.plan;
         let mut properties = plan.properties.clone();
-        properties.set("mapred.input.format.class", plan.format.class());
+        properties.set(property::INPUT_FORMAT, plan.format.class());
         if let Some(class) = &plan.job.partitioner {
-            properties.set("mapred.partitioner.class", class);
+            properties.set(property::PARTITIONER, class);
         }
         if plan.combiner.is_some() {
             properties.set("mapred.combiner.class", "org.apache.hadoop.streaming.PipeCombiner");
         }
-        for side in ["map", "reduce"] {
-            for (direction, role, class) in
-                [("input", "writer", "InputWriter"), ("output", "reader", "OutputReader")]
+        for side in [property::MAP, property::REDUCE] {
+            for (pipe, role, class) in
+                [(side.input, "writer", "InputWriter"), (side.output, "reader", "OutputReader")]
             {
-                let framing = plan.properties.get(&format!("stream.{side}.{direction}"));
+                let framing = plan.properties.get(pipe.framing);
                 let key_only = framing.is_some_and(|name| name.eq_ignore_ascii_case("keyonlytext"));
                 let kind = if key_only { "KeyOnlyText" } else { "Text" };
                 let class = format!("org.apache.hadoop.streaming.io.{kind}{class}");
-                properties.set(&format!("stream.{side}.{direction}.{role}.class"), class);
+                properties.set(&format!("{}.{role}.class", pipe.framing), class);
             }
         }
 
         let is_map = self.stage.role != "reducer";
         let job = format!("local{}_0001", std::process::id());
         let task = format!("{job}_{}_{:06}", if is_map { 'm' } else { 'r' }, self.number);
-        properties.set("mapreduce.job.id", format!("job_{job}"));
-        properties.set("mapreduce.task.id", format!("task_{task}"));
-        properties.set("mapreduce.task.attempt.id", format!("attempt_{task}_0"));
-        properties.set("mapreduce.task.ismap", is_map);
-        properties.set("mapreduce.task.partition", self.number);
+        properties.set(property::JOB_ID, format!("job_{job}"));
+        properties.set(property::TASK_ID, format!("task_{task}"));
+        properties.set(property::ATTEMPT_ID, format!("attempt_{task}_0"));
+        properties.set(property::IS_MAP, is_map);
+        properties.set(property::PARTITION, self.number);
         if let Some(split) = self.split {
             let path = split.file.path.as_deref();
-            properties
-                .set("mapreduce.map.input.file", uri(path.unwrap_or(Path::new("/dev/stdin"))));
-            properties.set("mapreduce.map.input.start", split.range.start);
-            properties.set("mapreduce.map.input.length", split.size());
+            properties.set(property::INPUT_FILE, uri(path.unwrap_or(Path::new("/dev/stdin"))));
+            properties.set(property::INPUT_START, split.range.start);
+            properties.set(property::INPUT_LENGTH, split.size());
         }
         if let Some(staging) = self.execution.staging {
-            properties.set("mapreduce.task.output.dir", uri(&staging.path()));
+            properties.set(property::TASK_OUTPUT, uri(&staging.path()));
             properties.set("mapreduce.output.fileoutputformat.outputdir", uri(staging.target));
         }
         properties
@@ -62,15 +62,15 @@ impl Attempt<'_> {
         properties.set_default("mapreduce.map.memory.mb", "-1");
         properties.set_default("mapreduce.reduce.memory.mb", "-1");
         let stages = [
-            ("map", Some(&plan.mapper)),
-            ("combine", plan.combiner.as_ref()),
-            ("reduce", plan.reducer.as_ref()),
+            (property::MAPPER, Some(&plan.mapper)),
+            (property::COMBINER, plan.combiner.as_ref()),
+            (property::REDUCER, plan.reducer.as_ref()),
         ];
         for (name, stage) in stages {
             if let Some(Worker::Process(command)) = stage.map(|stage| &stage.worker) {
                 let encoded: String =
                     form_urlencoded::byte_serialize(command.text.as_bytes()).collect();
-                properties.set(&format!("stream.{name}.streamprocessor"), encoded);
+                properties.set(name, encoded);
             }
         }
 

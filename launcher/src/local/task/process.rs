@@ -5,13 +5,14 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::Arc;
 use std::thread;
 
+use super::Attempt;
 use super::stderr::Stderr;
-use super::{Attempt, CommandLine};
 use crate::cleanup::ProcessGroup;
 use crate::error::Context;
 use crate::local::flow::{Flow, Halt, Sink, join, pump};
 use crate::local::monitor::Rank;
 use crate::local::properties as property;
+use crate::local::worker::CommandLine;
 use crate::{Error, Result};
 
 /// Hadoop buffers this much of a task's input, and so never learns whether it was read.

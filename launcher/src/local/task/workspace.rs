@@ -4,12 +4,12 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use super::{CommandLine, Worker};
 use crate::cleanup::TempFolder;
 use crate::error::Context;
 use crate::job::path_and_name;
 use crate::local::input::local_path;
 use crate::local::plan::Plan;
+use crate::local::worker::{CommandLine, Worker};
 use crate::{Error, Event, Observer, Result};
 
 /// As in Hadoop's local mode, tasks see the current directory with the job's files added to it.

@@ -1,0 +1,7 @@
+//! Hadoop Streaming's rules, which tasks, the test harness and the launcher all follow.
+
+mod key_cut;
+pub mod partition;
+pub mod property;
+
+pub use key_cut::KeyCut;
