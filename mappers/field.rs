@@ -46,7 +46,15 @@ impl Task for FieldMapper {
             });
         }
         let mut counts = Counts::new(&self.counting);
-        input.rows(&self.rows, &key, out, |key, out| counts.add(key.or_total(), out))?;
+        if key.is_empty() {
+            let mut total = 0;
+            input.row_batches(&self.rows, &key, out, |rows, _| {
+                total += rows.iter().len();
+                Ok(())
+            })?;
+            return out.pair("total", total);
+        }
+        input.rows(&self.rows, &key, out, |key, out| counts.add(key, out))?;
         counts.flush(out)
     }
 }

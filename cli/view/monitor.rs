@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use console::style;
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use tabmill::Review;
 use tabmill_launcher::{Event, Outcome, Progress};
 
 use super::{harmless, harmless_lines};
@@ -90,6 +91,9 @@ impl Monitor {
         }
         let mut rows = Vec::new();
         for (group, name, total) in outcome.counters.iter() {
+            if group == Review::COUNTERS {
+                continue;
+            }
             if !BUILT_IN_GROUPS.contains(&group) {
                 rows.push((SHOWN.len(), format!("{group}: {name}"), total));
             } else if let Some(rank) = SHOWN.iter().position(|&shown| shown == name) {

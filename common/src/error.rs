@@ -15,6 +15,8 @@ struct Inner {
     cause: String,
     /// Remedies that callers have added, each after a semicolon.
     advice: String,
+    /// Whether `--max-bad` may pass over it.
+    is_skippable: bool,
 }
 
 /// Where in the input an error arose.
@@ -34,7 +36,7 @@ impl<T: Display> From<T> for Place {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
-    /// One record is at fault, so `--max-bad` may skip it.
+    /// It arose at one record, and gains its place.
     Record,
     /// The input ended inside a quoted field.
     OpenRecord,
@@ -64,7 +66,29 @@ impl Error {
     }
 
     pub(crate) fn of(kind: Kind, cause: impl Display) -> Self {
-        Self(Box::new(Inner { kind, place: None, cause: cause.to_string(), advice: String::new() }))
+        let (cause, is_skippable) = (cause.to_string(), kind == Kind::Record);
+        Self(Box::new(Inner { kind, place: None, cause, advice: String::new(), is_skippable }))
+    }
+
+    /// The record holds `text`, whose bytes that are not UTF-8 leave `question` open.
+    #[cfg(feature = "patterns")]
+    #[cold]
+    pub(crate) fn not_utf8(text: impl fmt::Debug, question: &str) -> Self {
+        Self::new(format_args!(
+            "{text:?} is not UTF-8, so {question} depends on the encoding; name it, as in \
+             --encoding windows-1252, or add --encoding utf-8 if only a few bytes are broken"
+        ))
+    }
+
+    /// The same error, for a fault that shows at one record but is not that record's alone.
+    pub(crate) fn never_skipped(mut self) -> Self {
+        self.0.is_skippable = false;
+        self
+    }
+
+    #[cfg(feature = "rows")]
+    pub(crate) fn is_skippable(&self) -> bool {
+        self.0.is_skippable
     }
 
     #[cold]
@@ -128,10 +152,18 @@ impl Error {
     }
 }
 
-impl<E: std::error::Error> From<E> for Error {
+/// An I/O error, or one that it caused, is the machine's fault: `--max-bad` never skips it.
+impl<E: std::error::Error + 'static> From<E> for Error {
     #[cold]
     fn from(error: E) -> Self {
-        Self::new(error)
+        let first: &dyn std::error::Error = &error;
+        let mut causes = std::iter::successors(Some(first), |cause| cause.source());
+        let converted = Self::new(first);
+        if causes.any(|cause| cause.is::<io::Error>()) {
+            converted.never_skipped()
+        } else {
+            converted
+        }
     }
 }
 

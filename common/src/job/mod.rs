@@ -108,7 +108,12 @@ impl Job {
 
     /// The number of the job's reducers.
     pub(crate) fn reducers(&self) -> Result<usize> {
-        Ok(self.parsed_setting(property::REDUCES)?.unwrap_or(1))
+        let reducers: Option<isize> = self.parsed_setting(property::REDUCES)?;
+        match reducers.map_or(Ok(1), usize::try_from) {
+            Ok(reducers) => Ok(reducers),
+            // Hive sets -1, and chooses later. There are at least enough to include this one.
+            Err(_) => Ok(self.parsed_setting("mapreduce.task.partition")?.unwrap_or(0usize) + 1),
+        }
     }
 
     /// Whether this program, which reduces, is the job's combiner.

@@ -10,8 +10,11 @@ use crate::{Error, Result, Text};
 /// The most digits in a number of the input, counting those that its exponent stands for.
 const DIGIT_LIMIT: usize = 1000;
 
-/// What always means that there is no value, in any case.
-const MISSING: [&str; 7] = ["", "-", "NA", "N/A", "NaN", "null", "\\N"];
+/// What means that there is no value where a number is needed, in any case. Elsewhere it is text.
+const NO_NUMBER: [&str; 6] = ["-", "NA", "N/A", "NaN", "null", "\\N"];
+
+/// The marks that people put between thousands.
+const THOUSANDS_MARKS: [char; 6] = [',', '.', ' ', '\'', '’', '_'];
 
 /// How the input spells numbers, and their absence.
 #[derive(Clone, Debug, Default)]
@@ -25,15 +28,41 @@ pub struct NumberFormat {
     /// Numbers have a decimal comma, as in 1,5
     #[cfg_attr(feature = "options", arg(long))]
     pub decimal_comma: bool,
+
+    /// Numbers have this mark between thousands, as in 1,200
+    #[cfg_attr(feature = "options", arg(long, value_name = "CHAR"))]
+    pub thousands: Option<char>,
 }
 
 impl NumberFormat {
-    /// Whether `text` says that there is no value.
-    pub fn is_missing(&self, text: Text<'_>) -> bool {
+    /// Whether `text` says that there is no value, in a column of any kind: it is empty, `\N`, or
+    /// one of [`null`](Self::null).
+    #[inline]
+    pub fn is_absent(&self, text: Text<'_>) -> bool {
         let text = text.trim_ascii();
-        text.len() <= 4
-            && MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing.as_bytes()))
+        matches!(text, b"" | b"\\N")
             || self.null.iter().any(|null| text == null.as_bytes().trim_ascii())
+    }
+
+    /// Whether `text` says that there is no number: it is [absent](Self::is_absent), or a word such
+    /// as `NA`, which among texts may be a value.
+    pub fn is_missing(&self, text: Text<'_>) -> bool {
+        let word = text.trim_ascii();
+        word.len() <= 4 && NO_NUMBER.iter().any(|none| word.eq_ignore_ascii_case(none.as_bytes()))
+            || self.is_absent(text)
+    }
+
+    /// Fails if the mark between thousands could be part of a number.
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.thousands {
+            Some(',') if self.decimal_comma => Err(Error::usage(
+                "a comma cannot be both --thousands and the mark of --decimal-comma",
+            )),
+            Some(mark) if mark.is_alphanumeric() || matches!(mark, '+' | '-') => Err(Error::usage(
+                "--thousands takes a mark such as a comma, a point, a space or an apostrophe",
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// The number that `text` holds, or `None` if it is missing.
@@ -48,11 +77,7 @@ impl NumberFormat {
     /// The number that `text` holds, if it is one of the short and simple kind that nearly all are.
     #[inline(always)]
     pub(crate) fn parse_plain(&self, text: Text<'_>) -> Option<Small> {
-        if !self.null.is_empty() && self.is_missing(text) {
-            None
-        } else {
-            plain(text, self.point())
-        }
+        if !self.null.is_empty() && self.is_absent(text) { None } else { plain(text, self.point()) }
     }
 
     #[inline(never)]
@@ -64,33 +89,77 @@ impl NumberFormat {
     }
 
     pub(crate) fn parse_present(&self, text: Text<'_>) -> Result<Number, Fault> {
-        match plain(Text::new(text.trim_ascii()), self.point()) {
+        let joined = self.thousands.and_then(|mark| without_thousands(text.trim_ascii(), mark));
+        let text = joined.as_deref().unwrap_or(text.trim_ascii());
+        match plain(Text::new(text), self.point()) {
             Some(small) => Ok(Number::Small(small)),
-            None => general(text.trim_ascii(), self.point(), DIGIT_LIMIT).map(Number::from),
+            None => general(text, self.point(), DIGIT_LIMIT).map(Number::from),
         }
     }
 
+    /// The decimal mark. Whoever puts points between thousands has a decimal comma.
     #[inline(always)]
     fn point(&self) -> u8 {
-        if self.decimal_comma { b',' } else { b'.' }
+        if self.decimal_comma || self.thousands == Some('.') { b',' } else { b'.' }
     }
 
     fn explain(&self, fault: Fault, text: Text<'_>) -> Error {
-        let reads_with = |point| general(text.trim_ascii(), point, DIGIT_LIMIT).is_ok();
-        let remedy = match fault {
-            Fault::TooLong => {
-                return Error::new(format!("the number {text:?} passes the limit of 1,000 digits"));
-            }
-            _ if reads_with(b',') => {
-                "if its comma is a decimal mark add --decimal-comma; take thousands separators out"
-            }
-            _ if reads_with(b'.') => "under --decimal-comma a number holds no point",
-            _ => {
-                "write it in plain digits; if it means missing add --null, if it is a column's name --header"
-            }
+        if let Fault::TooLong = fault {
+            return Error::new(format!("the number {text:?} passes the limit of 1,000 digits"));
+        }
+        let readings = self.other_readings(text);
+        let remedy = if !readings.is_empty() {
+            readings.join("; ")
+        } else if self.point() == b',' && Self::default().parse_present(text).is_ok() {
+            "with a decimal comma a number holds no point".to_owned()
+        } else {
+            "write it in plain digits; if it means missing add --null, if it is a column's name --header"
+                .to_owned()
         };
         Error::new(format!("{text:?} is not a number; {remedy}"))
     }
+
+    /// What `text` would mean under each set of options that reads it as a number.
+    fn other_readings(&self, text: Text<'_>) -> Vec<String> {
+        let mut readings: Vec<(Number, String)> = Vec::new();
+        let marks = [None].into_iter().chain(THOUSANDS_MARKS.map(Some));
+        for (thousands, decimal_comma) in marks.flat_map(|mark| [(mark, false), (mark, true)]) {
+            let other = Self { null: Vec::new(), decimal_comma, thousands };
+            let keeps_given = decimal_comma >= self.decimal_comma
+                && self.thousands.is_none_or(|given| thousands == Some(given));
+            if let (true, Ok(()), Ok(number)) =
+                (keeps_given, other.check(), other.parse_present(text))
+                && readings.iter().all(|(known, _)| known.cmp(&number).is_ne())
+            {
+                let comma =
+                    (decimal_comma && !self.decimal_comma).then(|| " --decimal-comma".into());
+                let mark = thousands.filter(|_| self.thousands.is_none());
+                let mark = mark.map(|mark| format!(" --thousands \"{mark}\""));
+                readings.push((number, comma.into_iter().chain(mark).collect()));
+            }
+        }
+        let remedy =
+            |(number, options)| format!("if it is {} add{options}", Decimal::from(&number));
+        readings.into_iter().map(remedy).collect()
+    }
+}
+
+/// `text` less the marks between its thousands, if it has some and all are in their places. Groups
+/// before the last may also have two digits, as in India.
+fn without_thousands(text: &[u8], mark: char) -> Option<Vec<u8>> {
+    // Spreadsheets write spaces that do not break.
+    let is_mark = |c| c == mark || mark == ' ' && matches!(c, '\u{a0}' | '\u{202f}');
+    let digits = |group: &str| group.bytes().take_while(u8::is_ascii_digit).count();
+    let (first, rest) = str::from_utf8(text).ok()?.split_once(is_mark)?;
+    let leading = first.strip_prefix(['+', '-']).unwrap_or(first);
+    let mut groups = rest.rsplit(is_mark);
+    let is_grouped = digits(groups.next()?) == 3
+        && groups.all(|group| matches!(group.len(), 2 | 3) && digits(group) == group.len())
+        && matches!(leading.len(), 1..=3)
+        && digits(leading) == leading.len()
+        && !leading.starts_with('0');
+    is_grouped
+        .then(|| [first].into_iter().chain(rest.split(is_mark)).collect::<String>().into_bytes())
 }
 
 impl Number {

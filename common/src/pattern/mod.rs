@@ -4,6 +4,7 @@ mod chars;
 mod clue;
 mod direct;
 mod options;
+mod strays;
 
 use std::ops::Range;
 
@@ -11,15 +12,17 @@ use clue::Clue;
 use direct::{Direct, Slot};
 pub use options::MatchOptions;
 use regex_automata::meta::{Cache, Regex};
-
+#[cfg(feature = "rows")]
+use regex_automata::util::primitives::NonMaxUsize;
 use regex_automata::{Input as Search, PatternID};
 use regex_syntax::hir::{
     Capture, Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind,
     Look,
 };
 
+use self::strays::{Dependence, Reading};
 use crate::output::{ESCAPED, escape};
-use crate::{Emit, Error, Fields, Input, Key, Output, Result, Text};
+use crate::{Emit, Error, Fields, Input, Key, Output, Result, Text, split};
 
 /// After this many bytes without a match, the engine's skipping beats the shortcut's steady pace.
 const PATIENCE: usize = 512;
@@ -32,6 +35,7 @@ pub struct Pattern {
     cache: Cache,
     clue: Option<Clue>,
     direct: Option<Direct>,
+    strays: Dependence,
     /// Whether the last match was near enough to the one before to try the shortcut again.
     dense: bool,
     /// The start and end of each group of the last match.
@@ -81,6 +85,7 @@ impl Pattern {
             regex,
             clue: Clue::new(&hir),
             direct,
+            strays: Dependence::of(pattern, &hir),
             dense: true,
             slots,
         })
@@ -107,12 +112,7 @@ impl Pattern {
 
     /// Finds the first match from `from` on, and the groups up to number `last_group`.
     #[inline(always)]
-    pub(crate) fn find(
-        &mut self,
-        text: &[u8],
-        from: usize,
-        last_group: usize,
-    ) -> Option<Range<usize>> {
+    fn find(&mut self, text: &[u8], from: usize, last_group: usize) -> Option<Range<usize>> {
         let slots = &mut self.slots[..2 * last_group + 2];
         // No match starts before `at`.
         let mut at = from;
@@ -151,10 +151,59 @@ impl Pattern {
         None
     }
 
+    /// Finds the first match in `line`, and the groups up to number `last_group`.
+    #[cfg(feature = "rows")]
+    #[inline(always)]
+    pub(crate) fn find_in_line(&mut self, line: Text<'_>, last_group: usize) -> Result<bool> {
+        if !self.strays.casts_doubt_on(&line) {
+            return Ok(self.find(&line, 0, last_group).is_some());
+        }
+        let groups = self.strays.agreed(line, |reading| {
+            self.find(&reading.text, 0, last_group)?;
+            let span = |group| self.span(group).map(|span| reading.original(span));
+            Some((0..=last_group).map(span).collect::<Vec<_>>())
+        })?;
+        for (slots, span) in self.slots.as_chunks_mut().0.iter_mut().zip(groups.iter().flatten()) {
+            let ends = span.as_ref().map(|span| [span.start, span.end].map(NonMaxUsize::new));
+            *slots = ends.unwrap_or_default();
+        }
+        Ok(groups.is_some())
+    }
+
     /// Whether the pattern matches anywhere in `text`.
     #[cfg(feature = "rows")]
-    pub(crate) fn is_match(&mut self, text: &[u8]) -> bool {
-        self.regex.search_half_with(&mut self.cache, &Search::new(text).earliest(true)).is_some()
+    pub(crate) fn is_match(&mut self, text: Text<'_>) -> Result<bool> {
+        let mut search = |text: &[u8]| {
+            let search = Search::new(text).earliest(true);
+            self.regex.search_half_with(&mut self.cache, &search).is_some()
+        };
+        if self.strays.casts_doubt_on(&text) {
+            self.strays.agreed(text, |reading| search(&reading.text))
+        } else {
+            Ok(search(&text))
+        }
+    }
+
+    /// The span of `group` in the next match that is not empty. Moves `from` past the match.
+    #[inline(always)]
+    fn next_span(&mut self, text: &[u8], from: &mut usize, group: usize) -> Option<Range<usize>> {
+        while *from < text.len() {
+            let found = self.find(text, *from, group)?;
+            *from = found.end + usize::from(found.is_empty());
+            if let Some(span) = self.span(group).filter(|_| !found.is_empty()) {
+                return Some(span);
+            }
+        }
+        None
+    }
+
+    /// The spans of `group` in all matches in a line with stray bytes.
+    fn spans_despite_strays(&mut self, line: Text<'_>, group: usize) -> Result<Vec<Range<usize>>> {
+        self.strays.agreed(line, |reading: &Reading| {
+            let mut from = 0;
+            let spans = std::iter::from_fn(|| self.next_span(&reading.text, &mut from, group));
+            spans.map(|span| reading.original(span)).collect()
+        })
     }
 }
 
@@ -170,15 +219,24 @@ impl Input<'_> {
     ) -> Result<()> {
         self.blocks_to_search(out, |blocks, out| {
             let block = blocks.block();
+            let mut emit = |span: Range<usize>| {
+                let start = span.start;
+                each(Match(Text::within(block, span)), out)
+                    .map_err(|error| blocks.locate(error, start))
+            };
             let mut from = 0;
-            while from < block.len()
-                && let Some(found) = pattern.find(block, from, group)
-            {
-                from = found.end + usize::from(found.is_empty());
-                if let Some(span) = pattern.span(group).filter(|_| !found.is_empty()) {
-                    each(Match(Text::within(block, span)), out)
-                        .map_err(|error| blocks.locate(error, found.start))?;
+            while from < block.len() {
+                // The lines before the next one with stray bytes are searched as a whole.
+                let sound = pattern.strays.sound_lines(block, from);
+                while let Some(span) = pattern.next_span(&block[..sound], &mut from, group) {
+                    emit(span)?;
                 }
+                let Some(line) = split::lines(&block[sound..]).next() else { break };
+                let spans = pattern.spans_despite_strays(line, group);
+                for span in spans.map_err(|error| blocks.locate(error, sound))? {
+                    emit(sound + span.start..sound + span.end)?;
+                }
+                from = split::after_line(block, sound + line.len());
             }
             Ok(())
         })

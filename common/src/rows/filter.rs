@@ -1,76 +1,17 @@
-//! `--where`: conditions on rows.
+//! Drops the rows that fail a [`Condition`].
 
 use std::cmp::Ordering;
-use std::fmt::{self, Display};
-use std::str::FromStr;
 
 use super::batch::Batch;
-use crate::{Error, Number, NumberFormat, Pattern, Result, Text, split};
+use super::clash::Clash;
+use super::condition::{Condition, Operator};
+use crate::{Error, Number, NumberFormat, Pattern, Result, Text};
 
-/// A condition such as `delay > 15`. A missing value passes none, except an `=` that spells it.
-#[derive(Clone, Debug)]
-pub struct Condition {
-    pub(super) column: String,
-    operator: &'static str,
-    operand: String,
-    /// As it was written.
-    text: String,
-}
-
-impl Display for Condition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.text.fmt(f)
-    }
-}
-
-impl FromStr for Condition {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (column, operator, operand) =
-            cut(text).ok_or("expected a column, one of = != < <= > >= ~ !~, and a value")?;
-        // Either slip would make a condition that is valid, and that nothing passes.
-        if operand.starts_with(['<', '=', '>', '~']) {
-            return Err(
-                "the operators are = != < <= > >= ~ !~; put a space before a value that starts like one",
-            );
-        }
-        if unquoted(operand).is_none() && joins_conditions(operand) {
-            return Err("give each condition its own --where, and all must hold; \
-                        for one of several values use ~ '^(a|b)$'; if this is one value, quote it");
-        }
-        let plain = |text: &str| unquoted(text).unwrap_or(text.trim()).to_owned();
-        Ok(Self { column: plain(column), operator, operand: plain(operand), text: text.into() })
-    }
-}
-
-/// The first operator in `text`, between what stands before and after it.
-fn cut(text: &str) -> Option<(&str, &'static str, &str)> {
-    const OPERATORS: [&str; 9] = ["!=", "<=", ">=", "!~", "==", "=", "<", ">", "~"];
-    let found = text.char_indices().find_map(|(at, _)| {
-        let operator = OPERATORS.into_iter().find(|operator| text[at..].starts_with(operator))?;
-        Some((&text[..at], operator, &text[at + operator.len()..]))
-    });
-    found.filter(|(column, ..)| !column.trim().is_empty())
-}
-
-/// What is inside the quotes, if `text` is quoted as in SQL.
-fn unquoted(text: &str) -> Option<&str> {
-    ['\'', '"'].into_iter().find_map(|quote| {
-        text.trim().strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
-    })
-}
-
-fn joins_conditions(operand: &str) -> bool {
-    let operand = operand.to_lowercase();
-    [" and ", " or ", " && ", " || "]
-        .iter()
-        .any(|word| operand.split_once(word).is_some_and(|(_, rest)| cut(rest).is_some()))
-}
-
+/// What a condition asks of a field. The flags are false for `!=` and `!~`.
 enum Test {
-    Equals(String),
-    Differs(String),
+    IsText(String, bool),
+    /// The number, and how the condition spells it.
+    IsNumber(Number, String, bool),
     Matches(Box<Pattern>, bool),
     Compares(Number, fn(Ordering) -> bool),
 }
@@ -79,29 +20,25 @@ enum Test {
 pub(super) struct Filter {
     tests: Vec<Test>,
     format: NumberFormat,
+    /// The values that may be meant as columns.
+    pub clashes: Vec<Clash>,
 }
 
 impl Filter {
     pub fn new(conditions: &[Condition], format: &NumberFormat) -> Result<Self> {
-        let tests = conditions.iter().map(|Condition { column, operator, operand, .. }| {
-            let compares = |accepts| {
-                let text = Text::new(operand.as_bytes());
-                let number = format.parse_present(text).or_else(|_| NumberFormat::default().parse_present(text));
-                let not_a_number = |_| Error::usage(format!(
- "--where '{column} {operator} {operand}': {operator} compares numbers; for text use = or ~"));
-                number.map(|number| Test::Compares(number, accepts)).map_err(not_a_number)
-            };
-            match *operator {
-                "<" => compares(Ordering::is_lt),
-                "<=" => compares(Ordering::is_le),
-                ">" => compares(Ordering::is_gt),
-                ">=" => compares(Ordering::is_ge),
-                "~" | "!~" => Ok(Test::Matches(Box::new(Pattern::for_fields(operand)?), *operator == "~")),
-                "!=" => Ok(Test::Differs(operand.trim_ascii().to_owned())),
-                _ => Ok(Test::Equals(operand.trim_ascii().to_owned())),
+        format.check()?;
+        let mut filter = Self { tests: Vec::new(), format: format.clone(), clashes: Vec::new() };
+        for condition in conditions {
+            let test = Test::new(condition, format)?;
+            let Condition { value, is_quoted, .. } = condition;
+            if matches!(test, Test::IsText(..)) && !is_quoted && value.contains(char::is_alphabetic)
+            {
+                let subject = condition.subject().to_owned();
+                filter.clashes.push(Clash::Value { subject, value: value.clone() });
             }
-        });
-        Ok(Self { tests: tests.collect::<Result<_>>()?, format: format.clone() })
+            filter.tests.push(test);
+        }
+        Ok(filter)
     }
 
     /// Drops the rows that fail. Each has `width` cells, and the tested ones start at `first`.
@@ -139,21 +76,78 @@ impl Filter {
 }
 
 impl Test {
-    #[inline(always)]
-    fn passes(&mut self, text: Text<'_>, format: &NumberFormat) -> Result<bool> {
-        Ok(match self {
-            Self::Equals(operand) => text.trim_ascii() == operand.as_bytes(),
-            Self::Differs(operand) => {
-                text.trim_ascii() != operand.as_bytes() && !format.is_missing(text)
+    fn new(condition: &Condition, format: &NumberFormat) -> Result<Self> {
+        let value = condition.value.trim_ascii();
+        let text = Text::new(value.as_bytes());
+        let number =
+            format.parse_present(text).or_else(|_| NumberFormat::default().parse_present(text));
+        Ok(match (condition.operator, number) {
+            (Operator::Matches(wanted), _) => {
+                Self::Matches(Box::new(Pattern::for_fields(&condition.value)?), wanted)
             }
-            Self::Matches(pattern, wanted) => {
-                let matches = pattern.is_match(&text)
-                    || !text.is_ascii() && pattern.is_match(split::legible(text).as_bytes());
-                matches == *wanted && !format.is_missing(text)
+            (Operator::Equals(wanted), Ok(number)) if !condition.is_quoted && !is_code(&text) => {
+                Self::IsNumber(number, value.to_owned(), wanted)
             }
-            Self::Compares(operand, accepts) => {
-                format.parse(text)?.is_some_and(|number| accepts(number.cmp(operand)))
+            (Operator::Equals(wanted), _) => Self::IsText(value.to_owned(), wanted),
+            (Operator::Compares(accepts), Ok(number)) => Self::Compares(number, accepts),
+            (Operator::Compares(_), Err(_)) => {
+                return Err(Error::usage(format!(
+                    "--where '{condition}': this compares numbers, and {value:?} is not one; \
+                     for text use = or ~"
+                )));
             }
         })
     }
+
+    #[inline(always)]
+    fn passes(&mut self, text: Text<'_>, format: &NumberFormat) -> Result<bool> {
+        Ok(match self {
+            Self::IsText(value, wanted) => {
+                is_text(text, value)? == *wanted && (*wanted || !format.is_absent(text))
+            }
+            Self::IsNumber(number, spelling, wanted) => {
+                is_number(text, number, spelling, format) == *wanted
+                    && (*wanted || !format.is_missing(text))
+            }
+            Self::Matches(pattern, wanted) => {
+                pattern.is_match(text)? == *wanted && !format.is_absent(text)
+            }
+            Self::Compares(value, accepts) => {
+                format.parse(text)?.is_some_and(|number| accepts(number.cmp(value)))
+            }
+        })
+    }
+}
+
+/// Whether leading zeros mark `text` as a code such as `007`, rather than an amount.
+fn is_code(text: &[u8]) -> bool {
+    matches!(text, [b'0', b'0'..=b'9', ..])
+}
+
+#[inline(always)]
+fn is_number(text: Text<'_>, number: &Number, spelling: &str, format: &NumberFormat) -> bool {
+    let equal = match format.parse_plain(text) {
+        Some(small) => Number::Small(small).cmp(number).is_eq(),
+        None => {
+            text.trim_ascii() == spelling.as_bytes()
+                || format.parse_present(text).is_ok_and(|found| found.cmp(number).is_eq())
+        }
+    };
+    equal && !is_code(text.trim_ascii())
+}
+
+#[inline(always)]
+fn is_text(text: Text<'_>, value: &str) -> Result<bool> {
+    let (field, value) = (text.trim_ascii(), value.as_bytes());
+    if field == value {
+        return Ok(true);
+    }
+    // In another encoding, the same text would differ only from its first letter beyond ASCII on.
+    let difference = field.iter().zip(value).find(|&(a, b)| a != b || !a.is_ascii());
+    if difference.is_some_and(|(a, b)| !a.is_ascii() && !b.is_ascii())
+        && str::from_utf8(field).is_err()
+    {
+        return Err(Error::not_utf8(text, "whether it is the value in --where"));
+    }
+    Ok(false)
 }

@@ -1,10 +1,12 @@
 //! The formats, each of which fills a batch with the wanted fields of a few rows.
 
 use super::batch::{Batch, Span};
+use super::clash::Clash;
 use super::delimited::{COLUMN_LIMIT, Cutter};
-use super::json::{self, Fault, Picker};
+use super::json::Picker;
 use super::layout::Layout;
-use crate::split::{self, LineCursor};
+use super::review::AbsentPath;
+use crate::split::LineCursor;
 use crate::{Error, Pattern, Result, Text};
 
 /// The bytes of lines that make a batch.
@@ -42,14 +44,27 @@ impl Parser {
         })
     }
 
-    pub fn for_pattern(pattern: &str, columns: &[&str]) -> Result<Self> {
+    pub fn for_pattern(pattern: &str, columns: &[&str], clashes: &[Clash]) -> Result<Self> {
         let pattern = Box::new(Pattern::new(pattern, false)?);
+        for clash in clashes {
+            if let Ok(group) = pattern.group(clash.name()) {
+                return Err(clash.error(group));
+            }
+        }
         let picks = columns.iter().map(|column| pattern.group(column)).collect::<Result<_>>()?;
         Ok(Self::Lines(LineCursor::new(), LineFormat::Pattern { pattern, picks }))
     }
 
-    pub fn for_json(columns: &[&str]) -> Self {
-        Self::Lines(LineCursor::new(), LineFormat::Json(Picker::new(columns)))
+    pub fn for_json(columns: &[&str], clashes: &[Clash]) -> Self {
+        Self::Lines(LineCursor::new(), LineFormat::Json(Picker::new(columns, clashes)))
+    }
+
+    /// The JSON paths that no record had.
+    pub fn absent_paths(self) -> Vec<AbsentPath> {
+        match self {
+            Self::Lines(_, LineFormat::Json(picker)) => picker.absent_paths(),
+            _ => Vec::new(),
+        }
     }
 
     /// Readies the parser for a block whose rows begin at `start`.
@@ -98,7 +113,7 @@ impl LineFormat {
         match self {
             Self::Words { picks, words } => read_words(block, line, picks, words, batch),
             Self::Pattern { pattern, picks } => read_groups(block, line, pattern, picks, batch),
-            Self::Json(picker) => read_json(block, line, picker, batch),
+            Self::Json(picker) => picker.read(block, line, batch),
         }
     }
 }
@@ -137,9 +152,7 @@ fn read_groups(
     batch: &mut Batch,
 ) -> Result<()> {
     let last_group = picks.iter().copied().max().unwrap_or(0);
-    if pattern.find(&line, 0, last_group).is_none()
-        && pattern.find(split::legible(line).as_bytes(), 0, last_group).is_none()
-    {
+    if !pattern.find_in_line(line, last_group)? {
         return Err(Error::new(format!("the line does not match --pattern: {line:?}")));
     }
     let start = line.offset_in(block);
@@ -147,44 +160,6 @@ fn read_groups(
         let span = match pattern.span(group) {
             Some(span) => batch.unchecked(block, (start + span.start, start + span.end)),
             None => batch.absent(block),
-        };
-        batch.spans.push(span);
-    }
-    Ok(())
-}
-
-#[inline(always)]
-fn read_json(block: &[u8], line: Text<'_>, picker: &mut Picker, batch: &mut Batch) -> Result<()> {
-    let start = line.offset_in(block);
-    let found = picker.pick(block, start).map_err(|fault| match fault {
-        Fault::Syntax(at) => Error::new(format!(
-            "broken JSON at byte {} of {line:?}; each line must be one whole value",
-            at - start + 1
-        )),
-        Fault::TooDeep => Error::new(format!(
-            "the JSON is nested deeper than the limit of {}: {line:?}",
-            json::DEPTH_LIMIT
-        )),
-    })?;
-    for value in found {
-        let span = match value.map(|(start, end)| (block[start], start, end)) {
-            None | Some((b'n', ..)) => batch.absent(block),
-            Some((b'"', start, end)) => {
-                let (text, mut whole) = (Text::within(block, start + 1..end - 1), true);
-                if text.holds_any([b'\\']) {
-                    batch.may_need_escapes = true;
-                    let span = Batch::make(&mut batch.made, block, |made| {
-                        whole = json::decode(text, made).is_some()
-                    });
-                    whole.then_some(span).ok_or_else(|| {
-                        Error::new(format!("the JSON string {text:?} holds half a surrogate pair"))
-                    })?
-                } else {
-                    (start + 1, end - 1)
-                }
-            }
-            Some((b'{' | b'[', start, end)) => batch.unchecked(block, (start, end)),
-            Some((_, start, end)) => (start, end),
         };
         batch.spans.push(span);
     }

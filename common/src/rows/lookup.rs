@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::batch::{ABSENT, Batch};
+use super::clash::{Clash, LOOKUP_PREFIX};
 use super::columns::number;
 use super::layout::Layout;
 use super::{Columns, RowOptions};
@@ -13,9 +14,6 @@ use crate::{Error, Input, Result, Source, Text};
 /// The memory that the table may take, which a tally then gives up.
 const MEMORY_LIMIT: usize = 24 << 20;
 
-/// Picks the lookup file's column where the input has one of the same name.
-const PREFIX: &str = "lookup.";
-
 pub(super) struct Lookup {
     /// The cells that are joined: where each stands in a row, and its name.
     pub joined: Vec<(usize, String)>,
@@ -25,6 +23,7 @@ pub(super) struct Lookup {
     text: Vec<u8>,
     ends: Vec<u32>,
     may_need_escapes: bool,
+    names: Vec<String>,
     pub unmatched: u64,
 }
 
@@ -57,7 +56,7 @@ impl Header {
         if number(column).is_some() || super::columns::same_name(column, on) {
             return Ok(None);
         }
-        self.layout.position_of_name(column.strip_prefix(PREFIX).unwrap_or(column))
+        self.layout.position_of_name(column.strip_prefix(LOOKUP_PREFIX).unwrap_or(column))
     }
 }
 
@@ -90,6 +89,7 @@ impl Lookup {
             text: Vec::new(),
             ends: vec![0],
             may_need_escapes: false,
+            names: header.layout.names.clone().unwrap_or_default(),
             unmatched: 0,
         };
         let options = RowOptions {
@@ -135,16 +135,14 @@ impl Lookup {
         Ok(())
     }
 
-    /// Fails if the input has a column of the same name as a joined one.
-    pub fn refuse_ambiguity(&self, input: &Layout) -> Result<()> {
-        for (_, name) in &self.joined {
-            if let Some(position) = input.position_of_name(name)? {
-                return Err(Error::usage(format!(
-                    "both the input and the lookup file have a column {name:?}; say {PREFIX}{name} for the file's, or {} for the input's",
-                    position + 1
-                )));
-            }
+    /// Fails if the file has a column that one of `clashes` names, and adds its own.
+    pub fn check_clashes(&self, clashes: &mut Vec<Clash>) -> Result<()> {
+        let is_column = |name| self.names.iter().any(|own| super::columns::same_name(own, name));
+        if let Some(clash) = clashes.iter().find(|clash| is_column(clash.name())) {
+            return Err(clash.error(clash.name()));
         }
+        let bare = self.joined.iter().filter(|(_, name)| !name.starts_with(LOOKUP_PREFIX));
+        clashes.extend(bare.map(|(_, name)| Clash::Joined(name.clone())));
         Ok(())
     }
 

@@ -3,8 +3,11 @@
 //! A [format](format) fills a [`Batch`] with the wanted fields; [`Lookup`], [`Filter`] and escaping
 //! each make a pass over it, if they are needed; then the task sees one row at a time.
 
+mod bad_records;
 mod batch;
+mod clash;
 mod columns;
+mod condition;
 mod delimited;
 mod filter;
 mod format;
@@ -13,19 +16,18 @@ mod layout;
 mod lookup;
 mod options;
 mod reader;
+mod review;
 mod view;
 
 pub use columns::Columns;
-pub use filter::Condition;
+pub use condition::Condition;
 use layout::Layout;
 pub use options::{Format, RowOptions};
 use reader::{RowReader, read_head};
+pub use review::{Review, SKIPPED_RECORDS};
 pub use view::{Cells, Rows};
 
 use crate::{Error, Input, Output, Result, Source};
-
-/// The counter of the bad records that `--max-bad` let a task skip, as group and name.
-pub const SKIPPED_RECORDS: (&str, &str) = ("tabmill", "Bad records skipped");
 
 impl Input<'_> {
     /// Hands `each` the fields in `columns` of every row that the options keep. An error from
@@ -74,8 +76,7 @@ impl Input<'_> {
         let mut hold = out.budget().hold();
         let _ = hold.grow_to(reader.lookup_bytes());
         self.each_named_source(out, |blocks, out| reader.read(blocks, |rows| each(rows, out)))?;
-        reader.report(out);
-        Ok(())
+        reader.report(out)
     }
 }
 

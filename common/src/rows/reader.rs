@@ -1,13 +1,15 @@
 //! Drives a format over one source after another, and accounts for bad records.
 
 use super::Rows;
+use super::bad_records::BadRecords;
 use super::batch::Batch;
+use super::clash::Clash;
 use super::columns::number;
 use super::filter::Filter;
 use super::format::Parser;
 use super::layout::{HEADER_ROWS, Layout};
 use super::lookup::Lookup;
-use super::{Columns, Format, RowOptions, SKIPPED_RECORDS};
+use super::{Columns, Format, RowOptions, review};
 use crate::error::Kind;
 use crate::input::Blocks;
 use crate::{Error, Output, Result, split};
@@ -22,6 +24,7 @@ pub(super) struct RowReader<'o> {
     parser: Option<Parser>,
     lookup: Option<Box<Lookup>>,
     filter: Filter,
+    clashes: Vec<Clash>,
     pub escapes: bool,
     batch: Batch,
     scratch: Vec<u8>,
@@ -33,13 +36,16 @@ impl<'o> RowReader<'o> {
         let tested = options.conditions.iter().map(|condition| &condition.column);
         let mut columns: Vec<_> =
             wanted.iter().chain(tested).chain(&options.on).map(String::as_str).collect();
+        let filter = Filter::new(&options.conditions, &options.numbers)?;
+        let mut clashes = filter.clashes.clone();
         let mut lookup = None;
         if let (Some(path), Some(on)) = (&options.lookup, &options.on) {
             let loaded = lookup.insert(Box::new(Lookup::load(path, on, &columns)?));
             loaded.joined.iter().for_each(|&(cell, _)| columns[cell] = on);
+            loaded.check_clashes(&mut clashes)?;
         }
         let parser = match (&options.pattern, options.format) {
-            (Some(pattern), _) => Some(Parser::for_pattern(pattern, &columns)?),
+            (Some(pattern), _) => Some(Parser::for_pattern(pattern, &columns, &clashes)?),
             (None, Format::Jsonl)
                 if options.header || options.columns.is_some() || options.delimiter.is_some() =>
             {
@@ -47,7 +53,7 @@ impl<'o> RowReader<'o> {
                     "JSON lines have no header, --columns or --delimiter; a column is a dotted path",
                 ));
             }
-            (None, Format::Jsonl) => Some(Parser::for_json(&columns)),
+            (None, Format::Jsonl) => Some(Parser::for_json(&columns, &clashes)),
             (None, Format::Words) if options.delimiter.is_some() => {
                 return Err(Error::usage(
                     "--format words splits at blanks; use --format tsv with --delimiter",
@@ -64,11 +70,12 @@ impl<'o> RowReader<'o> {
             shown: wanted.len(),
             parser,
             lookup,
-            filter: Filter::new(&options.conditions, &options.numbers)?,
+            filter,
+            clashes,
             escapes: true,
             batch: Batch::default(),
             scratch: Vec::new(),
-            bad: BadRecords { allowed: options.max_bad, skipped: 0, first: None },
+            bad: BadRecords::new(options.max_bad),
         })
     }
 
@@ -94,7 +101,11 @@ impl<'o> RowReader<'o> {
             let found =
                 Layout::find(blocks.block(), blocks.source.start == 0, &self.columns, self.options);
             if let Some(layout) = found.map_err(|error| error.at(&blocks.source.name))? {
-                self.lookup.iter().try_for_each(|lookup| lookup.refuse_ambiguity(&layout))?;
+                for clash in &self.clashes {
+                    if let Some(position) = layout.position_of_name(clash.name())? {
+                        return Err(clash.error(position + 1));
+                    }
+                }
                 return Ok(Some(layout));
             }
             // Either every row is blank, or the first is still inside quotes.
@@ -133,7 +144,7 @@ impl<'o> RowReader<'o> {
     ) -> Result<()> {
         let Some(mut start) = self.open(blocks)? else { return Ok(()) };
         self.parser.iter_mut().for_each(|parser| parser.begin(start));
-        while self.fill(blocks, &mut start)? {
+        while let Some(records) = self.fill(blocks, &mut start)? {
             let mut faults = std::mem::take(&mut self.batch.faults);
             let (block, width) = (blocks.block(), self.columns.len());
             each(&mut Rows {
@@ -143,14 +154,15 @@ impl<'o> RowReader<'o> {
                 shown: self.shown,
                 faults: &mut faults,
             })?;
-            self.bad.skip(faults, blocks)?;
+            self.bad.settle(faults, records, blocks)?;
         }
         Ok(())
     }
 
-    /// Fills the batch with the rows from `start` on, and moves `start` past them. False at the end.
-    fn fill(&mut self, blocks: &mut Blocks<'_>, start: &mut usize) -> Result<bool> {
-        let Some(parser) = &mut self.parser else { return Ok(false) };
+    /// Fills the batch with the rows from `start` on, and moves `start` past them. Returns the
+    /// number of records, good and bad, or `None` at the end.
+    fn fill(&mut self, blocks: &mut Blocks<'_>, start: &mut usize) -> Result<Option<usize>> {
+        let Some(parser) = &mut self.parser else { return Ok(None) };
         let (batch, width) = (&mut self.batch, self.columns.len());
         batch.clear();
         batch.may_escape_early = self.escapes && width == self.shown;
@@ -163,11 +175,12 @@ impl<'o> RowReader<'o> {
                 reopen(blocks, *start)?;
             }
             if !blocks.next_lines()? {
-                return Ok(false);
+                return Ok(None);
             }
             *start = 0;
             parser.begin(0);
         }
+        let records = batch.starts.len() + batch.faults.len();
         if let Some(lookup) = &mut self.lookup {
             lookup.apply(blocks.block(), width, batch);
         }
@@ -175,17 +188,14 @@ impl<'o> RowReader<'o> {
         if batch.may_need_escapes && self.escapes {
             batch.escape(blocks.block(), width, self.shown, &mut self.scratch);
         }
-        Ok(true)
+        Ok(Some(records))
     }
 
-    pub fn report(self, out: &mut Output<'_>) {
-        if let Some(first) = self.bad.first {
-            out.counter(SKIPPED_RECORDS.0, SKIPPED_RECORDS.1, self.bad.skipped as i64);
-            out.log(format_args!("skipped {} bad record(s); the first: {first}", self.bad.skipped));
-        }
+    pub fn report(self, out: &mut Output<'_>) -> Result<()> {
         if let Some(lookup) = self.lookup.filter(|lookup| lookup.unmatched > 0) {
             out.counter("tabmill", "Rows without a lookup partner", lookup.unmatched as i64);
         }
+        review::report(self.bad, self.parser.map(Parser::absent_paths).unwrap_or_default(), out)
     }
 }
 
@@ -209,28 +219,4 @@ fn reopen(blocks: &mut Blocks<'_>, start: usize) -> Result<()> {
     }
     blocks.resume_at(start);
     Ok(())
-}
-
-struct BadRecords {
-    allowed: u64,
-    skipped: u64,
-    first: Option<Error>,
-}
-
-impl BadRecords {
-    /// Passes over `faults`, each at an offset in the block, as far as `--max-bad` allows.
-    fn skip(&mut self, mut faults: Vec<(usize, Error)>, blocks: &Blocks<'_>) -> Result<()> {
-        faults.sort_by_key(|&(start, _)| start);
-        for (start, error) in faults {
-            if self.skipped == self.allowed {
-                return Err(blocks.locate(error, start).advise(match self.allowed {
-                    0 => "or skip such records with --max-bad N".to_owned(),
-                    allowed => format!("that is more bad records than --max-bad {allowed}"),
-                }));
-            }
-            self.skipped += 1;
-            self.first.get_or_insert_with(|| blocks.locate(error, start));
-        }
-        Ok(())
-    }
 }

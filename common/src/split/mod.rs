@@ -46,7 +46,7 @@ fn nth_separator(line: &[u8], separator: &[u8], earlier: usize) -> Option<usize>
 }
 
 /// The text with a letter in place of each byte that is not UTF-8, so positions stay the same.
-#[cfg(any(feature = "unicode", feature = "rows"))]
+#[cfg(feature = "unicode")]
 pub(crate) fn legible(text: Text<'_>) -> std::borrow::Cow<'_, str> {
     str::from_utf8(text.as_bytes()).map(Into::into).unwrap_or_else(|_| {
         let chunks = text.utf8_chunks();

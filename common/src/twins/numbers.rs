@@ -74,6 +74,7 @@ pub fn check(dice: &mut Dice<'_>) {
     let format = NumberFormat {
         null: dice.one_in(4).then(|| dice.pick(&["-1", "0", "x"]).to_owned()).into_iter().collect(),
         decimal_comma: dice.one_in(4),
+        thousands: None,
     };
     let (Some((a, exact_a)), Some((b, exact_b))) = (read(dice, &format), read(dice, &format))
     else {

@@ -1,47 +1,40 @@
-//! Picks values out of a line of JSON by dotted paths, checking all of it in one pass.
+//! JSON lines: each line is a record, and a column is a path into it.
 
+mod line;
 mod paths;
 mod strings;
+mod unseen;
 
-use std::ops::Range;
-
+use line::{DEPTH_LIMIT, Fault, Line};
 use paths::Paths;
-pub(super) use strings::decode;
-use strings::{Stops, hex};
+use strings::{Stops, decode};
+use unseen::Unseen;
 
-use super::batch::Span;
-use crate::Text;
-
-/// The deepest nesting that is read.
-pub(super) const DEPTH_LIMIT: usize = 128;
-
-pub(super) enum Fault {
-    /// At this position.
-    Syntax(usize),
-    TooDeep,
-}
-
-type Parsed = Result<usize, Fault>;
+use super::batch::{Batch, Span};
+use super::clash::Clash;
+use super::review::AbsentPath;
+use crate::{Error, Result, Text};
 
 /// Picks some columns out of each line of a block.
 pub(super) struct Picker {
+    /// The columns' paths, and then those of the clashes.
     paths: Paths,
-    /// For each column, what was found at its path, and in a member named as the whole path is.
+    /// The JSON text at each path in the current line.
     found: Vec<Option<Span>>,
+    clashes: Vec<Clash>,
+    unseen: Unseen,
     stops: Stops,
 }
 
 impl Picker {
-    pub fn new(columns: &[&str]) -> Self {
-        let mut paths = Paths::default();
-        for (column, path) in columns.iter().enumerate() {
-            paths.insert(2 * column, &mut path.split('.'));
-            // Flattened records have members such as "http.status".
-            if path.contains('.') {
-                paths.insert(2 * column + 1, &mut [*path].into_iter());
-            }
+    pub fn new(columns: &[&str], clashes: &[Clash]) -> Self {
+        Self {
+            paths: Paths::new(columns.iter().copied().chain(clashes.iter().map(Clash::name))),
+            found: vec![None; columns.len() + clashes.len()],
+            clashes: clashes.to_vec(),
+            unseen: Unseen::new(columns),
+            stops: Stops::new(),
         }
-        Self { paths, found: vec![None; 2 * columns.len()], stops: Stops::new() }
     }
 
     /// Readies the picker for a new block, which ends with a line end.
@@ -49,177 +42,84 @@ impl Picker {
         self.stops.rewind();
     }
 
-    /// The span of each column's JSON text, where the line that starts at `start` has it.
+    /// The columns that none of the records had.
+    pub fn absent_paths(self) -> Vec<AbsentPath> {
+        self.unseen.paths
+    }
+
+    /// Adds the cells of `line` to the batch.
     #[inline(always)]
-    pub fn pick(
-        &mut self,
-        block: &[u8],
-        start: usize,
-    ) -> Result<impl Iterator<Item = Option<Span>>, Fault> {
-        self.found.fill(None);
-        let mut line = Line { block, found: &mut self.found, stops: &mut self.stops };
-        let end = line.value(line.blanks(start), Some(&self.paths), 0)?;
-        let end = line.blanks(end);
-        if !matches!(line.byte(end), b'\n' | b'\r') {
-            return Err(Fault::Syntax(end));
+    pub fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Result<()> {
+        if let [b'[', items @ ..] = line.trim_ascii_start() {
+            self.refuse_array_of_records(items)?;
         }
-        Ok(self.found.as_chunks().0.iter().map(|[nested, flattened]| nested.or(*flattened)))
+        let Self { paths, found, clashes, unseen, stops } = self;
+        let start = line.offset_in(block);
+        found.fill(None);
+        let read = Line { block, paths, found, unseen, stops }.read(start);
+        read.map_err(|fault| explain(fault, line, start))?;
+        unseen.see(found);
+
+        let (values, clashing) = found.split_at(found.len() - clashes.len());
+        if let Some(clash) = clashing.iter().position(Option::is_some).map(|at| &clashes[at]) {
+            return Err(clash.error(format_args!(".{}", clash.name())));
+        }
+        for &value in values {
+            let span = cell(block, value, batch)?;
+            batch.spans.push(span);
+        }
+        Ok(())
+    }
+
+    /// Fails for a line that opens an array of records, unless a path asks for one of its `items`.
+    fn refuse_array_of_records(&self, items: &[u8]) -> Result<()> {
+        let by_index = self.paths.root().edges.iter().any(|edge| edge.name.parse::<u32>().is_ok());
+        if matches!((items.trim_ascii_start(), by_index), ([], _) | ([b'{', ..], false)) {
+            let cause = "this is a JSON array, not JSON lines; \
+                         put each record on a line of its own: jq -c '.[]'";
+            return Err(Error::new(cause).never_skipped());
+        }
+        Ok(())
     }
 }
 
-struct Line<'a> {
-    block: &'a [u8],
-    found: &'a mut [Option<Span>],
-    stops: &'a mut Stops,
+/// The cell for the JSON text at `value`.
+#[inline(always)]
+fn cell(block: &[u8], value: Option<Span>, batch: &mut Batch) -> Result<Span> {
+    let Some((start, end)) = value else { return Ok(batch.absent(block)) };
+    Ok(match block[start] {
+        // `null` and `NaN`.
+        b'n' | b'N' => batch.absent(block),
+        b'{' | b'[' => batch.unchecked(block, (start, end)),
+        b'"' => {
+            let (text, mut is_whole) = (Text::within(block, start + 1..end - 1), true);
+            if !text.holds_any([b'\\']) {
+                return Ok((start + 1, end - 1));
+            }
+            batch.may_need_escapes = true;
+            let span =
+                Batch::make(&mut batch.made, block, |made| is_whole = decode(text, made).is_some());
+            is_whole.then_some(span).ok_or_else(|| {
+                Error::new(format!("the JSON string {text:?} holds half a surrogate pair"))
+            })?
+        }
+        _ => (start, end),
+    })
 }
 
-impl Line<'_> {
-    #[inline(always)]
-    fn byte(&self, at: usize) -> u8 {
-        *self.block.get(at).unwrap_or(&b'\n')
-    }
-
-    #[inline(always)]
-    fn blanks(&self, mut at: usize) -> usize {
-        while self.byte(at) <= b' ' && matches!(self.byte(at), b' ' | b'\t') {
-            at += 1;
+#[cold]
+fn explain(fault: Fault, line: Text<'_>, start: usize) -> Error {
+    Error::new(match fault {
+        Fault::Syntax(_) if line.trim_ascii() == b"{" => {
+            "this JSON is spread over several lines; put each record on a line of its own: jq -c ."
+                .to_owned()
         }
-        at
-    }
-
-    /// The position past `wanted`, which may come after blanks.
-    #[inline(always)]
-    fn expect(&self, mut at: usize, wanted: u8) -> Parsed {
-        if self.byte(at) != wanted {
-            at = self.blanks(at);
-            if self.byte(at) != wanted {
-                return Err(Fault::Syntax(at));
-            }
+        Fault::Syntax(at) => format!(
+            "broken JSON at byte {} of {line:?}; each line must be one whole value",
+            at - start + 1
+        ),
+        Fault::TooDeep => {
+            format!("the JSON is nested deeper than the limit of {DEPTH_LIMIT}: {line:?}")
         }
-        Ok(at + 1)
-    }
-
-    /// Reads the value at `start`, and returns its end.
-    #[inline(always)]
-    fn value(&mut self, start: usize, paths: Option<&Paths>, depth: usize) -> Parsed {
-        let first = self.byte(start);
-        let end = if first == b'"' {
-            self.string(start + 1)?.0
-        } else if first <= b'9' {
-            self.number(start)?
-        } else if matches!(first, b'{' | b'[') {
-            self.container(start, paths, depth + 1)?
-        } else {
-            self.word(start)?
-        };
-        for &column in paths.map_or(&[][..], |paths| &paths.columns) {
-            self.found[column] = Some((start, end));
-        }
-        Ok(end)
-    }
-
-    fn container(&mut self, start: usize, paths: Option<&Paths>, depth: usize) -> Parsed {
-        if depth > DEPTH_LIMIT {
-            return Err(Fault::TooDeep);
-        }
-        let is_object = self.byte(start) == b'{';
-        let close = if is_object { b'}' } else { b']' };
-        let mut at = self.blanks(start + 1);
-        if self.byte(at) == close {
-            return Ok(at + 1);
-        }
-        for index in 0usize.. {
-            let child = if is_object {
-                let name = self.expect(at, b'"')?;
-                let (end, has_escapes) = self.string(name)?;
-                at = self.expect(end, b':')?;
-                paths.and_then(|paths| self.member(paths, name..end - 1, has_escapes))
-            } else {
-                paths.and_then(|paths| {
-                    paths.child(Text::new(itoa::Buffer::new().format(index).as_bytes()))
-                })
-            };
-            at = self.value(self.blanks(at), child, depth)?;
-            match self.expect(at, b',') {
-                Ok(next) => at = next,
-                Err(_) => break,
-            }
-        }
-        self.expect(at, close)
-    }
-
-    #[inline(always)]
-    fn member<'p>(
-        &mut self,
-        paths: &'p Paths,
-        name: Range<usize>,
-        has_escapes: bool,
-    ) -> Option<&'p Paths> {
-        let child = if has_escapes {
-            let mut decoded = Vec::new();
-            decode(Text::within(self.block, name), &mut decoded)?;
-            paths.child(Text::new(&decoded))?
-        } else {
-            paths.child(Text::within(self.block, name))?
-        };
-        // Of two members with one name, the last counts.
-        child.all_columns.iter().for_each(|&column| self.found[column] = None);
-        Some(child)
-    }
-
-    /// Reads a string from just after its opening quote. Returns its end, and whether it has escapes.
-    #[inline(always)]
-    fn string(&mut self, start: usize) -> Result<(usize, bool), Fault> {
-        let stop = self.stops.next(self.block, start);
-        if self.byte(stop) == b'"' {
-            Ok((stop + 1, false))
-        } else {
-            Ok((self.escaped_string(stop)?, true))
-        }
-    }
-
-    /// Reads the rest of a string from its first stop.
-    #[inline(never)]
-    fn escaped_string(&mut self, mut at: usize) -> Parsed {
-        loop {
-            let length = match (self.byte(at), self.byte(at + 1)) {
-                (b'"', _) => return Ok(at + 1),
-                (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => 2,
-                (b'\\', b'u') if hex(&self.block[at + 2..]).is_some() => 6,
-                _ => return Err(Fault::Syntax(at)),
-            };
-            at = self.stops.seek(self.block, at + length);
-        }
-    }
-
-    #[inline(always)]
-    fn number(&self, start: usize) -> Parsed {
-        let mut at = start + usize::from(self.byte(start) == b'-');
-        at = if self.byte(at) == b'0' { at + 1 } else { self.digits(at)? };
-        if self.byte(at) == b'.' {
-            at = self.digits(at + 1)?;
-        }
-        if self.byte(at).eq_ignore_ascii_case(&b'e') {
-            at = self.digits(at + 1 + usize::from(matches!(self.byte(at + 1), b'+' | b'-')))?;
-        }
-        Ok(at)
-    }
-
-    #[inline(always)]
-    fn digits(&self, start: usize) -> Parsed {
-        let mut at = start;
-        while self.byte(at).is_ascii_digit() {
-            at += 1;
-        }
-        if at > start { Ok(at) } else { Err(Fault::Syntax(at)) }
-    }
-
-    #[inline(always)]
-    fn word(&self, start: usize) -> Parsed {
-        match self.block[start..] {
-            [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => Ok(start + 4),
-            [b'f', b'a', b'l', b's', b'e', ..] => Ok(start + 5),
-            _ => Err(Fault::Syntax(start)),
-        }
-    }
+    })
 }

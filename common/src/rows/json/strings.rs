@@ -20,7 +20,7 @@ impl Stops {
         Self { positions: simd::positions(), unread: 0..0, scanned: 0 }
     }
 
-    /// Goes to the start of a new block.
+    /// Forgets all stops, for a new block or to read a part of this one again.
     pub fn rewind(&mut self) {
         (self.unread, self.scanned) = (0..0, 0);
     }
@@ -71,7 +71,7 @@ pub(super) fn hex(text: &[u8]) -> Option<u16> {
 }
 
 /// Appends the text of a checked string, given without its quotes. `None` for half a surrogate pair.
-pub(crate) fn decode(mut text: Text<'_>, into: &mut Vec<u8>) -> Option<()> {
+pub(super) fn decode(mut text: Text<'_>, into: &mut Vec<u8>) -> Option<()> {
     while let Some(at) = text.find_any([b'\\']) {
         text.slice(0..at).append_to(into);
         let (c, length) = match text[at + 1] {

@@ -1,0 +1,107 @@
+//! The paths that no record has had so far, and the search for what they may be slips for.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::paths::{Node, Paths};
+use crate::Text;
+use crate::rows::batch::Span;
+use crate::rows::review::{AbsentPath, REVIEWED_COLUMNS};
+
+/// How many names are remembered as not near any wanted one.
+const REMEMBERED: usize = 1024;
+
+pub(super) struct Unseen {
+    pub paths: Vec<AbsentPath>,
+    /// A bit for each column whose path is unseen and has no near one yet.
+    sought: u32,
+    /// Hashes of nodes and names. Most records have the same few names, which are compared once.
+    unlike: Box<[u64; REMEMBERED]>,
+}
+
+const _: () = assert!(REVIEWED_COLUMNS <= u32::BITS as usize);
+
+impl Unseen {
+    pub fn new(columns: &[&str]) -> Self {
+        let absent =
+            |(column, &path): (_, &&str)| AbsentPath { column, path: path.into(), near: None };
+        let paths = columns.iter().enumerate().take(REVIEWED_COLUMNS).map(absent).collect();
+        let mut unseen = Self { paths, sought: 0, unlike: Box::new([0; _]) };
+        unseen.count_sought();
+        unseen
+    }
+
+    fn count_sought(&mut self) {
+        let sought = self.paths.iter().filter(|absent| absent.near.is_none());
+        self.sought = sought.map(|absent| 1 << absent.column).sum();
+    }
+
+    #[inline(always)]
+    pub fn is_searching(&self) -> bool {
+        self.sought != 0
+    }
+
+    /// Crosses off the paths that a record has.
+    #[inline(always)]
+    pub fn see(&mut self, found: &[Option<Span>]) {
+        if self.paths.iter().any(|absent| found[absent.column].is_some()) {
+            self.paths.retain(|absent| found[absent.column].is_none());
+            self.count_sought();
+        }
+    }
+
+    /// The edges of `node` that lead towards an unseen path, and whose names are near `name`.
+    #[inline(always)]
+    pub fn edges_near(&mut self, paths: &Paths, node: &Node, name: Text<'_>) -> Option<Vec<usize>> {
+        let hash = FixedState::default().hash_one((std::ptr::from_ref(node), name.as_bytes()));
+        if self.unlike[hash as usize % REMEMBERED] == hash {
+            return None;
+        }
+        let edges = self.compare(paths, node, name);
+        if edges.is_empty() {
+            self.unlike[hash as usize % REMEMBERED] = hash;
+        }
+        Some(edges)
+    }
+
+    #[cold]
+    fn compare(&self, paths: &Paths, node: &Node, name: Text<'_>) -> Vec<usize> {
+        let is_sought = |&column: &usize| self.sought.unbounded_shr(column as u32) & 1 == 1;
+        let leads_near = |&edge: &usize| {
+            paths.follow(node, edge).all_columns.iter().any(is_sought)
+                && is_near(node.edges[edge].name.as_bytes(), &name)
+        };
+        (0..node.edges.len()).filter(leads_near).collect()
+    }
+
+    /// Notes the paths that would be `found` if they started with `actual` in place of `wanted`.
+    pub fn suggest(&mut self, found: &[Option<Span>], wanted: &str, actual: &str) {
+        for absent in self.paths.iter_mut().filter(|absent| found[absent.column].is_some()) {
+            let path = super::paths::steps(&absent.path).join(".");
+            let rest = path.strip_prefix(wanted).unwrap_or_default();
+            absent.near.get_or_insert_with(|| format!("{actual}{rest}"));
+        }
+        self.count_sought();
+    }
+}
+
+/// Whether two names differ only in case and punctuation, or by a slip of the keyboard. Those with
+/// other digits, such as `line1` and `line2`, are different on purpose.
+fn is_near(wanted: &[u8], name: &[u8]) -> bool {
+    fn letters(name: &[u8]) -> impl Iterator<Item = u8> {
+        let kept = name.iter().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+        kept.map(u8::to_ascii_lowercase)
+    }
+    let digits = |name| letters(name).filter(u8::is_ascii_digit);
+    let length = letters(wanted).count();
+    let slips = match length {
+        0..4 => 0,
+        4..10 => 1,
+        _ => 2,
+    };
+    let text = |name| String::from_utf8_lossy(&letters(name).collect::<Vec<_>>()).into_owned();
+    length.abs_diff(letters(name).count()) <= slips
+        && digits(wanted).eq(digits(name))
+        && strsim::osa_distance(&text(wanted), &text(name)) <= slips
+}
