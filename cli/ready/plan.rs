@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueHint};
-use tabmill::DEFAULT_MEMORY;
+use tabmill::{DEFAULT_MEMORY, Encoding};
 use tabmill_launcher::{Error, Job, Program, Result};
 
 use super::options::Options;
@@ -21,6 +21,9 @@ pub struct Common {
     /// Files, folders or globs to read; - is stdin
     #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
     pub inputs: Vec<PathBuf>,
+    /// Decode the input from this encoding, such as windows-1252 or shift_jis
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<Encoding>,
     #[command(flatten)]
     launch: Launch,
 }
@@ -32,8 +35,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(Common { inputs, launch }: Common) -> Result<Self> {
+    pub fn new(Common { inputs, encoding, launch }: Common) -> Result<Self> {
         let mut job = launch.configure(inputs.into_iter().fold(Job::new(), Job::input))?;
+        job.encoding = encoding;
         // Hadoop's default is to fail on a folder inside a folder.
         if !job.settings.keys().any(|name| name.contains("recursive")) {
             job = job.set("mapreduce.input.fileinputformat.input.dir.recursive", "true");
@@ -50,7 +54,10 @@ impl Plan {
         if let Some(memory) = memory.filter(|_| Options::<M>::takes("memory")) {
             options.set("memory", Some(memory.to_string()));
         }
-        self.job.mapper = Some(self.program(&options)?.in_process(options.task()?).into());
+        let task = options.task()?;
+        options
+            .extend(self.job.encoding.iter().map(|label| format!("--encoding={label}")).collect());
+        self.job.mapper = Some(self.program(&options)?.in_process(task).into());
         Ok(())
     }
 

@@ -128,7 +128,7 @@ fn map_rows<M: Task>(
     if rows.pattern.is_none() && rows.format != Format::Jsonl && rows.columns.is_none() {
         match plan.launch.head(&plan.job)? {
             Some(head) => {
-                let head = Source::new(first_input(plan), &head[..]);
+                let head = Source::new(first_input(plan), &head[..]).encoded(plan.job.encoding);
                 mapper.extend(rows.layout_arguments(head, columns).map_err(from_task)?);
             }
             // Each mapper must then find the header for itself.

@@ -105,18 +105,6 @@ impl Error {
         self
     }
 
-    /// Names the place by line rather than by byte, if `line_at` can tell it from the source's
-    /// name and the offset. A task cannot, as it has not seen what comes before its split.
-    #[must_use]
-    pub fn with_line(mut self, line_at: impl FnOnce(&str, u64) -> Option<u64>) -> Self {
-        if let Some(Place { name, byte: Some(byte) }) = &self.0.place
-            && let Some(line) = line_at(name, *byte)
-        {
-            self.0.place = Some(format!("{name}, line {line}").into());
-        }
-        self
-    }
-
     /// Adds a remedy.
     #[cfg(feature = "rows")]
     pub(crate) fn advise(mut self, remedy: impl Display) -> Self {

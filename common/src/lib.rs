@@ -77,7 +77,7 @@ mod twins;
 pub use budget::{Budget, Hold};
 pub use error::{Error, Result};
 pub use exchange::Partials;
-pub use input::{Extent, Input, Source};
+pub use input::{Binary, Encoding, Extent, Input, Peeked, RecordBuffer, Source};
 pub use job::{Counters, Job, Report, Settings};
 #[cfg(feature = "json")]
 pub use json::{Json, json_mapper};

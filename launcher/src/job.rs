@@ -35,6 +35,9 @@ pub struct Job {
     pub input_format: Option<String>,
     /// `-partitioner`: a Java class name.
     pub partitioner: Option<String>,
+    /// What the local engine decodes the input from, for a mapper that runs
+    /// [in process](crate::Program::in_process). An executable is told by its own arguments.
+    pub encoding: Option<tabmill::Encoding>,
     /// Gives each input file to one mapper, uncut.
     pub whole_files: bool,
     /// More of Hadoop's generic options, which must come first: `-conf`, `-fs`, `-archives`…

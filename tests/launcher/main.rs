@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod changing_input;
 mod faults;
 mod jobs;
 mod ready_made;

@@ -90,11 +90,3 @@ fn records_longer_than_a_buffer_stay_whole() {
 fn an_endless_line_is_refused() {
     refuses(1, &[("count-reducer /dev/zero", "", "/dev/zero, line 1…limit of 256 MiB")]);
 }
-
-#[test]
-fn jobs_read_compressed_files_and_tasks_refuse_them() {
-    let dir = Workdir::new();
-    dir.sh("{ printf 'k\\na\\n' | gzip; printf 'a\\n' | gzip; } >in.csv.GZ").text();
-    dir.prints(&[("tabmill count -q --key k in.csv.GZ", "", "a\t2\n")]);
-    dir.refuses(1, &[("wordcount-mapper in.csv.GZ", "", "in.csv.GZ…compressed…unpack")]);
-}

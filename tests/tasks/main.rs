@@ -7,7 +7,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod binary;
 mod command_line;
+mod encodings;
 mod faults;
 mod input;
 mod mappers;

@@ -1,24 +1,31 @@
 //! A task's input, and the loops over it.
 
+mod binary;
 mod blocks;
+mod buffer;
+mod encoding;
 mod lines;
 mod source;
 
 use std::cell::Cell;
 use std::rc::Rc;
 
+pub use binary::{Binary, Peeked};
 pub(crate) use blocks::Blocks;
+pub use buffer::RecordBuffer;
+pub use encoding::Encoding;
 pub(crate) use lines::LineReader;
 pub(crate) use source::Form;
 pub use source::Source;
 
-use crate::split::{self, Separators, WordCounter, WordSplitter};
+use crate::split::{self, LineFeeds, Separators, WordCounter, WordSplitter};
 use crate::{Output, Result, Text, Texts, simd};
 
 /// What a task reads: stdin, files or splits, one after another. Each method is a loop over all of
 /// it, which adds the file and line to any error.
 pub struct Input<'a> {
     sources: std::iter::Fuse<Box<dyn Iterator<Item = Result<Source<'a>>> + 'a>>,
+    encoding: Option<Encoding>,
     stored_bytes: Rc<Cell<u64>>,
 }
 
@@ -37,7 +44,13 @@ impl<'a> Input<'a> {
     /// Reads each of `sources` in turn. No line or word spans two.
     pub fn new(sources: impl Iterator<Item = Result<Source<'a>>> + 'a) -> Self {
         let sources: Box<dyn Iterator<Item = _>> = Box::new(sources);
-        Self { sources: sources.fuse(), stored_bytes: Rc::default() }
+        Self { sources: sources.fuse(), encoding: None, stored_bytes: Rc::default() }
+    }
+
+    /// Has every source decoded from `encoding`, if there is one.
+    pub fn encoded(mut self, encoding: Option<Encoding>) -> Self {
+        self.encoding = encoding;
+        self
     }
 
     /// Hands `each` every line, without its end.
@@ -118,19 +131,11 @@ impl<'a> Input<'a> {
     /// Writes every line to `out`, ending each with LF. A line may be of any length.
     pub fn copy_lines(self, out: &mut Output<'_>) -> Result<()> {
         self.each_source(|blocks| {
-            let mut last = b'\n';
+            let mut line_feeds = LineFeeds::default();
             while blocks.next_units("byte", <[u8]>::len)? {
-                let block = blocks.block();
-                let mut start = usize::from(last == b'\r' && block[0] == b'\n');
-                for end in memchr::memchr_iter(b'\r', block) {
-                    out.verbatim(Text::within(block, start..end))?;
-                    out.verbatim(Text::new(b"\n"))?;
-                    start = split::after_line(block, end);
-                }
-                out.verbatim(Text::new(&block[start..]))?;
-                last = block[block.len() - 1];
+                out.verbatim(Text::new(line_feeds.rewrite(blocks.block())))?;
             }
-            if matches!(last, b'\n' | b'\r') { Ok(()) } else { out.verbatim(Text::new(b"\n")) }
+            out.verbatim(Text::new(line_feeds.finish()))
         })
     }
 
@@ -181,9 +186,9 @@ impl<'a> Input<'a> {
 
     /// Opens the next source, with the buffer of a finished one.
     fn next_source(&mut self, finished: Option<Blocks<'a>>) -> Result<Option<Blocks<'a>>> {
-        let buffer = finished.map(Blocks::into_buffer).unwrap_or_default();
-        let source = self.sources.next().transpose()?;
-        Ok(source.map(|source| Blocks::new(source, buffer, self.stored_bytes.clone())))
+        let Some(mut source) = self.sources.next().transpose()? else { return Ok(None) };
+        source.encoding = self.encoding.or(source.encoding);
+        Blocks::new(source, finished, self.stored_bytes.clone()).map(Some)
     }
 }
 

@@ -1,22 +1,27 @@
 //! One file, split or stream of input.
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::rc::Rc;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
+use super::{Binary, Encoding, Peeked};
 use crate::{Error, Result};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A named stream of bytes for an [`Input`](crate::Input).
 pub struct Source<'a> {
     pub(crate) name: String,
     pub(crate) start: u64,
     pub(crate) form: Form,
+    pub(crate) encoding: Option<Encoding>,
+    lines_before: Option<LazyCell<Option<u64>, CountLines<'a>>>,
     reader: Box<dyn Read + 'a>,
 }
+
+type CountLines<'a> = Box<dyn FnOnce() -> Option<u64> + 'a>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -30,21 +35,23 @@ pub(crate) enum Form {
 
 impl<'a> Source<'a> {
     /// The bytes of `reader`, called `name` in messages. A UTF-8 byte-order mark is dropped, and
-    /// UTF-16 that has one is transcoded.
+    /// UTF-16 that has one is transcoded. What is [not text](Binary) is refused.
     pub fn new(name: impl Into<String>, reader: impl Read + 'a) -> Self {
-        Self { name: name.into(), start: 0, form: Form::Stored, reader: Box::new(reader) }
+        Self {
+            name: name.into(),
+            start: 0,
+            form: Form::Stored,
+            encoding: None,
+            lines_before: None,
+            reader: Box::new(reader),
+        }
     }
 
     /// Opens the file at `path`. One that is named as compressed is refused: it would read as noise.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
-        let suffix = path.as_ref().extension().unwrap_or_default();
-        if ["gz", "bz2", "zst", "xz", "zip"]
-            .iter()
-            .any(|packed| suffix.eq_ignore_ascii_case(packed))
-        {
-            let cause = "a task cannot open a compressed file; unpack it, or make it a job's input";
-            return Err(Error::fatal(cause).at(name));
+        if let Some(binary) = Binary::by_suffix(&path) {
+            return Err(Error::fatal(format!("cannot read: {}", binary.refusal())).at(name));
         }
         match File::open(path) {
             Ok(file) => Ok(Self::new(name, file)),
@@ -57,20 +64,58 @@ impl<'a> Source<'a> {
         Self { start: offset, ..self }
     }
 
+    /// Lets errors name a line although the bytes [start](Self::starting_at) in mid-file. `count`
+    /// gives the number of lines before them, and is called only if that is needed.
+    pub fn after_lines(self, count: impl FnOnce() -> Option<u64> + 'a) -> Self {
+        Self { lines_before: Some(LazyCell::new(Box::new(count))), ..self }
+    }
+
+    /// Has the bytes decoded from `encoding`, if there is one. A task sees only UTF-8 then.
+    pub fn encoded(self, encoding: Option<Encoding>) -> Self {
+        Self { encoding, ..self }
+    }
+
     /// Says that the bytes come from other tasks, so the first key is never a byte-order mark.
     pub fn shuffled(self) -> Self {
         Self { form: Form::Shuffled, ..self }
     }
 
+    pub(super) fn lines_before(&self) -> Option<u64> {
+        if self.start == 0 { Some(0) } else { **self.lines_before.as_ref()? }
+    }
+
+    pub(super) fn cannot_read(&self, cause: &io::Error) -> Error {
+        Error::fatal(format!("cannot read: {cause}")).at(&self.name)
+    }
+
     /// Takes the reader, decoded. The bytes that it reads before decoding add to `stored`.
-    pub(super) fn take_reader(&mut self, stored: Rc<Cell<u64>>) -> Box<dyn Read + 'a> {
+    pub(super) fn take_reader(&mut self, stored: Rc<Cell<u64>>) -> io::Result<Box<dyn Read + 'a>> {
         let reader = Metered(std::mem::replace(&mut self.reader, Box::new(io::empty())), stored);
-        if self.form == Form::Stored && self.start == 0 {
-            Box::new(
-                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader),
-            )
-        } else {
-            Box::new(reader)
+        if self.form == Form::Shuffled || self.start > 0 {
+            return self.decode(reader, self.encoding);
+        }
+        let mut reader = Peeked::new(reader)?;
+        let encoding = Encoding::of_file(reader.head(), self.encoding)?;
+        if self.form == Form::Stored && reader.head().starts_with(BYTE_ORDER_MARK) {
+            reader.read_exact(&mut [0; BYTE_ORDER_MARK.len()])?;
+        }
+        self.decode(reader, encoding)
+    }
+
+    fn decode(
+        &self,
+        reader: impl Read + 'a,
+        encoding: Option<Encoding>,
+    ) -> io::Result<Box<dyn Read + 'a>> {
+        match encoding {
+            None => Ok(Box::new(reader)),
+            Some(encoding) if self.form == Form::Stored || encoding.has_plain_line_ends() => {
+                Ok(Box::new(encoding.decode(reader)))
+            }
+            Some(encoding) => Err(io::Error::other(format!(
+                "it is {encoding}, which Hadoop cuts in the middle of characters; \
+                 convert it first: iconv -f {encoding} -t UTF-8"
+            ))),
         }
     }
 }

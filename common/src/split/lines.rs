@@ -111,8 +111,39 @@ impl LineCursor {
     }
 }
 
+/// Rewrites a stream so that each line ends with LF, as Hadoop does. No line is held.
+#[derive(Default)]
+pub struct LineFeeds {
+    last: Option<u8>,
+    rewritten: Vec<u8>,
+}
+
+impl LineFeeds {
+    /// Rewrites the next bytes, which may be cut anywhere.
+    pub fn rewrite<'a>(&'a mut self, mut bytes: &'a [u8]) -> &'a [u8] {
+        let Some(&last) = bytes.last() else { return bytes };
+        if self.last.replace(last) == Some(b'\r') {
+            bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
+        }
+        if memchr::memchr(b'\r', bytes).is_none() {
+            return bytes;
+        }
+        self.rewritten.clear();
+        for line in lines(bytes) {
+            line.append_to(&mut self.rewritten);
+            self.rewritten.push(b'\n');
+        }
+        &self.rewritten[..self.rewritten.len() - self.finish().len()]
+    }
+
+    /// The LF that the last line lacks, if it does.
+    pub fn finish(&self) -> &'static [u8] {
+        if matches!(self.last, None | Some(b'\n' | b'\r')) { b"" } else { b"\n" }
+    }
+}
+
 /// The number of line ends in `bytes`.
-pub(crate) fn count_lines(bytes: &[u8]) -> u64 {
+pub fn count_lines(bytes: &[u8]) -> u64 {
     struct Count(u64, bool);
     impl Scan for Count {
         #[inline(always)]

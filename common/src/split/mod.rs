@@ -4,8 +4,8 @@ mod lines;
 mod rules;
 mod words;
 
-pub(crate) use lines::{LineCursor, after_line, count_lines};
-pub use lines::{Lines, lines, whole_lines};
+pub(crate) use lines::{LineCursor, after_line};
+pub use lines::{LineFeeds, Lines, count_lines, lines, whole_lines};
 pub use rules::WordRules;
 pub use words::{Separators, WordSplitter};
 pub(crate) use words::{WordCounter, words_of};

@@ -11,12 +11,14 @@ use super::Task;
 use super::process::run_process;
 use crate::error::Printable;
 use crate::job::say;
-use crate::{Budget, DEFAULT_MEMORY, Input, Job, Output};
+use crate::{Budget, DEFAULT_MEMORY, Encoding, Input, Job, Output};
 
 const FILES: &str = "input_files";
+const ENCODING: &str = "input_encoding";
 
 /// The `main` of a task that derives [`clap::Parser`]. Like [`run`](crate::run), it reads stdin or
-/// the files named after its options. A `--memory` among them is its [`Budget`].
+/// the files named after its options. A `--memory` among them is its [`Budget`]. It also takes
+/// `--encoding`, unless the task has an option of that name.
 pub fn main<T: Task + Parser>() -> ExitCode {
     run_process(|job| {
         let argv = [Job::program_name().into()].into_iter().chain(job.args().iter().cloned());
@@ -25,9 +27,10 @@ pub fn main<T: Task + Parser>() -> ExitCode {
         let files = matches.get_many::<OsString>(FILES).into_iter().flatten().cloned().collect();
         let task = T::from_arg_matches(&matches).unwrap_or_else(|error| exit(&error));
         let memory = matches.try_get_one("memory").ok().flatten().copied();
+        let encoding = matches.try_get_one(ENCODING).ok().flatten().copied();
         let task = move |input: Input<'_>, out: &mut Output<'_>| {
             out.set_budget(Budget::new(memory.unwrap_or(DEFAULT_MEMORY)));
-            task.run(input, out)
+            task.run(input.encoded(encoding), out)
         };
         Ok((task, files))
     })
@@ -44,7 +47,15 @@ fn exit(error: &clap::Error) -> ! {
 
 /// The whole command line that [`main`] reads, for man pages and shell completions.
 pub fn command_line<T: Parser>() -> Command {
-    T::command().arg(
+    let command = T::command();
+    let encoding = Arg::new(ENCODING)
+        .long("encoding")
+        .value_name("LABEL")
+        .value_parser(str::parse::<Encoding>)
+        .help_heading(None)
+        .help("Decode the input from this encoding, such as windows-1252 or shift_jis");
+    let is_taken = command.get_arguments().any(|own| own.get_long() == encoding.get_long());
+    command.args((!is_taken).then_some(encoding)).arg(
         Arg::new(FILES)
             .value_name("FILE")
             .num_args(1..)

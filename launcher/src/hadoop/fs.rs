@@ -104,9 +104,7 @@ impl<'a> FileSystem<'a> {
 
     fn start_of(&self, glob: &str) -> Result<Option<Vec<u8>>> {
         // `-text` decompresses, but also takes a header such as `Object,…` for a binary format's mark.
-        let suffix = glob.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-        let is_compressed =
-            ["bz2", "deflate", "gz", "lz4", "lzo", "snappy", "zst"].contains(&&*suffix);
+        let is_compressed = tabmill::Binary::by_suffix(glob).is_some();
         let mut command = self.command(&[if is_compressed { "-text" } else { "-cat" }, glob]);
         command.stdout(Stdio::piped()).stderr(Stdio::null());
         let mut read = || {

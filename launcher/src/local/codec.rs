@@ -1,8 +1,11 @@
 //! The compression formats of input and part files.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
+
+use flate2::bufread::ZlibDecoder;
+use tabmill::Binary;
 
 use super::CHUNK;
 use crate::{Error, Result};
@@ -16,19 +19,20 @@ pub enum Codec {
 }
 
 impl Codec {
-    /// The codec that a file's suffix names, in any case.
-    pub fn from_path(path: &Path) -> Result<Option<Self>> {
-        let suffix = path.extension().unwrap_or_default().to_ascii_lowercase();
-        // Hadoop reads some of these, and would take the others for text.
-        if ["snappy", "lz4", "lzo", "xz", "zip"].iter().any(|other| suffix == *other) {
-            return Err(Error::Failed(format!(
-                "cannot read {}: the local engine has no codec for .{}; unpack it, or use .gz, .bz2 or .zst",
-                path.display(),
-                suffix.display()
-            )));
-        }
+    /// The codec that reads a kind of file, if there is one.
+    pub fn of(binary: Binary) -> Option<Self> {
         let all = [Self::Gzip, Self::Deflate, Self::Bzip2, Self::Zstd];
-        Ok(all.into_iter().find(|codec| suffix == codec.suffix()))
+        all.into_iter().find(|codec| codec.binary() == binary)
+    }
+
+    /// The codec that a file's suffix names. A compression that has none here is an error.
+    pub fn from_path(path: &Path) -> Result<Option<Self>> {
+        let refuse = |binary: Binary| {
+            Error::Failed(format!("cannot read {}: {}", path.display(), binary.refusal()))
+        };
+        Binary::by_suffix(path)
+            .map(|binary| Self::of(binary).ok_or_else(|| refuse(binary)))
+            .transpose()
     }
 
     /// The codec that does the work of one of Hadoop's classes.
@@ -43,11 +47,15 @@ impl Codec {
     }
 
     pub fn suffix(self) -> &'static str {
+        self.binary().suffix().expect("every compression has a suffix")
+    }
+
+    fn binary(self) -> Binary {
         match self {
-            Self::Gzip => "gz",
-            Self::Deflate => "deflate",
-            Self::Bzip2 => "bz2",
-            Self::Zstd => "zst",
+            Self::Gzip => Binary::Gzip,
+            Self::Deflate => Binary::Deflate,
+            Self::Bzip2 => Binary::Bzip2,
+            Self::Zstd => Binary::Zstd,
         }
     }
 
@@ -58,7 +66,7 @@ impl Codec {
         let stored = BufReader::with_capacity(CHUNK, stored);
         Ok(match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(stored)),
-            Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
+            Self::Deflate => Box::new(MultiZlibDecoder(ZlibDecoder::new(Box::new(stored)))),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(stored)),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored)?),
         })
@@ -75,6 +83,22 @@ impl Codec {
                 Box::new(encoder)
             }
         })
+    }
+}
+
+/// Reads one stream after another, as Hadoop does and as the other decoders do by themselves.
+struct MultiZlibDecoder<'a>(ZlibDecoder<Box<dyn BufRead + Send + 'a>>);
+
+impl Read for MultiZlibDecoder<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.0.read(buffer)?;
+            if count > 0 || buffer.is_empty() || self.0.get_mut().fill_buf()?.is_empty() {
+                return Ok(count);
+            }
+            let rest = self.0.reset(Box::new(io::empty()));
+            *self.0.get_mut() = rest;
+        }
     }
 }
 

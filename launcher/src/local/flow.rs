@@ -155,25 +155,6 @@ impl<I: Iterator<Item = io::Result<Vec<u8>>>> Read for ChunkReader<I> {
     }
 }
 
-/// Moves the work of `reader`, such as decompressing, to a thread of its own.
-pub fn read_ahead<'scope>(
-    scope: &'scope thread::Scope<'scope, '_>,
-    mut reader: impl Read + Send + 'scope,
-) -> impl Read + 'scope {
-    let (sender, chunks) = sync_channel(8);
-    scope.spawn(move || {
-        loop {
-            let mut chunk = Vec::with_capacity(CHUNK);
-            let read = reader.by_ref().take(CHUNK as u64).read_to_end(&mut chunk);
-            let more = matches!(read, Ok(CHUNK));
-            if sender.send(read.map(|_| chunk)).is_err() || !more {
-                break;
-            }
-        }
-    });
-    ChunkReader::new(chunks.into_iter())
-}
-
 /// Writes to a sink. A halt comes out as an error, and is kept in `halt`.
 pub struct SinkWriter<'a> {
     pub sink: Sink<'a>,

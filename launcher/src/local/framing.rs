@@ -1,10 +1,11 @@
 //! Hadoop's text framing: where a line's key ends, and how a key and a value become a line again.
 
-use memchr::memchr;
-use tabmill::{Text, split};
+use tabmill::split::{self, LineFeeds};
+use tabmill::{RecordBuffer, Text};
 
 use super::flow::{Flow, Sink};
 use crate::Error;
+use crate::error::Context;
 
 /// The longest line that is held in memory: a record of 256 MiB, with room for its count.
 const MAX_LINE: usize = 257 << 20;
@@ -76,56 +77,30 @@ impl Framing {
 
 /// Passes on what `produce` writes, with an LF at the end of each line. No line is held.
 pub fn with_line_feeds(sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
-    let mut last = b'\n';
-    let mut out = Vec::new();
-    produce(&mut |mut bytes| {
-        let Some(&end) = bytes.last() else {
-            return Ok(());
-        };
-        if std::mem::replace(&mut last, end) == b'\r' {
-            bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
-        }
-        if memchr(b'\r', bytes).is_none() {
-            return sink(bytes);
-        }
-        out.clear();
-        for line in split::lines(bytes) {
-            out.extend_from_slice(&line);
-            out.push(b'\n');
-        }
-        if !matches!(end, b'\n' | b'\r') {
-            out.pop();
-        }
-        sink(&out)
-    })?;
-    match last {
-        b'\n' | b'\r' => Ok(()),
-        _ => sink(b"\n"),
-    }
+    let mut line_feeds = LineFeeds::default();
+    produce(&mut |bytes| sink(line_feeds.rewrite(bytes)))?;
+    sink(line_feeds.finish())
 }
 
 /// Passes on what `produce` writes, in blocks that end where lines do.
 pub fn in_whole_lines(sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
-    let mut unfinished = Vec::new();
-    produce(&mut |bytes| {
-        let end = split::whole_lines(bytes);
-        let (mut whole, rest) = bytes.split_at(end);
-        if !unfinished.is_empty() && !whole.is_empty() {
-            let first = memchr(b'\n', whole).map_or(end, |at| at + 1);
-            unfinished.extend_from_slice(&whole[..first]);
-            sink(&unfinished)?;
-            unfinished.clear();
-            whole = &whole[first..];
+    let mut buffer = RecordBuffer::new(MAX_LINE);
+    produce(&mut |mut bytes| {
+        while !bytes.is_empty() {
+            if buffer.is_full() {
+                let limit = "a line is over the limit of 256 MiB for a record; \
+                             check that the input is text and that the tasks end their lines";
+                return Err(Error::Failed(limit.to_owned()).into());
+            }
+            buffer.read_from(&mut bytes).cannot("copy", "a line")?;
+            buffer.show(split::whole_lines);
+            sink(buffer.block())?;
+            buffer.consume(buffer.block().len());
         }
-        if unfinished.len() + rest.len() > MAX_LINE {
-            let limit = "a line is over the limit of 256 MiB for a record; \
-                         check that the input is text and that the tasks end their lines";
-            return Err(Error::Failed(limit.to_owned()).into());
-        }
-        unfinished.extend_from_slice(rest);
-        sink(whole)
+        Ok(())
     })?;
-    sink(&unfinished)
+    buffer.show_all();
+    sink(buffer.block())
 }
 
 #[cfg(test)]

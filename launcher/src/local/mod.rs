@@ -145,7 +145,6 @@ impl Local {
             workspace: workspace.as_ref(),
             threads,
             memory: self.data_memory(),
-            has_idle_threads: splits.len() < threads,
         };
         let ended = execution.run(splits, out);
         let counters = monitor.finish(ended)?;
@@ -168,7 +167,7 @@ impl Engine for Local {
     fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
         let files = input::list(&job.inputs, &Properties::new(&job.settings)?)?;
         let mut heads =
-            files.iter().take_while(|file| file.size.is_some()).map(|file| file.head(HEAD_SIZE));
+            files.iter().take_while(|file| file.size().is_some()).map(|file| file.head(HEAD_SIZE));
         heads.find(|head| !head.as_ref().is_ok_and(|head| is_blank(head))).transpose()
     }
 }
@@ -183,8 +182,6 @@ struct Execution<'a> {
     workspace: Option<&'a Workspace>,
     threads: usize,
     memory: usize,
-    /// Whether there are fewer splits than threads.
-    has_idle_threads: bool,
 }
 
 impl<'a> Execution<'a> {

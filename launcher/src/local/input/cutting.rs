@@ -16,7 +16,7 @@ pub const SHARE: u64 = 4 << 20;
 pub fn cutting(plan: &Plan<'_>, files: &[InputFile], threads: usize) -> Result<Cutting> {
     let in_process = plan.maps_in_process();
     // A stream could not be read again if a cut turned out to be within a record.
-    if plan.job.whole_files || in_process && files.iter().any(|file| file.size.is_none()) {
+    if plan.job.whole_files || in_process && files.iter().any(|file| file.size().is_none()) {
         return Ok(Cutting::Never);
     }
     if let Some(count) = plan.format.lines_per_split {
@@ -25,7 +25,7 @@ pub fn cutting(plan: &Plan<'_>, files: &[InputFile], threads: usize) -> Result<C
     let setting = |name| Ok(plan.properties.number(name)?.map(NonZeroU64::get));
     let (block, maps): (Result<_>, Result<_>) =
         (setting(property::BLOCK_SIZE), setting(property::MAPS));
-    let total: u64 = files.iter().filter_map(|file| file.size).sum();
+    let total: u64 = files.iter().filter_map(|file| file.size()).sum();
     let fair = total.div_ceil(threads as u64);
     let size = match (block?, maps?) {
         // Where splits become part files, they are Hadoop's. Elsewhere they keep all cores busy.
@@ -36,5 +36,5 @@ pub fn cutting(plan: &Plan<'_>, files: &[InputFile], threads: usize) -> Result<C
         (block, maps) => (total / maps.unwrap_or(1)).min(block.unwrap_or(BLOCK)),
     };
     let size = size.max(plan.properties.number(property::MIN_SPLIT)?.unwrap_or(0)).max(1);
-    Ok(if in_process { Cutting::Text(size) } else { Cutting::Bytes(size) })
+    Ok(if in_process { Cutting::Text(size, plan.job.encoding) } else { Cutting::Bytes(size) })
 }

@@ -68,7 +68,8 @@ impl Format {
     /// Sends a split's records to a mapper's stdin.
     pub fn feed(&self, split: &Split<'_>, monitor: &Monitor<'_>, stdin: Sink<'_>) -> Flow {
         let name = &split.file.name;
-        let (mut text, offset) = split.open(monitor).cannot("read", name)?;
+        let (stored, offset) = split.open(monitor).cannot("read", name)?;
+        let mut text = split.file.unpack_by_suffix(stored).cannot("read", name)?;
         let mut head = Vec::new();
         if offset == 0 {
             text.by_ref().take(BOM.len() as u64).read_to_end(&mut head).cannot("read", name)?;

@@ -1,69 +1,14 @@
 //! Finds the files that a job's inputs stand for.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::glob_syntax::split_list;
-use super::{glob, stream};
+use super::version::Version;
+use super::{InputFile, glob};
 use crate::error::Context;
 use crate::local::codec::Codec;
-use crate::local::flow::pump;
-use crate::local::framing::with_line_feeds;
 use crate::local::properties::{self as property, Properties, unsupported};
 use crate::{Error, Input, Result};
-
-/// A file, or a stream such as stdin.
-#[derive(Debug)]
-pub struct InputFile {
-    /// `None` is stdin.
-    pub path: Option<PathBuf>,
-    /// What messages call it.
-    pub name: String,
-    /// The stored size. `None` is a stream, which can be read only once.
-    pub size: Option<u64>,
-    pub codec: Option<Codec>,
-}
-
-impl InputFile {
-    /// The stored bytes.
-    pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        match self.path.as_deref() {
-            Some(path) if self.size.is_some() => Ok(Box::new(File::open(path)?)),
-            pipe => stream::open(pipe),
-        }
-    }
-
-    /// The text in some of the stored bytes.
-    pub fn decode<'a>(
-        &self,
-        stored: impl Read + Send + 'a,
-    ) -> io::Result<Box<dyn Read + Send + 'a>> {
-        match self.codec {
-            Some(codec) => codec.decoder(stored),
-            None => Ok(Box::new(stored)),
-        }
-    }
-
-    /// Up to `size` bytes from the start of the text.
-    pub fn head(&self, size: usize) -> Result<Vec<u8>> {
-        let mut head = Vec::new();
-        let text = self.open().and_then(|stored| self.decode(stored));
-        let read = text.and_then(|text| text.take(size as u64).read_to_end(&mut head));
-        read.cannot("read", &self.name).map(|_| head)
-    }
-
-    /// The number of the line that holds a stored byte, unless the file can no longer be read.
-    pub fn line_at(&self, offset: u64) -> Option<u64> {
-        let (stored, mut lines) = (self.open().ok()?.take(offset + 1), 0);
-        let mut count = |bytes: &[u8]| {
-            lines += memchr::memchr_iter(b'\n', bytes).count() as u64;
-            Ok(())
-        };
-        with_line_feeds(&mut count, |sink| pump(&self.name, stored, sink)).ok()?;
-        Some(lines)
-    }
-}
 
 /// The files of `inputs` in order, those of a folder or a glob sorted by name.
 pub fn list(inputs: &[Input], properties: &Properties) -> Result<Vec<InputFile>> {
@@ -82,7 +27,7 @@ pub fn list(inputs: &[Input], properties: &Properties) -> Result<Vec<InputFile>>
             Input::Stdin => listing.files.push(InputFile {
                 path: None,
                 name: "stdin".to_owned(),
-                size: None,
+                version: None,
                 codec: None,
             }),
             Input::Path(path) if path.symlink_metadata().is_ok() => {
@@ -124,9 +69,10 @@ impl Listing {
         let name = path.display().to_string();
         let metadata = path.metadata().cannot("read", &name)?;
         if !metadata.is_dir() {
+            let version = metadata.is_file().then(|| Version::new(&path, metadata));
             self.files.push(InputFile {
                 codec: Codec::from_path(&path)?,
-                size: metadata.is_file().then_some(metadata.len()),
+                version: version.transpose().cannot("read", &name)?,
                 path: Some(path),
                 name,
             });

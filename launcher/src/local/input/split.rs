@@ -2,10 +2,13 @@
 
 use std::cmp::Reverse;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::ops::Range;
 
+use tabmill::{Encoding, Source};
+
 use super::InputFile;
+use super::file::{Reader, watched};
 use super::format::for_each_line;
 use crate::error::Context;
 use crate::local::flow::{Flow, pump};
@@ -18,8 +21,8 @@ pub enum Cutting {
     Never,
     /// Into splits of this size, with a last one of up to a tenth more.
     Bytes(u64),
-    /// The same, except for UTF-16 files: a reader that decodes them has to see their start.
-    Text(u64),
+    /// The same, except for files that are not text with plain line ends.
+    Text(u64, Option<Encoding>),
     /// Into splits of this many lines.
     Lines(usize),
 }
@@ -44,7 +47,7 @@ impl Cutting {
             let mut start = 0;
             for (number, end) in self.ends(file)?.into_iter().enumerate() {
                 let range = std::mem::replace(&mut start, end)..end;
-                let rank = file.size.map_or(Rank::STREAM, |_| Rank::of_split(splits.len()));
+                let rank = file.size().map_or(Rank::STREAM, |_| Rank::of_split(splits.len()));
                 splits.push(Split { file, range, rank, first: number == 0 });
             }
         }
@@ -52,18 +55,20 @@ impl Cutting {
     }
 
     fn ends(self, file: &InputFile) -> Flow<Vec<u64>> {
-        let size = file.size.unwrap_or(0);
-        let seekable = file.size.is_some() && file.codec.is_none();
+        let size = file.size().unwrap_or(0);
+        let seekable = file.size().is_some() && file.codec.is_none();
         let mut ends = Vec::new();
         match self {
-            Self::Bytes(step) | Self::Text(step) if seekable => {
+            Self::Bytes(step) | Self::Text(step, _) if seekable => {
                 let mut start = 0;
                 while (size - start) as f64 / step as f64 > 1.1 {
                     start += step;
                     ends.push(start);
                 }
-                let utf16 = || file.head(2).map(|bom| matches!(*bom, [0xFF, 0xFE] | [0xFE, 0xFF]));
-                if matches!(self, Self::Text(_)) && !ends.is_empty() && utf16()? {
+                if let Self::Text(_, stated) = self
+                    && !ends.is_empty()
+                    && !is_plain_text(file, stated).cannot("read", &file.name)?
+                {
                     ends.clear();
                 }
             }
@@ -80,6 +85,11 @@ impl Cutting {
         ends.push(size);
         Ok(ends)
     }
+}
+
+fn is_plain_text(file: &InputFile, stated: Option<Encoding>) -> io::Result<bool> {
+    let encoding = Encoding::of_file(tabmill::Peeked::new(file.open()?)?.head(), stated);
+    Ok(encoding.is_ok_and(|encoding| encoding.is_none_or(Encoding::has_plain_line_ends)))
 }
 
 /// The order in which Hadoop numbers map tasks.
@@ -101,7 +111,7 @@ fn ends_by_lines(file: &InputFile, count: usize) -> Flow<Vec<u64>> {
         Ok(())
     };
     for_each_line(0, &mut note, |sink| pump(&file.name, stored, sink))?;
-    ends.extend(file.size.filter(|_| lines > 0).map(|size| size - 1));
+    ends.extend(file.size().filter(|_| lines > 0).map(|size| size - 1));
     Ok(ends)
 }
 
@@ -111,22 +121,33 @@ impl<'a> Split<'a> {
     }
 
     pub fn is_whole_file(&self) -> bool {
-        self.size() == self.file.size.unwrap_or(0)
+        self.size() == self.file.size().unwrap_or(0)
     }
 
-    /// The split's lines, decompressed, and the offset at which they start.
-    pub fn open(&self, monitor: &'a Monitor<'_>) -> io::Result<(Box<dyn Read + Send + 'a>, u64)> {
-        let (stored, offset) = match &self.file.path {
-            Some(path) if !self.is_whole_file() => {
-                let mut file = File::open(path)?;
-                let lines = self.lines_in(&mut file)?;
-                file.seek(SeekFrom::Start(lines.start))?;
-                (Box::new(file.take(lines.end - lines.start)) as _, lines.start)
-            }
-            _ => (self.file.open()?, 0),
+    /// The stored bytes of the split's lines, and the offset at which they start.
+    pub fn open(&self, monitor: &'a Monitor<'_>) -> io::Result<(Reader<'a>, u64)> {
+        let (stored, offset) = match self.is_whole_file() {
+            true => (self.file.open()?, 0),
+            false => self.file.open_at(|file| self.lines_in(file))?,
         };
         let rank = self.rank;
-        Ok((self.file.decode(Watched { stored, monitor, rank })?, offset))
+        let watch = move |count| {
+            monitor.advance(&monitor.mapped, count);
+            monitor.check(rank)
+        };
+        Ok((watched(stored, watch), offset))
+    }
+
+    /// The split as the input of a task in this process.
+    pub fn source(&self, monitor: &'a Monitor<'_>) -> Flow<Source<'a>> {
+        let file = self.file;
+        monitor.check(self.rank)?;
+        let (mut bytes, offset) = self.open(monitor).cannot("read", &file.name)?;
+        if self.is_whole_file() {
+            bytes = file.unpack(bytes).cannot("read", &file.name)?;
+        }
+        let source = Source::new(&*file.name, bytes).starting_at(offset);
+        Ok(source.after_lines(move || file.lines_before(offset)))
     }
 
     fn lines_in(&self, file: &mut File) -> io::Result<Range<u64>> {
@@ -138,7 +159,7 @@ impl<'a> Split<'a> {
                 None => return Ok(start..start),
             },
         };
-        let size = self.file.size.unwrap_or(0);
+        let size = self.file.size().unwrap_or(0);
         Ok(start..next_line(file, self.range.end..size)?.unwrap_or(size).max(start))
     }
 }
@@ -158,32 +179,11 @@ fn next_line(file: &mut File, range: Range<u64>) -> io::Result<Option<u64>> {
             return Ok(Some(position + at as u64 + 1 + u64::from(crlf)));
         }
         if count == 0 {
-            return Err(io::Error::other("it has shrunk since the job began"));
+            // The file has shrunk, which reading the split will report.
+            break;
         }
         reader.consume(count);
         position += count as u64;
     }
     Ok(None)
-}
-
-/// Counts what is read, and gives up when the job has failed.
-struct Watched<'a, 'm> {
-    stored: Box<dyn Read + Send>,
-    monitor: &'a Monitor<'m>,
-    rank: Rank,
-}
-
-impl Read for Watched<'_, '_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            self.monitor.check(self.rank).map_err(|_| io::Error::other("the job has stopped"))?;
-            match self.stored.read(buffer) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                read => {
-                    return read
-                        .inspect(|&count| self.monitor.advance(&self.monitor.mapped, count));
-                }
-            }
-        }
-    }
 }

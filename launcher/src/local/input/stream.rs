@@ -11,6 +11,7 @@ pub fn open(path: Option<&Path>) -> io::Result<Box<dyn Read + Send>> {
     use std::os::fd::AsFd;
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use rustix::fs::{Mode, OFlags};
 
     const MOMENT: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
@@ -26,6 +27,13 @@ pub fn open(path: Option<&Path>) -> io::Result<Box<dyn Read + Send>> {
     }
 
     Ok(Box::new(Polled(match path {
+        // Opening would wait for a writer. Elsewhere `poll` may not tell one to come from one gone.
+        Some(path) if cfg!(target_os = "linux") => {
+            let flags = OFlags::RDONLY | OFlags::CLOEXEC;
+            let pipe = rustix::fs::open(path, flags | OFlags::NONBLOCK, Mode::empty())?;
+            rustix::fs::fcntl_setfl(&pipe, flags)?;
+            pipe.into()
+        }
         Some(path) => File::open(path)?,
         // `Stdin` has a buffer, into which `poll` could not see.
         None => io::stdin().as_fd().try_clone_to_owned()?.into(),

@@ -4,6 +4,7 @@ mod aggregate;
 mod embedded;
 mod environment;
 mod process;
+mod sources;
 mod stderr;
 mod workspace;
 
