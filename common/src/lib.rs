@@ -37,8 +37,8 @@
 //! | `stats` | mergeable statistics: `stats` |
 //! | `serde` | `Serialize` and `Deserialize` for the options, such as `RowOptions` |
 
-#![forbid(unsafe_code)]
-
+#[cfg(feature = "mimalloc")]
+mod allocator;
 #[cfg(feature = "serde")]
 mod as_text;
 mod budget;
@@ -104,7 +104,3 @@ pub use text::{Key, Text, Texts};
 #[cfg(all(doctest, feature = "json"))]
 #[doc = include_str!("../../docs/writing-a-task.md")]
 mod guide {}
-
-#[cfg(feature = "mimalloc")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

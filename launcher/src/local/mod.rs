@@ -48,6 +48,10 @@ static QUARTER_OF_RAM: LazyLock<Option<usize>> = LazyLock::new(|| {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     let ram = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    #[cfg(unix)]
+    let ram = rustix::process::getrlimit(rustix::process::Resource::As)
+        .current
+        .map_or(ram, |limit| ram.min(limit));
     usize::try_from(ram / 4).ok().filter(|&quarter| quarter > 0)
 });
 
