@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, thread};
 
@@ -10,10 +11,12 @@ use crate::Result;
 use crate::error::Context;
 
 /// What a signal would leave behind. Things are made under the lock, so none can slip past.
-static LIVE: Mutex<Live> = Mutex::new(Live { processes: Vec::new(), folders: Vec::new() });
+static LIVE: Mutex<Live> =
+    Mutex::new(Live { processes: Vec::new(), marks: Vec::new(), folders: Vec::new() });
 
 struct Live {
     processes: Vec<u32>,
+    marks: Vec<String>,
     folders: Vec<PathBuf>,
 }
 
@@ -29,12 +32,9 @@ pub fn clean_up_on_signals() -> Result<()> {
 
 #[cfg(unix)]
 fn watch_signals() -> io::Result<()> {
-    use std::io::IsTerminal;
-
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-    // Under `nohup`, which takes both streams away from the terminal, a hang-up must stay ignored.
-    let hang_up = (io::stdout().is_terminal() || io::stderr().is_terminal()).then_some(SIGHUP);
+    let hang_up = (!ignores_hang_up()).then_some(SIGHUP);
     let mut signals =
         signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
     let watcher = thread::Builder::new().spawn(move || {
@@ -44,6 +44,21 @@ fn watch_signals() -> io::Result<()> {
         }
     });
     watcher.map(drop)
+}
+
+/// Whether this process was started by `nohup`, or the like.
+#[cfg(unix)]
+fn ignores_hang_up() -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    match mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()) {
+        Some(ignored) => ignored & (1 << (signal_hook::consts::SIGHUP - 1)) != 0,
+        // Without `/proc`, ask a child, which inherits what is ignored.
+        None => Command::new("/bin/sh")
+            .args(["-c", "kill -HUP $$"])
+            .status()
+            .is_ok_and(|status| status.success()),
+    }
 }
 
 #[cfg(windows)]
@@ -59,6 +74,7 @@ fn watch_signals() -> io::Result<()> {
 fn sweep() -> MutexGuard<'static, Live> {
     let live = live();
     live.processes.iter().copied().for_each(kill_group);
+    live.marks.iter().for_each(|mark| kill_marked(mark));
     live.folders.iter().for_each(|folder| remove(folder));
     live
 }
@@ -90,9 +106,62 @@ fn kill_group(leader: u32) {
     let _ = Command::new("taskkill").args(tree).output();
 }
 
+/// Ends every process that has this mark in its environment. Only Linux lets us look.
+fn kill_marked(mark: &str) {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Pid, Signal, kill_process};
+
+        let kill = |entry: fs::DirEntry| {
+            let process = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+            let environment = fs::read(entry.path().join("environ")).ok()?;
+            memchr::memmem::find(&environment, mark.as_bytes())?;
+            kill_process(process, Signal::KILL).ok()
+        };
+        // One of them may start another while the list is being read.
+        for _ in 0..20 {
+            if fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(kill).count() == 0 {
+                break;
+            }
+        }
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = mark;
+}
+
+/// An environment variable by which a job's processes are found when they have left their
+/// groups, as `timeout` and `setsid` do. Dropping the mark ends them.
+#[derive(Debug)]
+pub(crate) struct ProcessMark(String);
+
+impl ProcessMark {
+    pub fn new() -> Self {
+        // The name is the unique part, so that a job started by a task keeps both marks.
+        let name = format!("TABMILL_JOB_{:016X}", fastrand::u64(..));
+        live().marks.push(name.clone());
+        Self(name)
+    }
+
+    /// Marks `command`, and so all that it starts.
+    pub fn apply<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        command.env(&self.0, "1")
+    }
+}
+
+impl Drop for ProcessMark {
+    fn drop(&mut self) {
+        let mut live = live();
+        kill_marked(&self.0);
+        live.marks.retain(|mark| *mark != self.0);
+    }
+}
+
 /// A child process and all that it starts. Dropping the group ends whatever is left of it.
 #[derive(Debug)]
-pub(crate) struct ProcessGroup(u32);
+pub(crate) struct ProcessGroup {
+    leader: u32,
+    killed: AtomicBool,
+}
 
 impl ProcessGroup {
     /// Starts `command` as the leader of a new group.
@@ -103,12 +172,17 @@ impl ProcessGroup {
         let child = command.spawn()?;
         let leader = child.id();
         live.processes.push(leader);
-        Ok((child, Self(leader)))
+        Ok((child, Self { leader, killed: AtomicBool::new(false) }))
     }
 
     /// Ends every process in the group at once.
     pub fn kill(&self) {
-        kill_group(self.0);
+        kill_group(self.leader);
+        self.killed.store(true, Ordering::Release);
+    }
+
+    pub fn is_killed(&self) -> bool {
+        self.killed.load(Ordering::Acquire)
     }
 }
 
@@ -116,7 +190,7 @@ impl Drop for ProcessGroup {
     fn drop(&mut self) {
         let mut live = live();
         self.kill();
-        live.processes.retain(|&leader| leader != self.0);
+        live.processes.retain(|&leader| leader != self.leader);
     }
 }
 
@@ -144,7 +218,7 @@ impl TempFolder {
     /// Moves something out of the folder. A signal cannot leave it half removed.
     pub fn move_out(&self, name: &str, target: &Path) -> io::Result<()> {
         let _live = live();
-        fs::rename(self.0.join(name), target)
+        rename_to_new(&self.0.join(name), target)
     }
 }
 
@@ -153,5 +227,22 @@ impl Drop for TempFolder {
         let mut live = live();
         remove(&self.0);
         live.folders.retain(|folder| *folder != self.0);
+    }
+}
+
+/// Renames a folder unless `target` exists, so that of two jobs exactly one gets it.
+pub(crate) fn rename_to_new(folder: &Path, target: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_vendor = "apple"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+
+        if renameat_with(CWD, folder, CWD, target, RenameFlags::NOREPLACE).is_ok() {
+            return Ok(());
+        }
+    }
+    // NFS lacks that flag. A plain rename is refused too, unless the other folder is empty.
+    match target.symlink_metadata() {
+        Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+        Err(_) => fs::rename(folder, target),
     }
 }

@@ -37,6 +37,12 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn output_exists(folder: impl Display) -> Self {
+        Self::Failed(format!(
+            "the output {folder} already exists; remove it, or choose another folder"
+        ))
+    }
+
     /// The exit code for a command that ends in this error: 2 for bad usage, otherwise 1.
     pub fn exit_code(&self) -> u8 {
         if matches!(self, Self::Usage(_)) { 2 } else { 1 }

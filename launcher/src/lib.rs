@@ -37,6 +37,7 @@ mod flags;
 mod hadoop;
 mod job;
 mod local;
+mod remedy;
 mod task;
 
 pub use cleanup::clean_up_on_signals;

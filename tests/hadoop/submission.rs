@@ -1,22 +1,22 @@
 //! `tabmill run --engine hadoop`, with shell programs as tasks.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Read};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
+use std::{fs, thread};
 
 use crate::support::{Outcome, Run, Workdir};
 
 /// Text that a shell, Hadoop's splitter, XML or a C locale would each like to change.
 const AWKWARD: &str = "$(touch pwned) `x` é\x01\\";
 
-fn run(dir: &Workdir, flags: &[&str]) -> Outcome {
+fn tabmill_run(dir: &Workdir) -> Command {
     let mut command = dir.command("tabmill");
+    command.args(["run", "--engine", "hadoop"]).env("LC_ALL", "C").env("TMPDIR", dir.root());
     command
-        .args(["run", "--engine", "hadoop"])
-        .args(flags)
-        .env("LC_ALL", "C")
-        .env("TMPDIR", dir.root())
-        .run()
+}
+
+fn run(dir: &Workdir, flags: &[&str]) -> Outcome {
+    tabmill_run(dir).args(flags).run()
 }
 
 fn script(dir: &Workdir, name: &str, body: &str) {
@@ -167,6 +167,84 @@ fn a_printed_map_only_result_is_in_input_order() {
 
 #[test]
 #[ignore = "needs Hadoop"]
+fn a_printed_result_skips_hidden_folders_and_needs_no_long_command() {
+    let dir = Workdir::new();
+    // More files than `hadoop fs` sorts, under more bytes of names than the command line may hold.
+    let table = vec!["t".repeat(250); 12].join("/");
+    let rows: Vec<_> = (0..110).map(|row| format!("{row:03}\t\n")).collect();
+    for row in &rows {
+        dir.write(format!("{table}/day/{} <a,&[b]>", row.trim()), row);
+    }
+    for hidden in ["_temporary/0", ".hive-staging", "day/_temporary"] {
+        dir.write(format!("{table}/{hidden}/part-00000"), "unfinished\n");
+    }
+    let flags = "-D mapreduce.input.fileinputformat.input.dir.recursive=true -reducer NONE";
+    let job = format!("tabmill run --engine hadoop -input '{table}/*' -mapper cat {flags}");
+    assert_eq!(dir.sh(&format!("ulimit -s 1024; {job}")).text(), rows.concat());
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn the_cluster_does_not_choose_the_reducers() {
+    let dir = Workdir::new();
+    dir.write("in", "b\na\n");
+    dir.write("site.xml", configuration("mapreduce.job.reduces", "0"));
+    let outcome = run(&dir, &["-conf", "site.xml", "-input", "in", "-mapper", "cat"]);
+    assert_eq!(outcome.text(), "a\t\nb\t\n");
+}
+
+fn configuration(name: &str, value: &str) -> String {
+    format!(
+        "<configuration><property><name>{name}</name><value>{value}</value></property></configuration>"
+    )
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_job_leaves_alone_the_output_that_another_finished_meanwhile() {
+    for (code, words) in [(3, "exit code 3"), (0, "out already exists")] {
+        let dir = Workdir::new();
+        dir.write("in", "line\n");
+        script(&dir, "rival", &format!("tabmill wordcount --output out in; exit {code}"));
+        run(&dir, &["-input", "in", "-output", "out", "-mapper", "./rival"]).fails(1, &[words]);
+        assert_eq!(dir.list("."), ["in", "out", "rival"]);
+        assert_eq!(dir.list("out"), ["_SUCCESS", "part-00000"]);
+        assert_eq!(dir.read("out/part-00000"), b"line\t1\n");
+    }
+}
+
+/// Starts two jobs into one folder, and returns what the one that succeeded wrote.
+fn race(dir: &Workdir, flags: &[&str]) -> &'static str {
+    let [first, second] = thread::scope(|scope| {
+        let start = |mapper| scope.spawn(move || run(dir, &[flags, &["-mapper", mapper]].concat()));
+        ["echo first", "echo second"].map(start).map(|job| job.join().unwrap())
+    });
+    let (written, winner, loser) = match first.code {
+        Some(0) => ("first\t\n", first, second),
+        _ => ("second\t\n", second, first),
+    };
+    winner.text();
+    loser.fails(1, &["choose another"]);
+    written
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn of_two_jobs_on_a_store_one_writes_in_place() {
+    let dir = Workdir::new();
+    dir.write("in", "");
+    dir.write("bucket/other", "");
+    // A scheme that tabmill does not know, over a folder of this machine.
+    let store = "fs.store.impl=org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme";
+    let mount = format!("fs.viewfs.mounttable.b.link./data=file:{}", dir.path("bucket").display());
+    let flags = ["-D", store, "-D", &mount, "-input", "in", "-output", "store://b/data/out"];
+    let written = race(&dir, &flags);
+    assert_eq!(dir.read("bucket/out/part-00000"), written.as_bytes());
+    assert_eq!(dir.list("bucket"), ["other", "out"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
 fn a_failed_task_speaks_first_and_leaves_no_output() {
     let dir = Workdir::new();
     dir.write("in", "line\n".repeat(200_000));
@@ -207,7 +285,7 @@ fn programs_that_a_bare_node_cannot_run_are_named() {
     let warnings =
         ["Windows line endings", "needs no-such-python on every node", "ls: linked dynamically"];
     run(&dir, &flags)
-        .fails(1, &[&warnings[..], &["exit code 127", "not found on the node"]].concat());
+        .fails(1, &[&warnings[..], &["exit code 127", "the task needs was not found"]].concat());
 }
 
 #[test]
@@ -218,15 +296,21 @@ fn a_file_that_would_hide_a_shipped_one_stops_the_job() {
     dir.write("side", "stale\n");
     dir.write("new/side", "fresh\n");
     let flags = ["-input", "in", "-output", "out", "-files", "new/side", "-mapper", "cat - side"];
-    run(&dir, &flags).fails(1, &["./side instead of the shipped file"]);
+    // The job's id, which shows that it runs in local mode, is logged at INFO.
+    dir.write("new/core-site.xml", "<configuration/>");
+    dir.write("new/log4j.properties", "log4j.rootLogger=WARN\n");
+    tabmill_run(&dir)
+        .args(flags)
+        .env("HADOOP_CONF_DIR", dir.path("new"))
+        .run()
+        .fails(1, &["./side instead of the shipped file"]);
     assert_eq!(dir.list("."), ["in", "new", "side"]);
 }
 
 /// Starts a job that never ends, interrupts it once it has said `cue`, and returns all it said.
-fn interrupt(dir: &Workdir, input: &str, output: &str, cue: &str) -> String {
+fn interrupt(dir: &Workdir, mut command: Command, input: &str, output: &str, cue: &str) -> String {
     script(dir, "tools/hang", "seq 100 >&2; exec sleep 600");
-    let mut command = dir.command("tabmill");
-    command.args(["run", "--engine", "hadoop", "-input", input, "-output", output]);
+    command.args(["-input", input, "-output", output]);
     command.args(["-files", "tools/hang", "-mapper", "hang", "-D", "any=thing", "-verbose"]);
     let java_files = format!("-Djava.io.tmpdir={}", dir.path("tools").display());
     let mut child = command.env("HADOOP_OPTS", java_files).stderr(Stdio::piped()).spawn().unwrap();
@@ -248,7 +332,7 @@ fn interrupt(dir: &Workdir, input: &str, output: &str, cue: &str) -> String {
 fn ctrl_c_leaves_nothing() {
     let dir = Workdir::new();
     dir.write("in", "line\n");
-    interrupt(&dir, "in", "out", "\n100\n");
+    interrupt(&dir, tabmill_run(&dir), "in", "out", "\n100\n");
     assert_eq!(dir.list("."), ["in", "tools"]);
 }
 
@@ -259,8 +343,32 @@ mod yarn {
         dir.hadoop().args(["fs", "-put", "-", name]).feed("line\n").text();
     }
 
-    fn exists(dir: &Workdir, name: &str) -> bool {
-        dir.hadoop().args(["fs", "-test", "-e", name]).run().code == Some(0)
+    /// A command that knows of the cluster only through `-conf`.
+    fn through_conf(dir: &Workdir) -> Command {
+        let folder = std::env::var("HADOOP_CONF_DIR").unwrap();
+        let mut command = tabmill_run(dir);
+        for site in ["core", "hdfs", "mapred", "yarn"] {
+            command.arg("-conf").arg(format!("{folder}/{site}-site.xml"));
+        }
+        command.env_remove("HADOOP_CONF_DIR");
+        command
+    }
+
+    /// Whether the job left its output, or the hidden folder that it was filling.
+    fn is_left(dir: &Workdir, output: &str) -> bool {
+        let home = dir.hadoop().args(["fs", "-ls"]).run().text();
+        home.contains(output) || home.contains(".tabmill-")
+    }
+
+    #[test]
+    #[ignore = "needs Hadoop"]
+    fn of_two_jobs_on_hdfs_one_wins() {
+        let dir = Workdir::new();
+        put(&dir, "raced");
+        let written = race(&dir, &["-jt", "local", "-input", "raced", "-output", "race/[1], é"]);
+        let all = ["fs", "-cat", r"race/\[1\], é/*"];
+        assert_eq!(dir.hadoop().args(all).env("LC_ALL", "C.UTF-8").run().text(), written);
+        assert!(!dir.hadoop().args(["fs", "-ls", "race"]).run().text().contains(".tabmill-"));
     }
 
     #[test]
@@ -275,10 +383,42 @@ mod yarn {
             vec!["--quiet", "-input", "failing", "-output", "failed", "-mapper", "fail é"];
         flags.extend(["-files", "fail,one dir/side#a,two/side#b", "-D", "my.word=süß"]);
         flags.extend(["-D", "mapreduce.map.maxattempts=1", "-D", "mapreduce.job.maps=1"]);
-        let outcome = run(&dir, &flags);
+        let outcome = through_conf(&dir).args(flags).run();
         outcome.fails(1, &["yarn logs -applicationId application_"]);
         assert!(outcome.stderr.starts_with("firstsecond süß é\ntabmill: "), "{}", outcome.stderr);
-        assert!(!exists(&dir, "failed"));
+        assert!(!is_left(&dir, "failed"));
+    }
+
+    /// The tasks also idle for long enough to meet the cluster's check of virtual memory.
+    #[test]
+    #[ignore = "needs Hadoop"]
+    fn killed_attempts_change_no_part_file() {
+        let dir = Workdir::new();
+        let words: String = (0..80_000).map(|word| format!("w{}\n", word * 7 % 50_021)).collect();
+        dir.write("words", words);
+        dir.hadoop().args(["fs", "-put", "words", "words"]).run().text();
+        // The first attempt at the first task of each kind prints part of its result, and kills its JVM.
+        let attempt = r#"case $mapreduce_task_attempt_id in
+            *_000000_0) head -n 20000 | "$@"; kill -9 $PPID ;;
+            *) { cat; sleep 2; } | "$@" ;;
+            esac"#;
+        script(&dir, "attempt", attempt);
+        let [mapper, reducer] = ["wordcount-mapper", "count-reducer"].map(crate::support::bin);
+        let files = format!("attempt,{},{}", mapper.display(), reducer.display());
+        let mut flags = vec!["-input", "words", "-output", "retried", "-files", &files];
+        flags.extend([
+            "-mapper",
+            "attempt ./wordcount-mapper",
+            "-reducer",
+            "attempt ./count-reducer",
+        ]);
+        flags.extend(["--reducers", "2", "-D", "mapreduce.job.reduce.slowstart.completedmaps=1"]);
+        run(&dir, &flags).fails(0, &[" 1  Failed map tasks", " 1  Failed reduce tasks"]);
+
+        dir.hadoop().args(["fs", "-get", "retried", "retried"]).run().text();
+        dir.tabmill(&["wordcount", "--reducers", "2", "--output", "local", "words"]).text();
+        assert_eq!(dir.list("retried"), dir.list("local"));
+        assert!(dir.parts("retried") == dir.parts("local"));
     }
 
     #[test]
@@ -286,10 +426,10 @@ mod yarn {
     fn ctrl_c_kills_the_application() {
         let dir = Workdir::new();
         put(&dir, "endless");
-        let said = interrupt(&dir, "endless", "cancelled", "map 0% reduce 0%");
+        let said = interrupt(&dir, through_conf(&dir), "endless", "cancelled", "map 0% reduce 0%");
         let application = said.split_once("Killing ").unwrap().1.lines().next().unwrap();
         let status = dir.hadoop().args(["application", "-status", application]).run().text();
         assert!(status.contains("State : KILLED"), "{status}");
-        assert!(!exists(&dir, "cancelled"));
+        assert!(!is_left(&dir, "cancelled"));
     }
 }

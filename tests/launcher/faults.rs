@@ -69,10 +69,67 @@ fn a_flood_on_stderr_blocks_nothing() {
 }
 
 #[test]
-fn a_script_with_a_missing_interpreter_is_explained() {
+#[cfg(target_os = "linux")]
+fn children_in_other_process_groups_neither_hold_up_a_job_nor_outlive_it() {
+    let dir = workdir(shuffled_lines(20_000));
+    // The task goes on once its child has left the group.
+    let escape = "setsid sh -c 'echo $$ >child; exec sleep 1000'";
+    let wait = "until [ -s child ]; do sleep 0.01; done";
+    for (task, code, words) in [
+        (format!("exec 3<&0; {escape} <&3 & {wait}; exit 3"), 1, "exit code 3"),
+        (format!("{escape} >/dev/null & {wait}; cat"), 0, "Done"),
+        (format!("{escape} & {wait}; cat"), 1, "still holds its stdout"),
+    ] {
+        dir.write("child", "");
+        dir.write("task", task);
+        run(&dir, "-input in -mapper 'sh task' --threads 1").fails(code, &[words]);
+        assert_eq!(dir.sh("cat /proc/$(cat child)/cmdline").stdout, b"");
+        assert_nothing_is_left(&dir);
+    }
+}
+
+#[test]
+fn a_child_may_print_after_its_task_has_exited() {
     let dir = workdir("a\n");
-    dir.write("task", "#!/bin/sh\r\ncat\r\n");
-    run(&dir, "-input in -files task -mapper task").fails(1, &["#! line", "CRLF"]);
+    dir.write("task", "cat; (sleep 0.3; echo late) &");
+    assert_eq!(run(&dir, "-input in -mapper 'sh task'").text(), "a\t\nlate\t\n");
+}
+
+#[test]
+fn a_folder_made_while_the_job_runs_is_left_alone() {
+    let dir = workdir("a\n");
+    dir.write("task", "mkdir out; cat");
+    run(&dir, "-input in -output out -mapper 'sh task'").fails(1, &["out already exists"]);
+    assert_eq!(dir.list("."), ["in", "out", "task", "tmp"]);
+    assert_eq!(dir.list("out"), [""; 0]);
+}
+
+#[test]
+fn a_script_that_cannot_run_is_explained() {
+    let dir = workdir("a\n");
+    for (script, mapper, words) in [
+        ("#!/bin/sh\r\ncat\r\n", "task", "task has Windows line endings"),
+        ("#!/usr/bin/env sh\r\ncat\r\n", "task", "task has Windows line endings"),
+        ("#!/bin/sh\r\ncat\r\n", "'sh task'", "task has Windows line endings"),
+        ("#!/no/such/shell\ncat\n", "task", "the interpreter in its #! line"),
+        ("#!/bin/sh\nno-such-program\n", "task", "the task needs was not found"),
+    ] {
+        dir.write("task", script);
+        run(&dir, &format!("-input in -files task -mapper {mapper}")).fails(1, &[words]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn tasks_and_jobs_fit_a_small_address_space() {
+    let dir = workdir(shuffled_lines(20_000));
+    // A task that has taken in more than a pipe holds is well under way.
+    let idle = "mkfifo pipe; wordcount-mapper <pipe >/dev/null & exec 3>pipe; cat in in in >&3
+        grep VmPeak /proc/$!/status | tr -dc 0-9";
+    let kibibytes: usize = dir.sh(idle).text().parse().unwrap();
+    assert!(kibibytes < 300_000, "{kibibytes}");
+    let limited = dir.sh("ulimit -v 300000; tabmill wordcount --threads 2 in");
+    assert_eq!(limited.text().lines().count(), 40_000);
 }
 
 #[test]

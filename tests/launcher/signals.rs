@@ -12,8 +12,11 @@ use crate::{assert_nothing_is_left, run, workdir};
 fn interrupt(dir: &Workdir, signal: i32, task: &str) {
     dir.write("task", format!("exec 3>alive; {task}"));
     dir.sh("mkfifo alive").bytes();
+    // The tests may themselves be running under `nohup`.
     let mut job = dir
-        .command("tabmill")
+        .command("env")
+        .args(cfg!(target_os = "linux").then_some("--default-signal=HUP"))
+        .arg("tabmill")
         .args(["run", "-input", "in", "-output", "out", "-mapper", "cat", "-reducer", "sh task"])
         .env("TMPDIR", dir.path("tmp"))
         .stderr(Stdio::null())
@@ -28,10 +31,10 @@ fn interrupt(dir: &Workdir, signal: i32, task: &str) {
 }
 
 #[test]
-fn ctrl_c_and_sigterm_leave_no_file_and_no_process() {
+fn ctrl_c_sigterm_and_a_hang_up_leave_no_file_and_no_process() {
     let dir = workdir("a\n");
-    for signal in [2, 15] {
-        interrupt(&dir, signal, "trap '' INT TERM; sleep 1000 & sleep 1000");
+    for signal in [1, 2, 15] {
+        interrupt(&dir, signal, "trap '' HUP INT TERM; sleep 1000 & timeout 1000 sleep 1000");
         assert_nothing_is_left(&dir);
     }
 }
@@ -43,4 +46,12 @@ fn after_a_kill_the_job_can_be_run_again() {
     assert!(!dir.path("out").exists());
     run(&dir, "-input in -output out -mapper cat").bytes();
     assert_eq!(dir.list("out"), ["_SUCCESS", "part-00000"]);
+}
+
+#[test]
+fn under_nohup_a_hang_up_changes_nothing() {
+    let dir = workdir("a\n");
+    dir.write("task", "kill -HUP $PPID; sleep 0.2; cat");
+    dir.sh("nohup tabmill run -input in -output out -mapper 'sh task'").bytes();
+    assert_eq!(dir.read("out/part-00000"), b"a\t\n");
 }

@@ -1,24 +1,23 @@
-//! Finds Hadoop's commands, and runs them.
+//! Finds Hadoop's commands and configuration.
 
-use std::io::{self, BufRead, BufReader};
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs};
 
-use super::Hadoop;
-use super::log::{Ending, Log, Report};
-use super::quoting::shell_line;
-use super::submission::{Submission, UTF8_LOCALE, generic_arguments};
-use crate::cleanup::ProcessGroup;
+use super::quoting::{UTF8_LOCALE, shell_line};
 use crate::error::Context;
-use crate::{Error, Event, Job, Observer, Result};
+use crate::{Error, Result};
 
 /// How often a running client is looked in on.
-const TICK: Duration = Duration::from_millis(100);
+pub const TICK: Duration = Duration::from_millis(100);
+
+/// What to say when `hadoop` exits as a shell does that cannot find a program.
+pub const NO_JAVA: &str =
+    "the hadoop command could not start (exit code 127); is Java installed, and JAVA_HOME set?";
 
 const SCRIPT_SUFFIX: &str = if cfg!(windows) { ".cmd" } else { "" };
 
@@ -42,9 +41,13 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn find(engine: &Hadoop) -> Result<Self> {
+    pub fn find(
+        home: Option<PathBuf>,
+        jar: Option<PathBuf>,
+        cancel: Arc<AtomicBool>,
+    ) -> Result<Self> {
         let name = format!("hadoop{SCRIPT_SUFFIX}");
-        let home = engine.home.clone().or_else(|| variable("HADOOP_HOME"));
+        let home = home.or_else(|| variable("HADOOP_HOME"));
         let hadoop = match &home {
             Some(home) => Some(home.join("bin").join(&name)).filter(|path| path.is_file()),
             None => which::which(&name).ok(),
@@ -58,21 +61,21 @@ impl Client {
                 "cannot find Hadoop: {cause}. Set HADOOP_HOME to its folder, or use --engine local, which needs no Hadoop"
             ))
         })?;
-        let jar = match engine.streaming_jar.clone().or_else(|| variable("HADOOP_STREAMING_JAR")) {
+        let jar = match jar.or_else(|| variable("HADOOP_STREAMING_JAR")) {
             Some(jar) => {
                 fs::metadata(&jar).cannot("use the Streaming jar", jar.display()).map(|_| jar)?
             }
             None => find_jar(&hadoop)?,
         };
-        Ok(Self { hadoop, jar, cancel: engine.cancel.clone() })
+        Ok(Self { hadoop, jar, cancel })
     }
 
     /// The usual names, for a command that is to be run on another machine.
-    pub fn assumed(engine: &Hadoop) -> Self {
+    pub fn assumed(jar: Option<PathBuf>) -> Self {
         Self {
             hadoop: "hadoop".into(),
-            jar: engine.streaming_jar.clone().unwrap_or("hadoop-streaming.jar".into()),
-            cancel: engine.cancel.clone(),
+            jar: jar.unwrap_or("hadoop-streaming.jar".into()),
+            cancel: Arc::default(),
         }
     }
 
@@ -80,125 +83,62 @@ impl Client {
         self.cancel.load(Ordering::Relaxed)
     }
 
+    /// What messages call the `hadoop` command.
+    pub fn name(&self) -> impl Display {
+        self.hadoop.display()
+    }
+
+    /// `jar JAR`.
+    pub fn jar_arguments(&self) -> Vec<String> {
+        vec!["jar".into(), self.jar.to_string_lossy().into_owned()]
+    }
+
     /// `hadoop jar JAR`, for a shell.
     pub fn jar_line(&self) -> String {
-        shell_line([&*self.hadoop.to_string_lossy(), "jar", &self.jar.to_string_lossy()])
+        shell_line([self.name().to_string()].into_iter().chain(self.jar_arguments()))
     }
 
     /// `hadoop ARGUMENTS`.
     pub fn hadoop(&self, arguments: &[String]) -> Command {
-        java_command(&self.hadoop, arguments)
+        let mut command = Command::new(&self.hadoop);
+        command.args(arguments).stdin(Stdio::null());
+        if !arguments.iter().all(|argument| argument.is_ascii()) {
+            command.env("LC_ALL", UTF8_LOCALE);
+        }
+        command
     }
 
-    /// `yarn ARGUMENTS`.
-    pub fn yarn(&self, arguments: &[String]) -> Command {
+    /// `yarn`.
+    pub fn yarn(&self) -> Command {
         let name = format!("yarn{SCRIPT_SUFFIX}");
         let beside = Some(self.hadoop.with_file_name(&name)).filter(|path| path.is_file());
-        java_command(&beside.unwrap_or(name.into()), arguments)
+        let mut command = Command::new(beside.unwrap_or(name.into()));
+        command.stdin(Stdio::null());
+        command
     }
 
-    /// Runs `hadoop jar` until it ends or is cancelled.
-    pub fn run_job(&self, submission: &Submission, observer: Observer<'_>) -> Result<Report> {
-        let stage = submission.files.stage()?;
-        let mut arguments = vec!["jar".to_owned(), self.jar.to_string_lossy().into_owned()];
-        arguments.extend(
-            submission.arguments(stage.as_ref().map_or(Path::new(""), |stage| stage.path())),
-        );
-        let shadowed = submission.files.shadowed();
-        let links = submission.files.future_links();
-
-        let start = || {
-            let (reader, writer) = io::pipe()?;
-            let mut command = self.hadoop(&arguments);
-            command.stdout(writer.try_clone()?).stderr(writer);
-            Ok((ProcessGroup::spawn(&mut command)?, reader))
-        };
-        let ((mut child, group), reader) = start().cannot("run", self.hadoop.display())?;
-        let (sender, lines) = mpsc::sync_channel(256);
-        thread::spawn(move || {
-            let mut lines = BufReader::new(reader).split(b'\n').map_while(io::Result::ok);
-            lines.try_for_each(|line| sender.send(line))
-        });
-
-        let mut log = Log::new(observer, submission.verbose);
-        let interruption = loop {
-            match lines.recv_timeout(TICK) {
-                Ok(line) => log.read(&String::from_utf8_lossy(&line)),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break None,
-            }
-            if let Some(name) = shadowed.filter(|_| log.is_local_mode()) {
-                break Some(Ending::Shadowed(name.to_owned()));
-            }
-            if self.is_cancelled() && !log.is_being_submitted() {
-                break Some(Ending::Cancelled);
-            }
-        };
-        if interruption.is_some() {
-            terminate(&mut child);
-            group.kill();
-        }
-        let status = child.wait().cannot("wait for", self.hadoop.display())?;
-        if interruption.is_some() {
-            for link in links.iter().filter(|link| link.is_symlink()) {
-                let _ = fs::remove_file(link);
-            }
-        }
-        Ok(log.finish(status, interruption))
-    }
-
-    /// Stops a job whose client is gone, and tells whether it is known to have stopped.
-    pub fn kill(&self, job: &Job, report: &Report, observer: Observer<'_>) -> bool {
-        let Some(application) = report.application() else {
-            return true;
-        };
-        observer(Event::Note(&format!("Killing {application}")));
-        let cluster = generic_arguments(&job.generic_args, &job.settings);
-        let arguments =
-            [vec!["application".into()], cluster, vec!["-kill".into(), application.clone()]];
-        let killed = self.yarn(&arguments.concat()).output();
-        let killed = killed.is_ok_and(|output| output.status.success());
-        if !killed {
-            observer(Event::Note(&format!(
-                "The job may still be running; try `yarn application -kill {application}`"
-            )));
-        }
-        killed
+    /// All that is in Hadoop's configuration folder.
+    pub fn configuration_files(&self) -> Vec<PathBuf> {
+        let usual = homes(&self.hadoop).map(|home| home.join("etc/hadoop"));
+        let folders = variable("HADOOP_CONF_DIR").into_iter().chain(usual);
+        let mut folders = folders.chain(["/etc/hadoop/conf".into()]);
+        let entries = folders.find_map(|folder| folder.read_dir().ok()).into_iter().flatten();
+        entries.flatten().map(|entry| entry.path()).collect()
     }
 }
 
-fn java_command(script: &Path, arguments: &[String]) -> Command {
-    let mut command = Command::new(script);
-    command.args(arguments).stdin(Stdio::null());
-    if !arguments.iter().all(|argument| argument.is_ascii()) {
-        command.env("LC_ALL", UTF8_LOCALE);
-    }
-    command
+/// The folders above `bin/hadoop`, as it was named and where its links lead.
+fn homes(hadoop: &Path) -> impl Iterator<Item = PathBuf> {
+    let scripts = [hadoop.to_owned(), hadoop.canonicalize().unwrap_or_default()];
+    scripts.into_iter().filter_map(|script| script.ancestors().nth(2).map(Path::to_owned))
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-/// Asks the client to end, and gives Java a moment to remove its temporary files.
-fn terminate(client: &mut Child) {
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(client),
-        rustix::process::Signal::TERM,
-    );
-    for _ in 0..30 {
-        if !matches!(client.try_wait(), Ok(None)) {
-            return;
-        }
-        thread::sleep(TICK);
-    }
-}
-
 fn find_jar(hadoop: &Path) -> Result<PathBuf> {
-    let real = hadoop.canonicalize().unwrap_or_default();
-    let homes = [hadoop, &real].map(|script| script.ancestors().nth(2).map(Path::to_owned));
-    let homes = homes.into_iter().chain([variable("HADOOP_MAPRED_HOME")]).flatten();
+    let homes = homes(hadoop).chain(variable("HADOOP_MAPRED_HOME"));
     let is_jar = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_extra = ["-sources", "-tests", "-javadoc"].iter().any(|kind| name.contains(kind));

@@ -184,11 +184,11 @@ fn is_safe(character: char) -> bool {
 }
 
 #[cfg(unix)]
-fn link(original: &Path, link: &Path) -> io::Result<()> {
+pub fn link(original: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, link)
 }
 
 #[cfg(not(unix))]
-fn link(original: &Path, link: &Path) -> io::Result<()> {
+pub fn link(original: &Path, link: &Path) -> io::Result<()> {
     fs::copy(original, link).map(drop)
 }

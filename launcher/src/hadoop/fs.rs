@@ -2,33 +2,47 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
-use super::client::Client;
+use super::client::{Client, NO_JAVA};
 use super::log::is_noise;
-use super::quoting::{globs, literal_path, no_leading_dash};
-use super::submission::generic_arguments;
+use super::quoting::{
+    UTF8_LOCALE, generic_arguments, input_flag, literal_name, literal_path, text,
+};
 use crate::cleanup::{ProcessGroup, TempFolder};
 use crate::engine::is_blank;
 use crate::error::Context;
-use crate::{Error, HEAD_SIZE, Input, Job, Result};
+use crate::{Error, HEAD_SIZE, Input, Job, Result, remedy};
 
 /// The setting that keeps what Hadoop writes from other users' eyes.
 pub const PRIVATE: (&str, &str) = ("fs.permissions.umask-mode", "077");
+
+/// How many bytes of paths go on one command line: far from any system's limit.
+const PATHS_AT_ONCE: usize = 128 << 10;
 
 /// The file system that a job's paths are in.
 pub struct FileSystem<'a> {
     client: &'a Client,
     options: Vec<String>,
-    recursive: bool,
-    ignores_subfolders: bool,
+    /// Whether folders inside input folders are read.
+    pub recursive: bool,
+    /// Whether they are otherwise skipped, rather than refused.
+    pub ignores_subfolders: bool,
 }
 
-/// A file that the mappers will read.
-pub struct InputFile {
+/// A file or a folder in a listing.
+pub struct Entry {
     pub path: String,
     pub size: u64,
+    pub is_folder: bool,
+}
+
+/// What is known of a path.
+pub struct Place {
+    /// Its file system's scheme, such as `hdfs`.
+    pub scheme: String,
+    pub exists: bool,
 }
 
 impl<'a> FileSystem<'a> {
@@ -46,39 +60,62 @@ impl<'a> FileSystem<'a> {
         }
     }
 
-    /// The files behind the inputs, in the order given, a folder's by name.
-    pub fn list(&self, inputs: &[Input]) -> Result<Vec<InputFile>> {
-        let flags = inputs.iter().map(input_flag).collect::<Result<Vec<_>>>()?;
-        let mut command = vec!["-ls"];
-        command.extend(self.recursive.then_some("-R"));
-        command.extend(flags.iter().flat_map(|flag| globs(flag)));
-        let mut command = self.command(&command);
-        // The names come back in the locale's encoding.
-        let listing = run(command.env("LC_ALL", super::submission::UTF8_LOCALE), "list the input")?;
+    /// The files and folders that the globs match, in order.
+    pub fn matches(&self, globs: &[impl AsRef<str>]) -> Result<Vec<Entry>> {
+        self.ls(Some("-d"), globs)
+    }
 
-        let mut files = Vec::new();
-        let mut hidden_folder = None;
-        for (is_folder, file) in listing.lines().filter_map(listed) {
-            let is_hidden =
-                file.path.rsplit('/').next().is_some_and(|name| name.starts_with(['_', '.']));
-            if hidden_folder.as_ref().is_some_and(|folder| file.path.starts_with(folder)) {
-                continue;
+    /// What `-ls` shows for any number of globs.
+    pub fn ls(&self, option: Option<&str>, globs: &[impl AsRef<str>]) -> Result<Vec<Entry>> {
+        let mut globs = globs.iter().map(AsRef::as_ref).peekable();
+        let mut entries = Vec::new();
+        while globs.peek().is_some() {
+            let mut arguments: Vec<_> = ["-ls"].into_iter().chain(option).collect();
+            let mut length = 0;
+            while let Some(glob) = globs.next_if(|_| length < PATHS_AT_ONCE) {
+                length += glob.len();
+                arguments.push(glob);
             }
-            match (is_folder, is_hidden) {
-                (true, true) => hidden_folder = Some(file.path + "/"),
-                // Hadoop refuses a hidden file that is named, which is better than leaving it out.
-                (false, true) if !flags.contains(&literal_path(&file.path)) => {}
-                (true, false) if self.recursive || self.ignores_subfolders => {}
-                (true, false) => {
-                    return Err(Error::Failed(format!(
-                        "{} is a folder inside an input folder; to read it, add -D mapreduce.input.fileinputformat.input.dir.recursive=true",
-                        file.path
-                    )));
-                }
-                (false, _) => files.push(file),
-            }
+            // The names come back in the locale's encoding.
+            let listing =
+                run(self.command(&arguments).env("LC_ALL", UTF8_LOCALE), "list the input")?;
+            entries.extend(listing.lines().filter_map(listed));
         }
-        Ok(files)
+        Ok(entries)
+    }
+
+    /// Where a path is, and whether anything is there.
+    pub fn look_up(&self, path: &str) -> Result<Place> {
+        let known = scheme(path).or_else(|| self.has_no_default().then_some("file"));
+        if known == Some("file") {
+            let exists = local_path(path).is_some_and(|path| path.symlink_metadata().is_ok());
+            return Ok(Place { scheme: "file".into(), exists });
+        }
+        // The row for the root names the default file system.
+        let glob = literal_name(path);
+        let arguments: Vec<_> =
+            ["-df", &glob].into_iter().chain(known.is_none().then_some("/")).collect();
+        let output = self.command(&arguments).output().cannot("run", self.client.name())?;
+        let table = String::from_utf8_lossy(&output.stdout);
+        let scheme = known.or_else(|| table.lines().find_map(scheme)).unwrap_or_default().into();
+        let exists =
+            !String::from_utf8_lossy(&output.stderr).contains("': No such file or directory");
+        if exists {
+            printed(&output, &format!("look for {path}"))?;
+        }
+        Ok(Place { scheme, exists })
+    }
+
+    /// Whether nothing can have set a default file system, so that it is this machine's. Asking
+    /// Java would add a fifth to the time of a short job in local mode.
+    fn has_no_default(&self) -> bool {
+        let may_set =
+            |text: &str| ["fs.default", ":include"].iter().any(|mark| text.contains(mark));
+        let mut sites = self.client.configuration_files();
+        sites.retain(|file| file.to_string_lossy().ends_with("-site.xml"));
+        !sites.is_empty()
+            && sites.iter().all(|site| fs::read_to_string(site).is_ok_and(|text| !may_set(&text)))
+            && !self.options.iter().any(|word| may_set(word) || word == "-fs" || word == "-conf")
     }
 
     /// The start of the first input file that is not blank.
@@ -124,46 +161,76 @@ impl<'a> FileSystem<'a> {
         Ok(Some(head).filter(|head| !is_blank(head)))
     }
 
-    /// Removes a folder, into the trash if Hadoop keeps one.
-    pub fn remove(&self, folder: &str) -> Result<()> {
-        let mut command = self.command(&["-rm", "-r", "-f", &literal_path(folder)]);
-        run(&mut command, &format!("remove {folder}")).map(drop)
+    /// Removes a folder that this job made, and tells whether it was there.
+    pub fn remove(&self, folder: &str) -> Result<bool> {
+        if let Some(path) = local_path(folder).filter(|path| path.is_dir()) {
+            return fs::remove_dir_all(path).map(|()| true).cannot("remove", folder);
+        }
+        let arguments = ["-rm", "-r", "-f", "-skipTrash", &literal_name(folder)];
+        Ok(self.run(&arguments, &format!("remove {folder}"))?.contains("Deleted "))
+    }
+
+    /// Makes a change, which Ctrl-C in the terminal cannot leave half done.
+    pub fn run(&self, arguments: &[&str], purpose: &str) -> Result<String> {
+        let mut command = self.command(arguments);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        run(&mut command, purpose)
     }
 
     pub fn scratch(&self) -> Scratch<'_> {
-        Scratch { file_system: self, folder: scratch_name(), used: false, download: None }
+        self.scratch_at(scratch_name())
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut all =
-            vec!["fs".to_owned(), "-D".to_owned(), format!("{}={}", PRIVATE.0, PRIVATE.1)];
+    /// A scratch folder by a name that nothing else has.
+    pub fn scratch_at(&self, folder: String) -> Scratch<'_> {
+        Scratch { file_system: self, folder, used: false, kept: false, download: None }
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut all = vec!["fs".to_owned()];
         all.extend(self.options.iter().cloned());
         all.extend(arguments.iter().map(|&argument| argument.to_owned()));
         self.client.hadoop(&all)
     }
 }
 
-/// A private folder in Hadoop's file system, made when first used and removed on drop.
+/// A job's own folder in Hadoop's file system, made when first used and removed on drop.
 pub struct Scratch<'a> {
     file_system: &'a FileSystem<'a>,
     folder: String,
     used: bool,
+    kept: bool,
     download: Option<TempFolder>,
 }
 
 impl Scratch<'_> {
-    /// Copies this process's stdin to a file that mappers can read.
+    pub fn folder(&self) -> &str {
+        &self.folder
+    }
+
+    /// Makes the folder, and any above it.
+    pub fn make(&mut self) -> Result<()> {
+        self.used = true;
+        let purpose = format!("make {}", self.folder);
+        self.file_system.run(&["-mkdir", "-p", &literal_name(&self.folder)], &purpose).map(drop)
+    }
+
+    /// Leaves the folder where it is, and returns its name.
+    pub fn keep(mut self) -> String {
+        self.kept = true;
+        self.folder.clone()
+    }
+
+    /// Copies this process's stdin to a private file that mappers can read.
     pub fn upload_stdin(&mut self) -> Result<Input> {
         self.used = true;
         let file = format!("{}/stdin", self.folder);
-        run(
-            &mut self.file_system.command(&["-mkdir", "-p", &self.folder]),
-            "make a scratch folder",
-        )?;
-        run(
-            self.file_system.command(&["-put", "-", &file]).stdin(Stdio::inherit()),
-            "upload stdin",
-        )?;
+        let umask = format!("{}={}", PRIVATE.0, PRIVATE.1);
+        self.file_system
+            .run(&["-D", &umask, "-mkdir", "-p", &self.folder], "make a scratch folder")?;
+        let mut upload = self.file_system.command(&["-D", &umask, "-put", "-", &file]);
+        run(upload.stdin(Stdio::inherit()), "upload stdin")?;
         Ok(Input::Flag(file))
     }
 
@@ -172,8 +239,9 @@ impl Scratch<'_> {
         format!("{}/result", self.folder)
     }
 
-    pub fn mark_used(&mut self, used: bool) {
-        self.used |= used;
+    /// Records that a job may have made the folder.
+    pub fn mark_used(&mut self) {
+        self.used = true;
     }
 
     /// The result's folder on this machine.
@@ -193,17 +261,14 @@ impl Scratch<'_> {
 
     /// Whether Hadoop's file system turned out to be this machine's.
     fn is_local(&self) -> bool {
-        Path::new(&self.folder).is_dir()
+        local_path(&self.folder).is_some_and(Path::is_dir)
     }
 }
 
 impl Drop for Scratch<'_> {
     fn drop(&mut self) {
-        if self.is_local() {
-            let _ = fs::remove_dir_all(&self.folder);
-        } else if self.used {
-            let _ =
-                self.file_system.command(&["-rm", "-r", "-f", "-skipTrash", &self.folder]).output();
+        if !self.kept && (self.used || self.is_local()) {
+            let _ = self.file_system.remove(&self.folder);
         }
     }
 }
@@ -213,28 +278,23 @@ pub fn scratch_name() -> String {
     format!("/tmp/tabmill-{:032x}", fastrand::u128(..))
 }
 
-/// An input as the value of `-input`.
-pub fn input_flag(input: &Input) -> Result<String> {
-    match input {
-        Input::Path(path) if path.exists() => Ok(literal_path(text(path)?)),
-        // Only the braces of a glob may hold commas; elsewhere they are part of a name.
-        Input::Path(glob) => {
-            Ok(no_leading_dash(&globs(text(glob)?).collect::<Vec<_>>().join(r"{\,}")))
-        }
-        Input::Flag(globs) => Ok(no_leading_dash(globs)),
-        Input::Stdin => Err(Error::Usage("Hadoop cannot read stdin here; name the input".into())),
+/// What a path means on this machine, unless it names another file system.
+pub fn local_path(path: &str) -> Option<&Path> {
+    match scheme(path) {
+        Some("file") => path.strip_prefix("file://").or(path.strip_prefix("file:")).map(Path::new),
+        Some(_) => None,
+        None => Some(Path::new(path)),
     }
 }
 
-/// A path as Hadoop needs it.
-pub fn text(path: &Path) -> Result<&str> {
-    let refusal =
-        || Error::Usage(format!("Hadoop cannot use the name {path:?}, which is not UTF-8"));
-    path.to_str().ok_or_else(refusal)
+fn scheme(path: &str) -> Option<&str> {
+    let (scheme, _) = path.split_once(":/")?;
+    // A single letter is a drive.
+    (scheme.len() > 1 && !scheme.contains(['/', ' '])).then_some(scheme)
 }
 
-/// Reads `PERMISSIONS REPLICAS OWNER GROUP SIZE DATE TIME PATH`, and tells whether it is a folder.
-fn listed(line: &str) -> Option<(bool, InputFile)> {
+/// Reads `PERMISSIONS REPLICAS OWNER GROUP SIZE DATE TIME PATH`.
+fn listed(line: &str) -> Option<Entry> {
     // Object stores leave the owner and group blank, so the date is the landmark.
     let is_date = |text: &[u8]| {
         let shape = text.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
@@ -242,15 +302,22 @@ fn listed(line: &str) -> Option<(bool, InputFile)> {
     };
     let date = line.as_bytes().windows(18).position(is_date)?;
     let size = line[..date].rsplit(' ').next()?.parse().ok()?;
-    Some((line.starts_with('d'), InputFile { path: line[date + 18..].to_owned(), size }))
+    Some(Entry { path: line[date + 18..].to_owned(), size, is_folder: line.starts_with('d') })
 }
 
 fn run(command: &mut Command, purpose: &str) -> Result<String> {
-    let output = command.output().cannot("run", command.get_program().display())?;
+    printed(&command.output().cannot("run", command.get_program().display())?, purpose)
+}
+
+/// What a command printed, or why it failed.
+fn printed(output: &Output, purpose: &str) -> Result<String> {
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
     let reason = stderr.lines().rfind(|line| !is_noise(line)).unwrap_or("it gave no reason");
-    Err(Error::Failed(format!("Hadoop could not {purpose}: {reason}")))
+    Err(Error::Failed(match output.status.code() {
+        Some(remedy::NOT_FOUND) => format!("{NO_JAVA}\n{reason}"),
+        _ => format!("Hadoop could not {purpose}: {reason}"),
+    }))
 }

@@ -9,12 +9,29 @@ use crate::{Counters, Event, Observer, Progress};
 /// How many of a task's last lines, or of Hadoop's complaints, are kept for an error.
 pub const LINES_KEPT: usize = 20;
 
+/// What Hadoop says when a task exits with a code, which follows.
+pub const TASK_EXIT: &str = "subprocess failed with code ";
+
+/// What the client says just before it hands over a job, whose id follows.
+const ANNOUNCEMENT: &str = "Submitting tokens for job: ";
+
+/// How the client is made to log, whatever level and layout its installation prefers.
+pub const LOG_SETTINGS: &str = "\
+log4j.rootLogger=INFO,console
+log4j.appender.console=org.apache.log4j.ConsoleAppender
+log4j.appender.console.target=System.err
+log4j.appender.console.layout=org.apache.log4j.PatternLayout
+log4j.appender.console.layout.ConversionPattern=%d{ISO8601} %p %c{2}: %m%n
+";
+
 /// What the client told of a job.
 #[derive(Default)]
 pub struct Report {
     pub ending: Ending,
     /// Set once the job has been accepted.
     pub job_id: Option<String>,
+    /// Whether the tasks run inside the job's master.
+    pub is_uber: bool,
     pub counters: Counters,
     /// The last words of the first task that failed. On YARN they never reach the client.
     pub task_message: Option<String>,
@@ -106,6 +123,13 @@ impl<'a> Log<'a> {
         }
     }
 
+    /// Reads a line from a client that is ending, in case it has handed over a job.
+    pub fn read_job_id(&mut self, line: &str) {
+        if let Some((_, id)) = line.split_once(ANNOUNCEMENT) {
+            self.report.job_id = Some(id.trim().to_owned());
+        }
+    }
+
     pub fn finish(mut self, status: ExitStatus, interruption: Option<Ending>) -> Report {
         match interruption {
             Some(ending) => self.report.ending = ending,
@@ -125,7 +149,7 @@ impl<'a> Log<'a> {
     fn read_entry(&mut self, level: &str, message: &str) {
         if let Some(progress) = progress(message) {
             (self.observer)(Event::Progress(progress));
-        } else if let Some(id) = message.strip_prefix("Submitting tokens for job: ") {
+        } else if let Some(id) = message.strip_prefix(ANNOUNCEMENT) {
             self.announced_id = Some(id.to_owned());
         } else if let Some(id) = message.strip_prefix("Running job: ") {
             self.report.job_id = Some(id.to_owned());
@@ -134,6 +158,8 @@ impl<'a> Log<'a> {
             if !self.announced_id.as_ref().is_some_and(|id| id.starts_with("job_local")) {
                 (self.observer)(Event::Note(&format!("Track the job at {url}")));
             }
+        } else if message.ends_with("running in uber mode : true") {
+            self.report.is_uber = true;
         } else if message.starts_with("Counters: ") {
             self.counter_group = Some(String::new());
         } else if message == "mapRedFinished" {
@@ -163,7 +189,7 @@ impl<'a> Log<'a> {
     }
 
     fn complain(&mut self, complaint: &str) {
-        if complaint.contains(super::diagnosis::TASK_EXIT) {
+        if complaint.contains(TASK_EXIT) {
             self.keep_task_message();
         }
         let complaints = &mut self.report.complaints;

@@ -1,14 +1,20 @@
 //! The Hadoop engine: assembles the `hadoop jar` command, runs it, and explains how it went.
 
 mod client;
+mod configuration;
+mod container_logs;
 mod diagnosis;
 mod files;
 mod fs;
+mod listing;
 mod log;
+mod output;
 mod portability;
 mod printing;
 mod quoting;
 mod submission;
+mod watch;
+mod yarn;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -18,10 +24,12 @@ use std::sync::atomic::AtomicBool;
 use self::client::Client;
 use self::fs::FileSystem;
 use self::log::{Ending, Report};
+use self::output::Output;
 use self::printing::Order;
 use self::submission::Submission;
+use self::yarn::Application;
 use crate::error::Context;
-use crate::{Engine, Error, Event, Input, Job, Observer, Outcome, Result};
+use crate::{Counters, Engine, Error, Event, Input, Job, Observer, Outcome, Result};
 
 /// Runs jobs through the `hadoop` command, on whatever that is set up for.
 ///
@@ -44,16 +52,17 @@ impl Hadoop {
         if job.inputs.contains(&Input::Stdin) {
             return Err(Error::Usage("a printed command cannot read stdin; name the input".into()));
         }
-        let client = Client::find(self).unwrap_or_else(|_| Client::assumed(self));
-        Ok(Submission::new(&job)?.script(&client))
+        let client = self.client().unwrap_or_else(|_| Client::assumed(self.streaming_jar.clone()));
+        Ok(Submission::spelt_out(&job)?.script(&client))
     }
 
     /// Whether the `hadoop` command and the Streaming jar can be found.
     pub fn is_installed(&self) -> bool {
-        Client::find(self).is_ok()
+        self.client().is_ok()
     }
 
     /// Makes Ctrl-C and SIGTERM [cancel](Self::cancel) the job; a second one ends this process.
+    /// A closed terminal leaves this process running, to put the job's output in place.
     ///
     /// Use it instead of [`clean_up_on_signals`](crate::clean_up_on_signals), which ends only
     /// the client and so leaves the job running on its cluster.
@@ -66,19 +75,28 @@ impl Hadoop {
                 .and_then(|_| flag::register(signal, self.cancel.clone()))
                 .cannot("watch for", "signals")?;
         }
+        #[cfg(unix)]
+        flag::register(signal_hook::consts::SIGHUP, Arc::default())
+            .cannot("watch for", "signals")?;
         Ok(())
     }
-}
 
-impl Engine for Hadoop {
-    fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome> {
+    /// Like [`Engine::run_with`], but `check` sees the counters before the output folder appears
+    /// or the result is printed, and can still fail the job.
+    pub fn run_checked(
+        &self,
+        job: &Job,
+        out: &mut dyn Write,
+        observer: Observer<'_>,
+        check: &dyn Fn(&Counters) -> Result<()>,
+    ) -> Result<Outcome> {
         let returns_early = |flag: &&String| matches!(flag.as_str(), "-background" | "-info");
         if let Some(flag) = job.streaming_args.iter().find(returns_early) {
             return Err(Error::Usage(format!(
                 "with {flag} Hadoop would return before the job is done; drop it, or run the command that --dry-run prints"
             )));
         }
-        let client = Client::find(self)?;
+        let client = self.client()?;
         let file_system = FileSystem::new(&client, job);
         let mut scratch = file_system.scratch();
 
@@ -86,6 +104,7 @@ impl Engine for Hadoop {
         for input in submitted.inputs.iter_mut().filter(|input| **input == Input::Stdin) {
             *input = scratch.upload_stdin()?;
         }
+        let output = Output::arrange(&mut submitted, &file_system)?;
         let order = match job.output {
             Some(_) => None,
             None => Some(Order::arrange(&mut submitted, &file_system, scratch.result())?),
@@ -96,19 +115,40 @@ impl Engine for Hadoop {
             observer(Event::Note(&warning));
         }
         observer(Event::Note(&submission.without_secrets().script(&client)));
-        scratch.mark_used(order.is_some());
-        let report = client.run_job(&submission, observer)?;
-        if report.ending != Ending::Succeeded {
-            return Err(abandon(job, &report, &client, &file_system, observer));
+        if order.is_some() {
+            scratch.mark_used();
         }
+        let report = watch::run_job(&client, &submission, observer)?;
+        let application = report.application().map(|id| Application { id, job, client: &client });
+        if report.ending != Ending::Succeeded {
+            abandon(&report, application.as_ref(), output, &file_system, observer);
+            return Err(diagnosis::explain(job, &report, application.as_ref(), observer));
+        }
+        if let Err(error) =
+            refuse_unreduced(job, &report.counters).and_then(|()| check(&report.counters))
+        {
+            abandon(&report, None, output, &file_system, observer);
+            return Err(error);
+        }
+        output.map_or(Ok(()), |output| output.commit(&file_system))?;
         if let Some(order) = order {
             order.print(&scratch.fetch_result()?, &mut UntilCancelled(out, &client))?;
         }
         Ok(Outcome { counters: report.counters, output: job.output.clone() })
     }
 
+    fn client(&self) -> Result<Client> {
+        Client::find(self.home.clone(), self.streaming_jar.clone(), self.cancel.clone())
+    }
+}
+
+impl Engine for Hadoop {
+    fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome> {
+        self.run_checked(job, out, observer, &|_| Ok(()))
+    }
+
     fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
-        FileSystem::new(&Client::find(self)?, job).head(&job.inputs)
+        FileSystem::new(&self.client()?, job).head(&job.inputs)
     }
 }
 
@@ -125,30 +165,44 @@ impl Write for UntilCancelled<'_> {
     }
 }
 
-/// Clears away a job that did not succeed, so that it can simply be run again, and says why.
+/// A cluster that marks its reducer count `final` overrules the job's, without a word.
+fn refuse_unreduced(job: &Job, counters: &Counters) -> Result<()> {
+    let has = |wanted: &str| counters.iter().any(|(_, name, _)| name == wanted);
+    if job.reducer_count()? > 0 && has("Map input records") && !has("Reduce input records") {
+        return Err(Error::Failed(
+            "Hadoop ran no reducer, so the result is not merged; mapreduce.job.reduces must not be final in the cluster's configuration".into(),
+        ));
+    }
+    Ok(())
+}
+
+/// Stops a job whose result is not wanted, and clears it away so that it can simply be run again.
 fn abandon(
-    job: &Job,
     report: &Report,
-    client: &Client,
+    application: Option<&Application<'_>>,
+    output: Option<Output<'_>>,
     file_system: &FileSystem<'_>,
     observer: Observer<'_>,
-) -> Error {
-    let stopped = match report.ending {
-        Ending::Cancelled | Ending::Shadowed(_) => client.kill(job, report, observer),
-        Ending::Failed => true,
-        // The job may be running still, or the folder may be another job's.
-        Ending::Succeeded | Ending::Unknown(_) => false,
+) {
+    let note = |text: &str| observer(Event::Note(text));
+    let has_stopped = match (&report.ending, application) {
+        (Ending::Cancelled | Ending::Shadowed(_), Some(application)) => {
+            note(&format!("Killing {}", application.id));
+            let killed = application.kill();
+            if !killed {
+                note(&format!("That failed; try `yarn application -kill {}`", application.id));
+            }
+            killed
+        }
+        (Ending::Unknown(_), Some(_)) => false,
+        // In local mode the job ends with its client.
+        _ => true,
     };
-    // Hadoop starts no job whose output exists, unless an output format of the user's allows it.
-    let names_format =
-        |text: &String| text.contains("outputformat.class") || text.contains("output.format.class");
-    let own_format = job.streaming_args.iter().any(|flag| flag == "-outputformat")
-        || job.settings.keys().any(names_format);
-    if let Some(output) =
-        job.output.as_ref().filter(|_| stopped && report.job_id.is_some() && !own_format)
-        && let Err(error) = file_system.remove(&output.to_string_lossy())
-    {
-        observer(Event::Note(&format!("The unfinished output is still there: {error}")));
+    let remains = match output.filter(|_| report.job_id.is_some()) {
+        Some(output) if has_stopped => output.discard(file_system),
+        output => output.map(Output::leave),
+    };
+    if let Some(remains) = remains {
+        note(&remains);
     }
-    diagnosis::explain(job, report, client, observer)
 }

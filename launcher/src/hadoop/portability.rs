@@ -10,6 +10,8 @@ use elf::ElfStream;
 use elf::abi::{EM_AARCH64, EM_X86_64, PT_INTERP};
 use elf::endian::AnyEndian;
 
+use crate::remedy;
+
 /// Warnings about those of the files that are programs and need more than Linux and a shell.
 pub fn warnings<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = String> {
     let mut names = BTreeMap::<_, Vec<_>>::new();
@@ -34,9 +36,7 @@ fn problem(path: &Path) -> Option<String> {
         [b'M', b'Z', ..] if start.contains(&0) => {
             "built for Windows, so a Linux node cannot run it"
         }
-        [b'#', b'!', rest @ ..] => {
-            return script_problem(String::from_utf8_lossy(rest).split('\n').next()?);
-        }
+        [b'#', b'!', ..] => return script_problem(path),
         _ => return None,
     };
     Some(problem.into())
@@ -56,10 +56,11 @@ fn elf_problem(file: File) -> Option<String> {
         .then(|| format!("built for {cpu}, unlike this machine, so the nodes must have that CPU"))
 }
 
-fn script_problem(first_line: &str) -> Option<String> {
-    if first_line.ends_with('\r') {
-        return Some("has Windows line endings, so Linux will not find its interpreter; convert it with dos2unix".into());
+fn script_problem(path: &Path) -> Option<String> {
+    if let Some(problem) = remedy::for_line_endings(path) {
+        return Some(problem.into());
     }
+    let first_line = remedy::interpreter_line(path)?;
     let mut words = first_line.split_whitespace();
     let interpreter = words.find(|word| !word.ends_with("/env") && !word.starts_with('-'))?;
     let is_shell = matches!(interpreter, "sh" | "bash" | "/bin/sh" | "/bin/bash");

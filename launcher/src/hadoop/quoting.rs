@@ -1,6 +1,13 @@
 //! Keeps users' text as text on its way through a shell, Hadoop's splitter and Hadoop's globs.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::path::Path;
+
+use crate::{Error, Input, Result};
+
+/// Under any other kind of locale Java turns non-ASCII arguments into question marks.
+pub const UTF8_LOCALE: &str = "C.UTF-8";
 
 /// Words as one line for a POSIX shell.
 pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -53,18 +60,21 @@ fn through_shell(words: &[String]) -> String {
     format!(r#"/bin/sh -c 'eval "$(printf "exec {format}")"'"#)
 }
 
-/// A glob that matches just this path, and that neither `-input` nor `hadoop fs` misreads.
-pub fn literal_path(path: &str) -> String {
+/// A glob that matches just this path. `hadoop fs` takes it also for a path that it is to make.
+pub fn literal_name(path: &str) -> String {
     let mut glob = String::new();
     for character in path.chars() {
-        match character {
-            // `-input` cuts at every comma outside braces, even after a backslash.
-            ',' => glob.push_str(r"{\,}"),
-            '*' | '?' | '[' | ']' | '{' | '}' | '\\' => glob.extend(['\\', character]),
-            _ => glob.push(character),
+        if matches!(character, '*' | '?' | '[' | ']' | '{' | '}' | '\\') {
+            glob.push('\\');
         }
+        glob.push(character);
     }
     no_leading_dash(&glob)
+}
+
+/// The same for `-input`, which cuts at every comma outside braces, even after a backslash.
+pub fn literal_path(path: &str) -> String {
+    literal_name(path).replace(',', r"{\,}")
 }
 
 pub fn no_leading_dash(path: &str) -> String {
@@ -83,4 +93,30 @@ pub fn globs(flag: &str) -> impl Iterator<Item = &str> {
         }
         character == ',' && depth == 0
     })
+}
+
+/// An input as the value of `-input`.
+pub fn input_flag(input: &Input) -> Result<String> {
+    match input {
+        Input::Path(path) if path.exists() => Ok(literal_path(text(path)?)),
+        // Only the braces of a glob may hold commas; elsewhere they are part of a name.
+        Input::Path(glob) => {
+            Ok(no_leading_dash(&globs(text(glob)?).collect::<Vec<_>>().join(r"{\,}")))
+        }
+        Input::Flag(globs) => Ok(no_leading_dash(globs)),
+        Input::Stdin => Err(Error::Usage("Hadoop cannot read stdin here; name the input".into())),
+    }
+}
+
+/// A path as Hadoop needs it.
+pub fn text(path: &Path) -> Result<&str> {
+    let refusal =
+        || Error::Usage(format!("Hadoop cannot use the name {path:?}, which is not UTF-8"));
+    path.to_str().ok_or_else(refusal)
+}
+
+/// The options that Hadoop wants first, and that `hadoop fs` takes too.
+pub fn generic_arguments(given: &[String], settings: &BTreeMap<String, String>) -> Vec<String> {
+    let define = |(name, value)| ["-D".to_owned(), format!("{name}={value}")];
+    given.iter().cloned().chain(settings.iter().flat_map(define)).collect()
 }

@@ -1,16 +1,20 @@
 //! Turns a job into the arguments of `hadoop jar`, steering round what Hadoop would mangle.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::client::Client;
+use super::configuration;
 use super::files::Files;
-use super::fs::input_flag;
-use super::quoting::{is_printable_ascii, no_leading_dash, shell_line, task_command};
+use super::quoting::{
+    UTF8_LOCALE, generic_arguments, globs, input_flag, is_printable_ascii, no_leading_dash,
+    shell_line, task_command, text,
+};
 use crate::{Error, Job, Result, Task};
 
-/// Under any other kind of locale Java turns non-ASCII arguments into question marks.
-pub const UTF8_LOCALE: &str = "C.UTF-8";
+/// The most that the inputs may take of a command line, or of a variable in a task's environment.
+const INPUT_LIST_SIZE: usize = 100_000;
+/// What Hadoop may add to an input to make it a full URI.
+const URI_PREFIX_SIZE: usize = 200;
 
 /// A job as Hadoop Streaming takes it.
 #[derive(Clone)]
@@ -18,26 +22,39 @@ pub struct Submission {
     pub files: Files,
     /// Whether to pass on Hadoop's whole log.
     pub verbose: bool,
+    /// A configuration file, for what is too long to be an argument.
+    pub long_settings: Option<String>,
     generic: Vec<String>,
     streaming: Vec<String>,
 }
 
 impl Submission {
+    /// The submission of a job that is about to run.
     pub fn new(job: &Job) -> Result<Self> {
+        Self::build(job, true)
+    }
+
+    /// The same with every input among the arguments, for a command that is only printed.
+    pub fn spelt_out(job: &Job) -> Result<Self> {
+        Self::build(job, false)
+    }
+
+    fn build(job: &Job, may_list_inputs: bool) -> Result<Self> {
         let mut files = Files::new();
         job.files.iter().try_for_each(|entry| files.add(entry))?;
         let mut settings = job.settings.clone();
         let mut streaming = Vec::new();
         let mut flag = |name: &str, value: String| streaming.extend([name.to_owned(), value]);
 
-        let mut inputs_length = 0;
-        for input in &job.inputs {
-            let input = input_flag(input)?;
-            inputs_length += input.len();
-            flag("-input", input);
-        }
+        let inputs = job.inputs.iter().map(input_flag).collect::<Result<Vec<_>>>()?;
+        let has_long_list = inputs.iter().map(|input| input.len() + URI_PREFIX_SIZE).sum::<usize>()
+            > INPUT_LIST_SIZE;
+        // Streaming insists on one `-input`, and adds it to those in the configuration.
+        let (listed, flagged) =
+            inputs.split_at(if has_long_list && may_list_inputs { inputs.len() - 1 } else { 0 });
+        flagged.iter().for_each(|input| flag("-input", input.clone()));
         if let Some(output) = &job.output {
-            flag("-output", no_leading_dash(super::fs::text(output)?));
+            flag("-output", no_leading_dash(text(output)?));
         }
         for (name, task) in
             [("-mapper", &job.mapper), ("-combiner", &job.combiner), ("-reducer", &job.reducer)]
@@ -47,7 +64,8 @@ impl Submission {
             }
         }
         let optional = [
-            ("-numReduceTasks", job.reducers.map(|count| count.to_string())),
+            // Left out, the count would come from the cluster's configuration.
+            ("-numReduceTasks", Some(job.reducer_count()?.to_string())),
             ("-inputformat", job.input_format.clone()),
             ("-partitioner", job.partitioner.clone()),
         ];
@@ -73,8 +91,8 @@ impl Submission {
         let mut default = |name: &str, value: &str| {
             settings.entry(name.into()).or_insert(value.into());
         };
-        // The inputs, each made a full URI, go into one environment variable, which holds 128 KiB.
-        if inputs_length + 200 * job.inputs.len() > 100_000 {
+        // Every setting goes into the environment, where one variable holds 128 KiB.
+        if has_long_list {
             default("stream.jobconf.truncate.limit", "20000");
         }
         if !job.settings.values().chain(job.env.values()).all(|value| value.is_ascii()) {
@@ -86,6 +104,7 @@ impl Submission {
         Ok(Self {
             files,
             verbose: job.streaming_args.iter().any(|flag| flag == "-verbose"),
+            long_settings: (!listed.is_empty()).then(|| input_list(listed)),
             generic: generic_arguments(&job.generic_args, &settings),
             streaming,
         })
@@ -129,10 +148,11 @@ impl Submission {
     }
 }
 
-/// The options that Hadoop wants first, and that `hadoop fs` takes too.
-pub fn generic_arguments(given: &[String], settings: &BTreeMap<String, String>) -> Vec<String> {
-    let define = |(name, value)| ["-D".to_owned(), format!("{name}={value}")];
-    given.iter().cloned().chain(settings.iter().flat_map(define)).collect()
+/// A configuration file that names these inputs.
+fn input_list(inputs: &[String]) -> String {
+    let escape = |glob: &str| glob.replace('\\', r"\\").replace(',', r"\,");
+    let list: Vec<_> = inputs.iter().flat_map(|input| globs(input)).map(escape).collect();
+    configuration::document(&[], [("mapreduce.input.fileinputformat.inputdir", &*list.join(","))])
 }
 
 /// A task's command string. Its executable joins `files` if it is ours to ship.

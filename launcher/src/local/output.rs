@@ -36,21 +36,20 @@ impl<'a> Staging<'a> {
     }
 
     pub fn commit(self) -> Result<PathBuf> {
-        refuse_existing(self.target)?;
-        File::create(self.path().join("_SUCCESS"))
+        let committed = File::create(self.path().join("_SUCCESS"))
             .and_then(|_| self.target.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| self.folder.move_out(INNER, self.target))
-            .cannot("make", self.target.display())?;
+            .and_then(|()| self.folder.move_out(INNER, self.target));
+        if committed.is_err() {
+            refuse_existing(self.target)?;
+        }
+        committed.cannot("make", self.target.display())?;
         Ok(self.target.to_owned())
     }
 }
 
 fn refuse_existing(target: &Path) -> Result<()> {
     match target.symlink_metadata() {
-        Ok(_) => Err(Error::Failed(format!(
-            "the output {} already exists; remove it, or choose another folder",
-            target.display()
-        ))),
+        Ok(_) => Err(Error::output_exists(target.display())),
         Err(_) => Ok(()),
     }
 }

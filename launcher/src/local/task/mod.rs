@@ -3,6 +3,7 @@
 mod aggregate;
 mod embedded;
 mod environment;
+mod pipe;
 mod process;
 mod sources;
 mod stderr;

@@ -1,19 +1,21 @@
 //! Runs a program as a task, with a thread each for its stdin, stdout, stderr and exit.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use super::Attempt;
+use super::pipe::Pipe;
 use super::stderr::Stderr;
+use super::{Attempt, Workspace};
 use crate::cleanup::ProcessGroup;
 use crate::error::Context;
 use crate::local::flow::{Flow, Halt, Sink, join, pump};
 use crate::local::monitor::Rank;
 use crate::local::properties as property;
 use crate::local::worker::CommandLine;
-use crate::{Error, Result};
+use crate::{Error, Result, remedy};
 
 /// Hadoop buffers this much of a task's input, and so never learns whether it was read.
 const STDIN_BUFFER: usize = 128 << 10;
@@ -44,6 +46,11 @@ impl Attempt<'_> {
             let _ = rustix::pipe::fcntl_setpipe_size(&stdout, 2 * STDIN_BUFFER);
         }
 
+        let exited = AtomicBool::new(false);
+        let stdin = Pipe::new(stdin, &group).cannot("start", self)?;
+        let stdout = Pipe::new(stdout, &group).cannot("start", self)?.impatient_after(&exited);
+        let stderr = Pipe::new(stderr, &group).cannot("start", self)?;
+
         // Recording a failure kills the task, which frees whichever thread is waiting for it.
         thread::scope(|scope| {
             let listener = scope.spawn(|| Stderr::read(stderr, prefix, monitor.observer));
@@ -63,12 +70,14 @@ impl Attempt<'_> {
             });
             let waiter = scope.spawn(|| {
                 let status = child.wait();
+                exited.store(true, Ordering::Relaxed);
                 if strict && !status.as_ref().is_ok_and(|status| status.success()) {
                     group.kill();
                 }
                 status
             });
-            let drained = monitor.record(Rank::URGENT, pump("a task's stdout", stdout, output));
+            let drained = pump(&format!("the output of {self}"), stdout, output);
+            let drained = monitor.record(Rank::URGENT, drained);
             if drained.is_err() {
                 group.kill();
             }
@@ -82,7 +91,9 @@ impl Attempt<'_> {
             let status = monitor.record(Rank::URGENT, status)?;
             // The feeder of a failed task is not waited for: it may be waiting for stdin itself.
             let context = match status.code() {
-                Some(code @ 1..) if strict => format!("{self} failed with exit code {code}"),
+                Some(code @ 1..) if strict => {
+                    self.explain(format!("{self} failed with exit code {code}"), code, command)
+                }
                 _ if strict && !status.success() => format!("{self} was ended by {status}"),
                 _ if join(feeder)? => {
                     let counters = stderr.finish();
@@ -100,8 +111,25 @@ impl Attempt<'_> {
         })
     }
 
+    /// Adds to `failure` the remedy for an exit code.
+    fn explain(&self, failure: String, code: i32, command: &CommandLine) -> String {
+        let mut remedies = Vec::new();
+        // What a shell makes of a stray CR: a syntax error, or a program that does not exist.
+        if matches!(code, 2 | remedy::NOT_FOUND) {
+            remedies = self.workspace().windows_scripts(self.stage.role, command);
+        }
+        if remedies.is_empty() {
+            remedies.extend(remedy::for_exit_code(code).map(String::from));
+        }
+        [vec![failure], remedies].concat().join("\n")
+    }
+
+    fn workspace(&self) -> &Workspace {
+        self.execution.workspace.expect("a job with programs has a workspace")
+    }
+
     fn spawn(&self, line: &CommandLine) -> Result<(Child, ProcessGroup)> {
-        let workspace = self.execution.workspace.expect("a job with programs has a workspace");
+        let workspace = self.workspace();
         let (program, variables) = (workspace.find(self.stage.role, line)?, self.variables()?);
         let spawn = |command: &mut Command| {
             command.args(&line.args).envs(variables.iter().cloned());
@@ -116,9 +144,10 @@ impl Attempt<'_> {
             {
                 spawn(Command::new("/bin/sh").arg(&program))
             }
-            Err(error) if error.kind() == ErrorKind::NotFound => Err(io::Error::other(
-                "its interpreter is missing; check its #! line, which must not end in CRLF",
-            )),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                let failure = format!("cannot start {self}: its interpreter is missing");
+                return Err(Error::Failed(self.explain(failure, remedy::NOT_FOUND, line)));
+            }
             spawned => spawned,
         }
         .cannot("start", self)
@@ -126,15 +155,15 @@ impl Attempt<'_> {
 }
 
 /// A task's stdin, which it may close early.
-struct Stdin {
-    pipe: ChildStdin,
+struct Stdin<'a> {
+    pipe: Pipe<'a, ChildStdin>,
     offered: usize,
     /// Whether the task left more unread than Hadoop would overlook.
     hung_up: bool,
 }
 
-impl Stdin {
-    fn new(pipe: ChildStdin) -> Self {
+impl<'a> Stdin<'a> {
+    fn new(pipe: Pipe<'a, ChildStdin>) -> Self {
         Self { pipe, offered: 0, hung_up: false }
     }
 

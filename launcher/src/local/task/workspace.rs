@@ -4,17 +4,19 @@ use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use crate::cleanup::TempFolder;
+use crate::cleanup::{ProcessMark, TempFolder};
 use crate::error::Context;
 use crate::job::path_and_name;
 use crate::local::input::local_path;
 use crate::local::plan::Plan;
 use crate::local::worker::{CommandLine, Worker};
-use crate::{Error, Event, Observer, Result};
+use crate::{Error, Event, Observer, Result, remedy};
 
 /// As in Hadoop's local mode, tasks see the current directory with the job's files added to it.
 /// Adding them to a private stand-in leaves the real one untouched.
 pub struct Workspace {
+    /// First, so that the processes end before their folder goes.
+    mark: ProcessMark,
     folder: TempFolder,
     /// The tasks' working directory.
     work: PathBuf,
@@ -35,7 +37,7 @@ impl Workspace {
         }
         let here = env::current_dir().cannot("find", "the current directory")?;
         let folder = TempFolder::new_in(&here.join(env::temp_dir()))?;
-        let mut workspace = Self { folder, work: here.clone() };
+        let mut workspace = Self { mark: ProcessMark::new(), folder, work: here.clone() };
         make_folder(&workspace.temp())?;
         if !plan.job.files.is_empty() {
             workspace.work = workspace.folder.path().join("work");
@@ -57,9 +59,23 @@ impl Workspace {
         Ok(Some(workspace))
     }
 
-    /// Makes `command` run here. The temporary files that it makes go with the job's.
+    /// Makes `command` run here. The processes and temporary files that it makes go with the job's.
     pub fn enter<'c>(&self, command: &'c mut Command) -> &'c mut Command {
-        command.current_dir(&self.work).env("PWD", &self.work).env("TMPDIR", self.temp())
+        self.mark
+            .apply(command)
+            .current_dir(&self.work)
+            .env("PWD", &self.work)
+            .env("TMPDIR", self.temp())
+    }
+
+    /// A line for each of the command's scripts that has Windows line endings.
+    pub fn windows_scripts(&self, role: &str, command: &CommandLine) -> Vec<String> {
+        let arguments = command.args.iter().map(|argument| self.work.join(argument));
+        let paths = self.find(role, command).into_iter().chain(arguments);
+        let explain = |path: PathBuf| {
+            Some(format!("{} {}.", path.file_name()?.display(), remedy::for_line_endings(&path)?))
+        };
+        paths.filter_map(explain).collect()
     }
 
     /// Seeks a program in the working directory; a bare name also along PATH and beside this executable.
