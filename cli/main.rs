@@ -5,13 +5,13 @@ mod manuals;
 mod new;
 mod ready;
 mod run;
+mod spelling;
 mod tasks;
 mod view;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Fast mappers and reducers for Hadoop Streaming, and one way to run a job here or on a cluster.
 #[derive(Parser)]
@@ -30,12 +30,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse_from(arguments()) {
+    if std::env::args_os().nth(1).is_some_and(|command| command == ready::SHIPPED) {
+        return tabmill::main::<ready::Shipped>();
+    }
+    let result = match Command::parse_from(spelling::arguments(Command::command)) {
         Command::ReadyMade(job) => job.execute(),
         Command::Run(run) => run.execute(),
         Command::New(new) => new.execute(),
-        Command::Completions(completions) => completions.execute(),
-        Command::Man(man) => man.execute(),
+        Command::Completions(completions) => completions.execute(Command::command()),
+        Command::Man(man) => man.execute(Command::command()),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -45,16 +48,4 @@ fn main() -> ExitCode {
             ExitCode::from(error.exit_code())
         }
     }
-}
-
-/// The command line, with Hadoop's one-dash flags arranged so that clap can read it.
-fn arguments() -> Vec<OsString> {
-    let mut arguments: Vec<_> = std::env::args_os().collect();
-    if arguments.get(1).is_some_and(|command| command == "run") {
-        let flags = arguments.split_off(2);
-        arguments.extend(run::options_first(flags));
-    } else {
-        launch::lengthen_hadoop_flags(&mut arguments);
-    }
-    arguments
 }

@@ -4,9 +4,11 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::{Args, CommandFactory, ValueHint};
+use clap::{Args, Command, ValueHint};
 use clap_complete::Shell;
 use tabmill_launcher::{Error, Result};
+
+use crate::tasks;
 
 /// Print shell completions for tabmill and every ready-made task
 #[derive(Args)]
@@ -19,9 +21,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, tabmill: Command) -> Result<()> {
         let mut scripts = Vec::new();
-        for mut command in executables() {
+        for mut command in executables(tabmill) {
             let name = command.get_name().to_owned();
             match &self.into {
                 Some(folder) => fill(folder, || {
@@ -44,14 +46,14 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, tabmill: Command) -> Result<()> {
         let write = |command| clap_mangen::generate_to(command, &self.folder);
-        fill(&self.folder, || executables().try_for_each(write))
+        fill(&self.folder, || executables(tabmill).try_for_each(write))
     }
 }
 
-fn executables() -> impl Iterator<Item = clap::Command> {
-    std::iter::once(crate::Command::command()).chain(crate::tasks::command_lines())
+fn executables(tabmill: Command) -> impl Iterator<Item = Command> {
+    std::iter::once(tabmill).chain(tasks::ALL.iter().map(|task| (task.command_line)()))
 }
 
 /// Makes the folder, and lets `write` put files in it.

@@ -3,13 +3,13 @@
 mod template;
 mod vendor;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use clap::Args;
 use tabmill_launcher::{Error, Result};
 
-use self::template::{MINIMAL, Template};
+use self::template::{File, MINIMAL, Template};
 
 /// Start a task of your own: a Cargo project with a test and a README
 #[derive(Args)]
@@ -22,16 +22,13 @@ pub struct New {
     name: String,
     /// Copy this ready-made task; `-mapper` or `-reducer` may be left off, and `stats` is the mapper
     #[arg(long, value_name = "TASK", value_parser = template::parser())]
-    from: Option<&'static Template>,
+    from: Option<Template>,
 }
-
-/// A path inside the project, and what goes there.
-type File = (PathBuf, Vec<u8>);
 
 impl New {
     pub fn execute(self) -> Result<()> {
         let Self { name, from } = self;
-        let mut files = from.unwrap_or(&MINIMAL).files(&name);
+        let mut files = from.unwrap_or(MINIMAL).files(&name);
         files.extend(vendor::files());
 
         let folder = Path::new(&name);

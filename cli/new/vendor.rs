@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tabmill::source::{MANIFEST, SRC};
 
-use super::File;
+use super::template::File;
 
 /// The crate's files, and the versions of its dependencies that it was tested with.
 pub fn files() -> Vec<File> {

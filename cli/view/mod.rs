@@ -12,15 +12,6 @@ use tabmill_launcher::Error;
 pub use monitor::Monitor;
 pub use printer::Printer;
 
-/// What the columns of a job's result mean.
-#[derive(Clone, Debug, Default)]
-pub struct Labels {
-    /// A name for each column; none if they are not known.
-    pub names: Vec<String>,
-    /// The column that a ranking is ordered by.
-    pub ranked_by: Option<usize>,
-}
-
 /// Reports why the command failed. A task's own words come first.
 pub fn failure(error: &Error) {
     let ours = |text: &str| {

@@ -3,14 +3,17 @@
 use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
+use tabmill::Fields;
+use tabmill_query::Labels;
+
+use super::Monitor;
 use super::table::Table;
-use super::{Labels, Monitor};
 
 /// Takes a job's result. Nothing is printed for a job that fails before it has one.
 pub struct Printer<'a> {
     form: Form,
     /// The header line, until it has been printed.
-    header: Option<String>,
+    header: Option<Vec<u8>>,
     /// The progress bar, if it must go before the result may reach its terminal.
     in_the_way: Option<&'a Monitor>,
 }
@@ -47,15 +50,15 @@ impl<'a> Printer<'a> {
         if let Some(monitor) = self.in_the_way.take() {
             monitor.clear();
         }
-        self.header.take().map_or(Ok(()), |header| self.write_all(header.as_bytes()))
+        self.header.take().map_or(Ok(()), |header| self.write_all(&header))
     }
 }
 
 /// A name comes from the input's header, and so may hold what would end a field or the line.
-fn header_line(names: &[String]) -> String {
-    let escape =
-        |name: &String| name.replace('\t', r"\t").replace('\r', r"\r").replace('\n', r"\n");
-    names.iter().map(escape).collect::<Vec<_>>().join("\t") + "\n"
+fn header_line(names: &[String]) -> Vec<u8> {
+    let mut line = Fields::default();
+    line.join(names).expect("any string can be written");
+    [line.as_bytes(), b"\n"].concat()
 }
 
 impl Write for Printer<'_> {

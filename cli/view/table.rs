@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::mem;
 
 use console::{measure_text_width as width, style};
+use tabmill_query::Labels;
 
-use super::{Labels, harmless};
+use super::harmless;
 
 /// How many rows are measured before any is printed. Later ones can only widen a column.
 const PAGE: usize = 2000;

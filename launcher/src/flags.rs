@@ -39,7 +39,7 @@ impl Job {
                 "combiner" => once(name, &mut job.combiner, value()?)?,
                 "reducer" => once(name, &mut job.reducer, value()?)?,
                 "inputformat" => once(name, &mut job.input_format, value()?)?,
-                "partitioner" => once(name, &mut job.partitioner, value()?)?,
+                "partitioner" => once(name, &mut job.partitioner, partitioner(value()?)?)?,
                 "numReduceTasks" => once(name, &mut job.reducers, count(&value()?)?)?,
                 "D" | "jobconf" => job.settings.extend([assignment(name, &value()?)?]),
                 "cmdenv" => job.env.extend([assignment(name, &value()?)?]),
@@ -91,6 +91,16 @@ fn once<T>(name: &str, slot: &mut Option<T>, value: impl Into<T>) -> Result<()> 
     match slot.replace(value.into()) {
         Some(_) => Err(Error::Usage(format!("-{name} is given twice"))),
         None => Ok(()),
+    }
+}
+
+/// Hadoop looks for a class that is named without its package, but not where these are.
+fn partitioner(class: String) -> Result<String> {
+    match class.strip_prefix("org.apache.hadoop.mapreduce.lib.partition.").unwrap_or(&class) {
+        name @ ("KeyFieldBasedPartitioner" | "HashPartitioner") => Err(Error::Usage(format!(
+            "Streaming knows -partitioner {class} by another name; write org.apache.hadoop.mapred.lib.{name}"
+        ))),
+        _ => Ok(class),
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Job {
     /// `-files`: files and folders that tasks find in their working directory, each written
     /// `PATH` or `PATH#NAME`.
     pub files: Vec<String>,
+    /// More files for the working directory of tasks on Hadoop: the text of each, by its name.
+    pub attachments: BTreeMap<String, String>,
     /// `-cmdenv`: more environment variables for the tasks.
     pub env: BTreeMap<String, String>,
     /// `-inputformat`: a Java class name.

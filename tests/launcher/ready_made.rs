@@ -193,18 +193,17 @@ fn a_dry_run_needs_no_hadoop_and_fills_in_the_job() {
         "hadoop jar",
         "-conf my.xml",
         "stream.num.map.output.key.fields=2",
-        "--columns=from,to,km",
-        "--delimiter=;",
+        "task map plan-",
         "city names.csv",
     ];
     for part in expected {
         assert!(command.contains(part), "{part} is not in {command}");
     }
     assert!(!command.contains("-combiner"), "{command}");
-    assert!(command.contains("--trust-order"), "{command}");
-    let reordered =
-        dir.sh(&format!("HADOOP_HOME=/nowhere {job} -D mapred.text.key.comparator.options=-n"));
-    assert!(!reordered.text().contains("--trust-order"));
+    assert!(command.contains(r#""trust_order":true"#), "{command}");
+    let reordered = dir
+        .sh(&format!("HADOOP_HOME=/nowhere {job} -D mapred.output.key.comparator.class=my.Order"));
+    assert!(reordered.text().contains(r#""trust_order":false"#));
 }
 
 #[test]

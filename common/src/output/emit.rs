@@ -56,6 +56,11 @@ impl Fields {
         Ok(())
     }
 
+    /// What has been written.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Forgets what it holds, and writes `key`.
     #[inline(always)]
     pub(crate) fn render_key(&mut self, key: impl Emit) -> Result<Text<'_>> {

@@ -31,6 +31,14 @@ enum Source {
     Local(PathBuf),
     /// Something that Hadoop fetches by itself.
     Uri(String),
+    /// The contents of a file that is made for the job.
+    Text(String),
+}
+
+/// What is shipped in the place of an entry.
+enum StandIn<'a> {
+    Link(&'a Path),
+    File(&'a str),
 }
 
 impl Files {
@@ -46,7 +54,10 @@ impl Files {
         } else {
             local(Path::new(path))?
         };
-        let name = name.unwrap_or(base_name(path)).to_owned();
+        self.insert(path, name.unwrap_or(base_name(path)).to_owned(), source)
+    }
+
+    fn insert(&mut self, path: &str, name: String, source: Source) -> Result<()> {
         if name.is_empty() || !name.chars().all(is_safe) {
             return Err(Error::Usage(format!(
                 "Hadoop cannot give tasks a file called {name:?}; add a plain name to {path:?} with #NAME"
@@ -62,6 +73,20 @@ impl Files {
             None => self.entries.push(Entry { source, name }),
         }
         Ok(())
+    }
+
+    /// Adds a file that holds `text`.
+    pub fn attach(&mut self, name: &str, text: &str) -> Result<()> {
+        self.insert(name, name.to_owned(), Source::Text(text.to_owned()))
+    }
+
+    /// Leaves out what the attached files hold, which may be long.
+    pub fn elide_attachments(&mut self) {
+        for entry in &mut self.entries {
+            if let Source::Text(text) = &mut entry.source {
+                *text = "(not shown)".into();
+            }
+        }
     }
 
     /// Adds an executable, and returns how a task's command calls it.
@@ -103,11 +128,11 @@ impl Files {
     /// The value of `-files`, with the entries that need a stand-in taken from `stage`.
     pub fn list(&self, stage: &Path) -> Option<String> {
         let item = |entry: &Entry| match &entry.source {
-            _ if self.needs_stand_in(entry) => {
-                format!("{}#{}", self.stand_in(entry, stage).display(), entry.name)
+            Source::Local(path) if !self.is_awkward(path) => {
+                format!("{}#{}", path.display(), entry.name)
             }
-            Source::Local(path) => format!("{}#{}", path.display(), entry.name),
             Source::Uri(uri) => format!("{uri}#{}", entry.name),
+            _ => format!("{}#{}", self.stand_in(entry, stage).display(), entry.name),
         };
         let items: Vec<_> = self.entries.iter().map(item).collect();
         (!items.is_empty()).then(|| items.join(","))
@@ -115,41 +140,57 @@ impl Files {
 
     /// Makes the stand-ins, if any are needed.
     pub fn stage(&self) -> Result<Option<TempFolder>> {
-        if self.awkward().next().is_none() {
+        if self.staged().next().is_none() {
             return Ok(None);
         }
         let stage = TempFolder::new_in(&env::temp_dir())?;
-        for (entry, path) in self.awkward() {
-            link(path, &self.stand_in(entry, stage.path()))
-                .cannot("make a link to", path.display())?;
+        for (entry, contents) in self.staged() {
+            let stand_in = self.stand_in(entry, stage.path());
+            match contents {
+                StandIn::Link(path) => {
+                    link(path, &stand_in).cannot("make a link to", path.display())?
+                }
+                StandIn::File(text) => {
+                    fs::write(&stand_in, text).cannot("write", stand_in.display())?
+                }
+            }
         }
         Ok(Some(stage))
     }
 
-    /// A folder for the stand-ins, and shell commands that do what [`Files::stage`] does.
+    /// A folder for the stand-ins, and shell commands that do what [`Files::stage`] does. The
+    /// folder lasts as long as their shell.
     pub fn staging_script(&self) -> (PathBuf, Vec<String>) {
         let stage = env::temp_dir().join(format!("tabmill-{}", self.tag));
-        let link = |(entry, path): (&Entry, &Path)| {
-            let stand_in = self.stand_in(entry, &stage);
-            shell_line(["ln", "-s", &path.to_string_lossy(), &stand_in.to_string_lossy()])
+        let make = |(entry, contents)| {
+            let stand_in = self.stand_in(entry, &stage).display().to_string();
+            match contents {
+                StandIn::Link(path) => shell_line(["ln", "-s", &path.to_string_lossy(), &stand_in]),
+                // `printf` is part of the shell, so no limit on arguments applies.
+                StandIn::File(text) => {
+                    format!("{} >{}", shell_line(["printf", "%s", text]), shell_line([stand_in]))
+                }
+            }
         };
-        let mut commands: Vec<_> = self.awkward().map(link).collect();
+        let mut commands: Vec<_> = self.staged().map(make).collect();
         if !commands.is_empty() {
-            commands.insert(0, shell_line(["mkdir", "-m", "700", &stage.to_string_lossy()]));
+            let folder = stage.to_string_lossy();
+            let tidy = shell_line(["trap", &shell_line(["rm", "-r", &folder]), "EXIT"]);
+            commands.splice(..0, [shell_line(["mkdir", "-m", "700", &folder]), tidy]);
         }
         (stage, commands)
     }
 
-    fn awkward(&self) -> impl Iterator<Item = (&Entry, &Path)> {
-        let awkward = self.entries.iter().filter(|entry| self.needs_stand_in(entry));
-        awkward.filter_map(|entry| Some((entry, entry.local_path()?)))
+    fn staged(&self) -> impl Iterator<Item = (&Entry, StandIn<'_>)> {
+        self.entries.iter().filter_map(|entry| match &entry.source {
+            Source::Local(path) if self.is_awkward(path) => Some((entry, StandIn::Link(path))),
+            Source::Text(text) => Some((entry, StandIn::File(text))),
+            _ => None,
+        })
     }
 
     /// Hadoop reads an entry as a URI and a glob, and of two with one base name YARN loses one.
-    fn needs_stand_in(&self, entry: &Entry) -> bool {
-        let Some(path) = entry.local_path() else {
-            return false;
-        };
+    fn is_awkward(&self, path: &Path) -> bool {
         let is_plain =
             path.to_str().is_some_and(|text| text.chars().all(|c| c == '/' || is_safe(c)));
         let namesakes = self.local_paths().filter(|other| other.file_name() == path.file_name());
@@ -165,7 +206,7 @@ impl Entry {
     fn local_path(&self) -> Option<&Path> {
         match &self.source {
             Source::Local(path) => Some(path),
-            Source::Uri(_) => None,
+            Source::Uri(_) | Source::Text(_) => None,
         }
     }
 }

@@ -42,6 +42,7 @@ impl Submission {
     fn build(job: &Job, may_list_inputs: bool) -> Result<Self> {
         let mut files = Files::new();
         job.files.iter().try_for_each(|entry| files.add(entry))?;
+        job.attachments.iter().try_for_each(|(name, text)| files.attach(name, text))?;
         let mut settings = job.settings.clone();
         let mut streaming = Vec::new();
         let mut flag = |name: &str, value: String| streaming.extend([name.to_owned(), value]);
@@ -95,7 +96,8 @@ impl Submission {
         if has_long_list {
             default("stream.jobconf.truncate.limit", "20000");
         }
-        if !job.settings.values().chain(job.env.values()).all(|value| value.is_ascii()) {
+        let texts = [&job.settings, &job.env, &job.attachments];
+        if !texts.into_iter().flat_map(|map| map.values()).all(|value| value.is_ascii()) {
             default("mapreduce.map.env.LC_ALL", UTF8_LOCALE);
             default("mapreduce.reduce.env.LC_ALL", UTF8_LOCALE);
         }
@@ -113,6 +115,7 @@ impl Submission {
     /// The same, fit for a log: settings that look like passwords or keys have no values.
     pub fn without_secrets(&self) -> Self {
         let mut shown = self.clone();
+        shown.files.elide_attachments();
         for arguments in [&mut shown.generic, &mut shown.streaming] {
             for index in 1..arguments.len() {
                 if matches!(arguments[index - 1].as_str(), "-D" | "-cmdenv")
@@ -143,8 +146,11 @@ impl Submission {
         for flag in arguments.chunk_by(|_, next| !next.starts_with('-')) {
             command += &format!(" \\\n  {}", shell_line(flag));
         }
+        if commands.is_empty() {
+            return command;
+        }
         commands.push(command);
-        commands.join(" &&\n")
+        format!("(\n{}\n)", commands.join(" &&\n"))
     }
 }
 

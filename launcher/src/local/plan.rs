@@ -239,6 +239,12 @@ fn order(
             "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
             | "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
         ) => order.comparator = options(property::COMPARATOR_OPTIONS)?,
+        Some(class @ "KeyFieldBasedComparator") => {
+            return Err(Error::Usage(format!(
+                "-D {} needs the full class name; write {LIBRARY}{class}",
+                property::COMPARATOR
+            )));
+        }
         Some(class) => return Err(unsupported(format!("-D {}={class}", property::COMPARATOR))),
         None if properties.get(property::COMPARATOR_OPTIONS).is_some() => note(format!(
             "comparator options have no effect without -D {}={LIBRARY}KeyFieldBasedComparator",

@@ -1,0 +1,75 @@
+//! Fits a query into a job: its tasks, and the settings under which Hadoop groups it rightly.
+
+use std::sync::Arc;
+
+use tabmill::streaming::property;
+use tabmill_launcher::{Error, Job, Result};
+use tabmill_query::{Query, QueryPlan};
+
+use super::flags::Common;
+use super::stage::{Phase, Planned};
+use super::tables;
+
+pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) -> Result<()> {
+    let mut job = launch.configure(inputs.into_iter().fold(Job::new(), Job::input))?;
+    job.encoding = encoding;
+    // Hadoop's default is to fail on a folder inside a folder.
+    if job.setting(property::RECURSIVE).is_none() {
+        job = job.set(property::RECURSIVE, "true");
+    }
+    job = arrange_shuffle(job, &query)?;
+
+    let (mut header, mut max_bad) = (Vec::new(), 0);
+    if let Some((rows, columns)) = query.rows() {
+        header = tables::prepare(rows, &columns, &mut job, &launch)?;
+        max_bad = rows.max_bad;
+    }
+    let labels = query.labels(&header);
+
+    // A comparator of the user's can have Hadoop interleave keys that tie.
+    let comparators = [property::COMPARATOR, property::GROUPING_COMPARATOR];
+    let trust_order = comparators.iter().all(|name| job.setting(name).is_none());
+    let task_memory = launch.memory.filter(|_| launch.on_hadoop());
+    let plan = Arc::new(QueryPlan { query, task_memory, trust_order });
+    let file = format!("plan-{}.json", std::process::id());
+    if launch.on_hadoop() {
+        job.attachments.insert(file.clone(), plan.to_json()?);
+    }
+
+    let tabmill = launch.ready_made("tabmill")?;
+    let task = |phase: Phase| {
+        let mut plan = plan.clone();
+        if !launch.on_hadoop() {
+            Arc::make_mut(&mut plan).task_memory = Some(match phase {
+                Phase::Map => launch.local().table_memory().min(tabmill::DEFAULT_MEMORY),
+                Phase::Reduce => launch.local().memory(),
+            });
+        }
+        tabmill.clone().args(phase.arguments(&file)).in_process(Planned { plan, phase })
+    };
+    job = job.mapper(task(Phase::Map).args(encoding.map(|label| format!("--encoding={label}"))));
+    if plan.query.is_ranked() {
+        job = job.reducer(task(Phase::Reduce));
+    } else if plan.query.key_fields().is_some() {
+        job = job.reducer(task(Phase::Reduce).keywise());
+    }
+    launch.execute(&job, labels, max_bad)
+}
+
+fn arrange_shuffle(mut job: Job, query: &Query) -> Result<Job> {
+    let Some(key_fields) = query.key_fields() else {
+        // Hadoop would add a tab to a row of one field.
+        return Ok(job.reducers(0).set(property::MAP.output.framing, "keyonlytext"));
+    };
+    if job.reducer_count()? == 0 {
+        return Err(Error::Usage(
+            "without a reducer the totals would be partial; ask for at least one".into(),
+        ));
+    }
+    if key_fields > 1 {
+        for side in [property::MAP, property::REDUCE] {
+            job = job.set(side.key_fields, key_fields.to_string());
+        }
+    }
+    Ok(if query.is_ranked() { job.reducers(1) } else { job })
+}

@@ -1,0 +1,47 @@
+//! The names of a result's columns.
+
+use crate::{Keys, Query};
+
+/// What the columns of a job's result mean.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Labels {
+    /// A name for each column; none if they are not known.
+    pub names: Vec<String>,
+    /// The column that a ranking is ordered by.
+    pub ranked_by: Option<usize>,
+}
+
+impl Query {
+    /// Names the result's columns. The input's `header` names those that were given by number.
+    pub fn labels(&self, header: &[String]) -> Labels {
+        let name = |column: &String| {
+            let position = column.parse().ok().and_then(|number: usize| number.checked_sub(1));
+            position.and_then(|position| header.get(position)).unwrap_or(column).clone()
+        };
+        let mut names: Vec<_> = match self {
+            Self::Select { columns, .. } => columns.iter().map(name).collect(),
+            Self::Count { keys: Keys::Words(_), .. } => vec!["word".into()],
+            Self::Count { keys: Keys::Matches(_), .. } => vec!["match".into()],
+            Self::Count { keys: Keys::Namespaces, .. } => vec!["namespace".into()],
+            _ if self.key().is_empty() => vec!["key".into()],
+            _ => self.key().iter().map(name).collect(),
+        };
+        let first_figure = names.len();
+        let ranked_figure = match self {
+            Self::Select { .. } => None,
+            Self::Count { .. } => {
+                names.push("count".into());
+                Some(0)
+            }
+            Self::Statistics { wanted, figures, .. } => {
+                for value in wanted.value.iter() {
+                    let prefix = if wanted.value.len() > 1 { name(value) + "_" } else { "".into() };
+                    names.extend(wanted.stats.iter().map(|stat| format!("{prefix}{stat}")));
+                }
+                wanted.stats.iter().position(|stat| figures.by.as_ref().is_none_or(|by| stat == by))
+            }
+        };
+        let ranked_by = ranked_figure.filter(|_| self.is_ranked()).map(|at| first_figure + at);
+        Labels { names, ranked_by }
+    }
+}

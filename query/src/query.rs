@@ -1,0 +1,95 @@
+//! What a job scans, and what it makes of that.
+
+use serde::{Deserialize, Serialize};
+use tabmill::split::WordRules;
+use tabmill::stats::{FigureOptions, StatOptions};
+use tabmill::{Columns, MatchOptions, RowOptions};
+
+/// What a job computes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Query {
+    /// How often each key occurs.
+    Count {
+        /// What is counted.
+        keys: Keys,
+        /// Whether every occurrence is shuffled, rather than added up by its mapper.
+        no_combine: bool,
+        /// Keeps only so many of the largest totals, largest first.
+        top: Option<usize>,
+    },
+    /// Statistics of columns, by key.
+    Statistics {
+        /// How rows are read, and which are kept.
+        rows: RowOptions,
+        /// The key, the columns and their statistics.
+        wanted: StatOptions,
+        /// How those are rounded and ranked.
+        figures: FigureOptions,
+    },
+    /// Some columns of each row.
+    Select {
+        /// How rows are read, and which are kept.
+        rows: RowOptions,
+        /// The columns, in the order in which they are printed.
+        columns: Columns,
+    },
+}
+
+/// What a count scans its input for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "a job has just one")]
+pub enum Keys {
+    /// Words.
+    Words(WordRules),
+    /// The matches of a regular expression.
+    Matches(MatchOptions),
+    /// The namespaces that C# sources use.
+    Namespaces,
+    /// Some columns of each row.
+    Rows {
+        /// How rows are read, and which are kept.
+        rows: RowOptions,
+        /// The columns. Without any, all rows count under `total`.
+        key: Columns,
+    },
+}
+
+impl Query {
+    /// If the query reads rows: how, and which of their columns, the key's first.
+    pub fn rows(&mut self) -> Option<(&mut RowOptions, Columns)> {
+        match self {
+            Self::Count { keys: Keys::Rows { rows, key }, .. } => Some((rows, key.clone())),
+            Self::Count { .. } => None,
+            Self::Statistics { rows, wanted, .. } => {
+                Some((rows, wanted.key.clone().unwrap_or_default().and(&wanted.value)))
+            }
+            Self::Select { rows, columns } => Some((rows, columns.clone())),
+        }
+    }
+
+    /// How many fields make the key that the query groups by. `None` if it needs no reducer.
+    pub fn key_fields(&self) -> Option<usize> {
+        match self {
+            Self::Select { .. } => None,
+            _ => Some(self.key().len().max(1)),
+        }
+    }
+
+    /// Whether the result is a ranking, for which one reducer must see every key.
+    pub fn is_ranked(&self) -> bool {
+        match self {
+            Self::Count { top, .. } => top.is_some(),
+            Self::Statistics { figures, .. } => figures.top.is_some(),
+            Self::Select { .. } => false,
+        }
+    }
+
+    /// The columns that the query groups by.
+    pub(crate) fn key(&self) -> &[String] {
+        match self {
+            Self::Count { keys: Keys::Rows { key, .. }, .. } => key,
+            Self::Statistics { wanted, .. } => wanted.key.as_deref().unwrap_or_default(),
+            Self::Count { .. } | Self::Select { .. } => &[],
+        }
+    }
+}
