@@ -112,7 +112,7 @@ impl Job {
         match reducers.map_or(Ok(1), usize::try_from) {
             Ok(reducers) => Ok(reducers),
             // Hive sets -1, and chooses later. There are at least enough to include this one.
-            Err(_) => Ok(self.parsed_setting("mapreduce.task.partition")?.unwrap_or(0usize) + 1),
+            Err(_) => Ok(self.parsed_setting(property::PARTITION)?.unwrap_or(0usize) + 1),
         }
     }
 
