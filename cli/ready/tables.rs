@@ -12,7 +12,6 @@ pub fn prepare(
     job: &mut Job,
     launch: &Launch,
 ) -> Result<Vec<String>> {
-    share_lookup(rows, job, launch)?;
     if rows.pattern.is_none() && rows.format != Format::Jsonl && rows.columns.is_none() {
         let name = match job.inputs.first() {
             Some(Input::Path(path)) => path.display().to_string(),
@@ -39,20 +38,8 @@ pub fn prepare(
     }
     if let Some(lookup) = rows.lookup.as_mut().filter(|_| launch.on_hadoop()) {
         let name = format!("lookup-{}.csv", std::process::id());
-        job.files.push(format!("{}#{name}", lookup.display()));
-        *lookup = name.into();
+        job.files.push(format!("{}#{name}", lookup.path().display()));
+        *lookup = std::path::PathBuf::from(name).into();
     }
     Ok(rows.columns.clone().unwrap_or_default().0)
-}
-
-fn share_lookup(rows: &mut RowOptions, _: &mut Job, _: &Launch) -> Result<()> {
-    if let Some(lookup) = &rows.lookup
-        && lookup.metadata().is_ok_and(|found| !found.is_file())
-    {
-        return Err(Error::Usage(format!(
-            "every mapper reads --lookup {}, so it must be a plain file; save it to one",
-            lookup.display()
-        )));
-    }
-    Ok(())
 }

@@ -89,7 +89,9 @@ pub use owned::{KeyBuf, TextBuf};
 pub use pattern::{Match, MatchOptions, Pattern};
 pub use reduce::{GroupOptions, Top, Values};
 #[cfg(feature = "rows")]
-pub use rows::{Cells, Columns, Condition, Format, Review, RowOptions, Rows, SKIPPED_RECORDS};
+pub use rows::{
+    Cells, Columns, Condition, Format, LookupFile, Review, RowOptions, Rows, SKIPPED_RECORDS,
+};
 #[cfg(any(test, fuzzing))]
 pub use simd::testing::on_every_level;
 pub use size::{DEFAULT_MEMORY, parse_size};

@@ -44,7 +44,7 @@ fn any_byte_passes_through() {
         ("cat-mapper", b"\xef\xbb\xbf\xff\0\r\n\r\r\xc3", b"\xff\0\n\n\n\xc3\n"),
         ("wordcount-mapper | sort", b"a a\0 a\0\0 \xff a\0", b"a\0\0\t1\na\0\t2\na\t1\n\xff\t1\n"),
         ("wordcount-mapper --lowercase", b"A\xe9\xc3\x89", b"a\xe9\xc3\xa9\t1\n"),
-        ("regex-mapper '.+'", b"a\0\xff", b"a\0\t1\n"),
+        ("regex-mapper '.+'", b"a\0\xff", b"a\0\xff\t1\n"),
         ("regex-mapper '(?-u).+'", b"a\0\xff", b"a\0\xff\t1\n"),
         ("field-mapper --key k", b"\xe9,k\n1,\"\xff\0\"\n", b"\xff\0\t1\n"),
         ("field-mapper --pattern '^(.*) 1' --key 1", b"caf\xe9 1\n", b"caf\xe9\t1\n"),

@@ -12,12 +12,15 @@ mod command_line;
 mod encodings;
 mod faults;
 mod input;
+mod json;
+mod lookups;
 mod mappers;
 mod places;
 mod reducers;
 mod rows;
 mod splits;
 mod statistics;
+mod values;
 
 use support::{Outcome, Run, Workdir};
 

@@ -172,6 +172,7 @@ fn counters_are_totals_and_only_for_hadoop() {
         "counter:tabmill,Bad records skipped,2",
         "counter:tabmill,Missing values,3",
         "counter:tabmill,Rows without a lookup partner,1",
+        "counter:tabmill review,records,6",
     ];
     assert_eq!(reports(&as_stage("map", "", task), "reporter:"), counters);
     assert_eq!(reports(&as_stage("map", "stream.stderr.reporter.prefix=@", task), "@"), counters);

@@ -55,6 +55,39 @@ fn keys_may_come_in_any_order_but_not_come_back() {
 }
 
 #[test]
+fn keys_may_be_sorted_as_hive_and_spark_sort() {
+    let lines = |keys: &[String]| keys.iter().map(|key| format!("{key}\t1\n")).collect::<String>();
+    let null = || vec![r"\N".to_owned()];
+    let signed: Vec<_> = (-2000..2000).map(|n| n.to_string()).collect();
+    let floats: Vec<_> = (-2000..2000).map(|n| format!("{:E}", f64::from(n) / 8.0)).collect();
+    let words: Vec<_> = (0..2000).map(|n| format!("A{n:04}")).chain(["z".into()]).collect();
+    for mut keys in [signed, floats, words] {
+        for _ in ["ascending", "descending"] {
+            for sorted in [[null(), keys.clone()].concat(), [keys.clone(), null()].concat()] {
+                prints(&[("count-reducer --memory 4K", &lines(&sorted), &lines(&sorted))]);
+            }
+            keys.reverse();
+        }
+    }
+    let seconds = || null().into_iter().chain((-40..40).rev().map(|n| n.to_string()));
+    let pairs: Vec<_> =
+        (-40..40).flat_map(|a| seconds().map(move |b| format!("{a}\t{b}"))).collect();
+    prints(&[("count-reducer --key-fields 2 --memory 4K", &lines(&pairs), &lines(&pairs))]);
+    refuses(
+        1,
+        &[
+            ("count-reducer", "\\N\n-1\n5\n\\N\n", "line 4…comes back"),
+            ("count-reducer", "1\n\\N\n1\n", "line 3…comes back"),
+            ("count-reducer", "1\n1.0\n1\n", "line 3…comes back"),
+        ],
+    );
+    let hive = "HIVE_SCRIPT_OPERATOR_ID=SCR_1 mapreduce_job_reduces=-1";
+    prints(&[(&format!("{hive} count-reducer --top 1"), "a\t2\nb\t3\n", "b\t3\n")]);
+    let second = format!("{hive} mapreduce_task_partition=1 count-reducer --top 1");
+    refuses(1, &[(&second, "a\t2\n", "must see every record")]);
+}
+
+#[test]
 fn only_unsorted_keys_need_memory() {
     let sorted = sorted_pairs(5000);
     let reversed: String = sorted.split_inclusive('\n').rev().collect();

@@ -3,8 +3,7 @@
 //! While keys stay sorted none can come back, so they are only logged, as far as memory allows.
 //! The first key out of order turns the log into a set.
 
-use std::cmp::Ordering;
-
+use super::sortedness::Sortedness;
 use crate::tally::{Table, reserve};
 use crate::{Error, Result, Text};
 
@@ -16,30 +15,23 @@ pub(super) struct SeenKeys {
 enum State {
     Sorted {
         previous: Option<Vec<u8>>,
-        /// A bit for each of the [`orders`] that all keys so far have kept.
-        orders: u8,
+        sortedness: Sortedness,
         /// The keys, each ended by LF. `None` once they have outgrown the memory.
         log: Option<Vec<u8>>,
     },
     Unsorted(Table),
 }
 
-/// The strict orders in which `next` follows `previous`: by bytes as Hadoop sorts, by whole lines
-/// as `sort` does, by length and then bytes as whole numbers go, and the reverse of each.
-fn orders(previous: &[u8], next: &[u8]) -> u8 {
-    let shared = previous.iter().zip(next).take_while(|(a, b)| a == b).count();
-    let (ours, theirs) = (previous.get(shared), next.get(shared));
-    let bytes = ours.cmp(&theirs);
-    let lines = ours.unwrap_or(&b'\t').cmp(theirs.unwrap_or(&b'\t')).then(bytes);
-    let numbers = previous.len().cmp(&next.len()).then(bytes);
-    let bits =
-        |order| u8::from(order == Ordering::Less) | u8::from(order == Ordering::Greater) << 1;
-    bits(bytes) | bits(lines) << 2 | bits(numbers) << 4
-}
-
 impl SeenKeys {
     pub fn new(memory: usize) -> Self {
-        Self { memory, state: State::Sorted { previous: None, orders: !0, log: Some(Vec::new()) } }
+        Self {
+            memory,
+            state: State::Sorted {
+                previous: None,
+                sortedness: Sortedness::default(),
+                log: Some(Vec::new()),
+            },
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -51,12 +43,11 @@ impl SeenKeys {
 
     /// Notes the key of a new group.
     pub fn insert(&mut self, key: Text<'_>) -> Result<()> {
-        let (previous, kept, log) = match &mut self.state {
-            State::Sorted { previous, orders, log } => (previous, orders, log),
+        let (previous, sortedness, log) = match &mut self.state {
+            State::Sorted { previous, sortedness, log } => (previous, sortedness, log),
             State::Unsorted(table) => return Self::insert_new(table, key, self.memory),
         };
-        *kept &= previous.as_ref().map_or(!0, |previous| orders(previous, &key));
-        if *kept == 0 {
+        if previous.as_ref().is_some_and(|previous| !sortedness.follow(previous, &key)) {
             let log = log.take().ok_or_else(|| too_many(key))?;
             let mut table = Table::new(self.memory);
             for earlier in crate::split::lines(&log).chain([key]) {
@@ -93,7 +84,7 @@ impl SeenKeys {
 
 fn too_many(key: Text<'_>) -> Error {
     Error::fatal(format!(
-        "the keys are not in byte order, and by {key:?} there are too many to check within --memory that none \
+        "the keys are not sorted, and by {key:?} there are too many to check within --memory that none \
          comes back; sort with `LC_ALL=C sort`, raise --memory, or add --trust-order if each key's lines are together"
     ))
 }

@@ -4,7 +4,7 @@ use crate::input::Blocks;
 use crate::{Error, Result};
 
 pub(super) struct BadRecords {
-    allowed: u64,
+    pub allowed: u64,
     /// All records, good and bad, whether or not they meet the conditions.
     pub read: u64,
     pub skipped: u64,

@@ -59,11 +59,11 @@ impl Parser {
         Self::Lines(LineCursor::new(), LineFormat::Json(Picker::new(columns, clashes)))
     }
 
-    /// The JSON paths that no record had.
-    pub fn absent_paths(self) -> Vec<AbsentPath> {
+    /// The JSON paths that no record had, if the format is JSON.
+    pub fn absent_paths(self) -> Option<Vec<AbsentPath>> {
         match self {
-            Self::Lines(_, LineFormat::Json(picker)) => picker.absent_paths(),
-            _ => Vec::new(),
+            Self::Lines(_, LineFormat::Json(picker)) => Some(picker.absent_paths()),
+            _ => None,
         }
     }
 

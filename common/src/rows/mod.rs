@@ -22,6 +22,7 @@ mod view;
 pub use columns::Columns;
 pub use condition::Condition;
 use layout::Layout;
+pub use lookup::LookupFile;
 pub use options::{Format, RowOptions};
 use reader::{RowReader, read_head};
 pub use review::{Review, SKIPPED_RECORDS};
@@ -73,8 +74,7 @@ impl Input<'_> {
                 "this input format joins files, so their headers would be read as data; use TextInputFormat",
             ));
         }
-        let mut hold = out.budget().hold();
-        let _ = hold.grow_to(reader.lookup_bytes());
+        reader.load_lookup(out.budget())?;
         self.each_named_source(out, |blocks, out| reader.read(blocks, |rows| each(rows, out)))?;
         reader.report(out)
     }

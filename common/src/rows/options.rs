@@ -1,8 +1,6 @@
 //! The options that say how to read rows.
 
-use std::path::PathBuf;
-
-use super::{Columns, Condition};
+use super::{Columns, Condition, LookupFile};
 use crate::NumberFormat;
 
 /// How lines are cut into columns.
@@ -51,9 +49,10 @@ pub struct RowOptions {
     #[cfg_attr(feature = "options", arg(long = "where", value_name = "COL OP VALUE"))]
     pub conditions: Vec<Condition>,
 
-    /// Add the columns of this small CSV file, which has a header
+    /// Add the columns of this CSV file, which has a header
     #[cfg_attr(feature = "options", arg(long, value_name = "FILE", requires = "on"))]
-    pub lookup: Option<PathBuf>,
+    #[cfg_attr(feature = "options", arg(value_hint = clap::ValueHint::FilePath))]
+    pub lookup: Option<LookupFile>,
 
     /// The column that --lookup joins on
     #[cfg_attr(feature = "options", arg(long, value_name = "COL", requires = "lookup"))]

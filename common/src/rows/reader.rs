@@ -12,7 +12,7 @@ use super::lookup::Lookup;
 use super::{Columns, Format, RowOptions, review};
 use crate::error::Kind;
 use crate::input::Blocks;
-use crate::{Error, Output, Result, split};
+use crate::{Budget, Error, Output, Result, split};
 
 pub(super) struct RowReader<'o> {
     options: &'o RowOptions,
@@ -39,8 +39,8 @@ impl<'o> RowReader<'o> {
         let filter = Filter::new(&options.conditions, &options.numbers)?;
         let mut clashes = filter.clashes.clone();
         let mut lookup = None;
-        if let (Some(path), Some(on)) = (&options.lookup, &options.on) {
-            let loaded = lookup.insert(Box::new(Lookup::load(path, on, &columns)?));
+        if let (Some(file), Some(on)) = (&options.lookup, &options.on) {
+            let loaded = lookup.insert(Box::new(Lookup::open(file, on, &columns)?));
             loaded.joined.iter().for_each(|&(cell, _)| columns[cell] = on);
             loaded.check_clashes(&mut clashes)?;
         }
@@ -79,8 +79,8 @@ impl<'o> RowReader<'o> {
         })
     }
 
-    pub fn lookup_bytes(&self) -> usize {
-        self.lookup.as_ref().map_or(0, |lookup| lookup.bytes())
+    pub fn load_lookup(&mut self, budget: &Budget) -> Result<()> {
+        self.lookup.iter_mut().try_for_each(|lookup| lookup.load(budget))
     }
 
     /// Whether each source has a [`Layout`].
@@ -195,7 +195,7 @@ impl<'o> RowReader<'o> {
         if let Some(lookup) = self.lookup.filter(|lookup| lookup.unmatched > 0) {
             out.counter("tabmill", "Rows without a lookup partner", lookup.unmatched as i64);
         }
-        review::report(self.bad, self.parser.map(Parser::absent_paths).unwrap_or_default(), out)
+        review::report(self.bad, self.parser.and_then(Parser::absent_paths), out)
     }
 }
 

@@ -102,13 +102,18 @@ impl Review {
 }
 
 /// Ends a task's reading of rows: tells the job what it found, or judges that if there is no job.
-pub(super) fn report(bad: BadRecords, absent: Vec<AbsentPath>, out: &mut Output<'_>) -> Result<()> {
+/// `absent` is for JSON only.
+pub(super) fn report(
+    bad: BadRecords,
+    absent: Option<Vec<AbsentPath>>,
+    out: &mut Output<'_>,
+) -> Result<()> {
     let (records, mut counters) = (bad.read as i64, Counters::default());
-    if records == 0 {
+    if records == 0 || bad.allowed == 0 && absent.is_none() {
         return Ok(());
     }
     counters.add(Review::COUNTERS, RECORDS, records);
-    for AbsentPath { column, path, near } in absent {
+    for AbsentPath { column, path, near } in absent.into_iter().flatten() {
         counters.add(Review::COUNTERS, &format!("{column} lacks {path}"), records);
         if let Some(near) = near {
             counters.add(Review::COUNTERS, &format!("{column} has {near}"), 1);

@@ -99,19 +99,22 @@ fn container(dice: &mut Dice<'_>, depth: usize) -> String {
     if is_array { format!("[{}]", items.join(",")) } else { format!("{{{}}}", items.join(",")) }
 }
 
-/// The reference cannot say: a member's name is half a surrogate pair.
+/// The reference cannot say: a member's name is half a surrogate pair, a name that is there twice
+/// competes with a dotted one, or the line may be refused as an array of records.
 struct Undecided;
 
 /// `None` for a bad record.
 fn row(line: &str, paths: &[String]) -> Result<Option<Vec<BString>>, Undecided> {
+    let items = line.trim_ascii_start().strip_prefix('[').map(str::trim_ascii_start);
+    let repeats = line.matches(r#""a""#).chain(line.matches(NAMES[4])).count() > 1;
+    if items.is_some_and(|items| items.is_empty() || items.starts_with('{'))
+        || repeats && line.contains("a.b")
+    {
+        return Err(Undecided);
+    }
     let Ok(root) = serde_json::from_str::<&RawValue>(line) else { return Ok(None) };
     let value_at = |path: &String| {
-        let nested = path.split('.').try_fold(Some(root), |value, step| match value {
-            Some(value) => child(value, step),
-            None => Ok(None),
-        })?;
-        let flattened = if path.contains('.') { child(root, path)? } else { None };
-        let text = match nested.or(flattened).map(RawValue::get) {
+        let text = match follow(root, path)?.map(RawValue::get) {
             None | Some("null") => Some(r"\N".to_owned()),
             Some(string) if string.starts_with('"') => serde_json::from_str(string).ok(),
             Some(other) => Some(other.to_owned()),
@@ -119,6 +122,17 @@ fn row(line: &str, paths: &[String]) -> Result<Option<Vec<BString>>, Undecided> 
         Ok(text.map(|text| cell(&as_bytes(&text))))
     };
     paths.iter().map(value_at).collect()
+}
+
+/// The last value that `path` leads to, wherever it is cut into names.
+fn follow<'a>(value: &'a RawValue, path: &str) -> Result<Option<&'a RawValue>, Undecided> {
+    let mut found = vec![child(value, path)?];
+    for (dot, _) in path.match_indices('.') {
+        if let Some(inner) = child(value, &path[..dot])? {
+            found.push(follow(inner, &path[dot + 1..])?);
+        }
+    }
+    Ok(found.into_iter().flatten().max_by_key(|value| value.get().as_ptr()))
 }
 
 fn child<'a>(value: &'a RawValue, step: &str) -> Result<Option<&'a RawValue>, Undecided> {

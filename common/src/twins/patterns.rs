@@ -109,7 +109,13 @@ fn pipe(dice: &mut Dice<'_>) -> Pipe {
 }
 
 fn check_matches(pattern: &mut Pattern, reference: &Regex, group: usize, pipe: &Pipe) {
-    let lines = plain_lines(&pipe.bytes);
+    // Unless a pattern asks for bytes, a stray byte is some character.
+    let hir = regex_syntax::ParserBuilder::new().utf8(false).build().parse(reference.as_str());
+    let is_for_text = hir.unwrap().properties().is_utf8();
+    let read =
+        |bytes: &[u8]| if is_for_text { with_letters_for_strays(bytes) } else { bytes.into() };
+    let text = read(&pipe.bytes);
+    let lines = plain_lines(&text);
     let matches = lines.iter().flat_map(|line| reference.captures_iter(line));
     let expected: Vec<BString> = matches
         .filter(|groups| !groups[0].is_empty())
@@ -118,15 +124,25 @@ fn check_matches(pattern: &mut Pattern, reference: &Regex, group: usize, pipe: &
     let mut found = Vec::new();
     let outcome = pipe.through(|input, out| {
         input.matches(pattern, group, out, |text, _| {
-            found.push(BString::from(text.text().as_bytes()));
+            found.push(read(&text.text()));
             Ok(())
         })
     });
+    if outcome.as_ref().is_err_and(|error| error.to_string().contains("--encoding")) {
+        return assert_ne!(text, pipe.bytes);
+    }
     assert_eq!(
         outcome.map(|_| found).unwrap(),
         expected,
         "group {group} of {reference:?} in {pipe:?}"
     );
+}
+
+fn with_letters_for_strays(bytes: &[u8]) -> BString {
+    let chunks = bytes.utf8_chunks();
+    chunks
+        .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|_| 'é')))
+        .collect()
 }
 
 /// Under `--pattern`, the groups of each line's first match are its columns.

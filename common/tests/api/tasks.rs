@@ -178,3 +178,21 @@ fn an_aggregate_serves_mapper_combiner_and_reducer() {
     assert_eq!(job.run(lines).unwrap().lines, ["a\t3.25", "b\t7"]);
     assert_eq!(job.args(["--memory=1"]).run(lines).unwrap().lines, ["a\t3.25", "b\t7"]);
 }
+
+#[cfg(feature = "rows")]
+#[test]
+fn an_io_error_is_no_bad_record() {
+    let job = || {
+        TestJob::new().mapper(|input: tabmill::Input, out: &mut Output| {
+            let options = tabmill::RowOptions { max_bad: 9, ..Default::default() };
+            input.rows(&options, &"1".parse().unwrap(), out, |row, out| {
+                match row.get(0).parse::<u8>()? {
+                    0 => Err(std::io::Error::from(std::io::ErrorKind::StorageFull))?,
+                    number => out.line(number),
+                }
+            })
+        })
+    };
+    assert_eq!(job().run(["1", "x", "2"]).unwrap().lines.len(), 2);
+    assert_fails(job().run(["1", "0", "2"]), "line 2: no storage space");
+}

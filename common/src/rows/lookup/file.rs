@@ -1,0 +1,140 @@
+//! Reads a lookup file, once for all the tasks of a process.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::partners::Partners;
+use crate::rows::columns::number;
+use crate::rows::layout::Layout;
+use crate::rows::{Columns, RowOptions, RowReader, read_head};
+use crate::{Budget, Error, Input, Result, Source};
+
+/// The file of [`RowOptions::lookup`]. It is read when it is first needed, and its clones share
+/// what was read.
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct LookupFile {
+    path: PathBuf,
+    /// By the column that is joined on.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    headers: Shared<String, Header>,
+    /// By the positions that are kept.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    tables: Shared<Vec<usize>, Partners>,
+}
+
+pub(super) struct Header {
+    layout: Layout,
+    /// The column named as in `--on`, or else the first.
+    pub key: usize,
+}
+
+impl Header {
+    pub fn position(&self, name: &str) -> Result<Option<usize>> {
+        self.layout.position_of_name(name)
+    }
+}
+
+impl LookupFile {
+    /// Where the file is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn header(&self, on: &str) -> Result<Arc<Header>> {
+        once(&self.headers, on.to_owned(), || self.read_header(on))
+    }
+
+    /// The rows, with the key and the cells at `picks`.
+    pub(super) fn partners(
+        &self,
+        header: &Header,
+        picks: &[usize],
+        budget: &Budget,
+    ) -> Result<Arc<Partners>> {
+        once(&self.tables, picks.to_vec(), || self.read_rows(header, picks, budget))
+    }
+
+    fn open(&self) -> Result<Input<'static>> {
+        // It is read twice, and a pipe would be empty the second time.
+        if self.path.metadata().is_ok_and(|found| !found.is_file()) {
+            let cause = "--lookup needs a plain file; save the table to one";
+            return Err(Error::fatal(cause).at(self.path.display()));
+        }
+        let source = Source::open(&self.path).map_err(|cause| {
+            Error::fatal(format!("--lookup {cause}; on Hadoop, ship it with -files"))
+        });
+        source.map(Input::from)
+    }
+
+    fn read_header(&self, on: &str) -> Result<Header> {
+        let mut header = None;
+        self.open()?.each_source(|blocks| {
+            read_head(blocks)?;
+            let named = number(on)
+                .is_none()
+                .then(|| Layout::find(blocks.block(), true, &[on], &RowOptions::default()).ok());
+            header = named.flatten().flatten().or_else(|| Layout::of_first_row(blocks.block()));
+            Ok(())
+        })?;
+        let layout = header.ok_or_else(|| {
+            Error::fatal("the lookup file is empty; it needs a header").at(self.path.display())
+        })?;
+        Ok(Header { key: layout.position_of_name(on)?.unwrap_or(0), layout })
+    }
+
+    fn read_rows(&self, header: &Header, picks: &[usize], budget: &Budget) -> Result<Partners> {
+        let mut partners = Partners::new(picks.len() - 1, budget);
+        let options = RowOptions {
+            delimiter: Some(header.layout.dialect.delimiter),
+            columns: header.layout.names.clone().map(Columns),
+            ..RowOptions::default()
+        };
+        let picks = Columns(picks.iter().map(|pick| (pick + 1).to_string()).collect());
+        let mut reader = RowReader::new(&options, &picks)?;
+        reader.escapes = false;
+        self.open()?
+            .each_source(|blocks| {
+                reader.read(blocks, |rows| rows.for_each(|cells| partners.insert(cells)))
+            })
+            .map_err(Error::in_side_file)?;
+        Ok(partners)
+    }
+}
+
+impl From<PathBuf> for LookupFile {
+    fn from(path: PathBuf) -> Self {
+        Self { path, headers: Shared::default(), tables: Shared::default() }
+    }
+}
+
+impl From<OsString> for LookupFile {
+    fn from(path: OsString) -> Self {
+        PathBuf::from(path).into()
+    }
+}
+
+impl fmt::Debug for LookupFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+/// What has been read, or why that failed, under what was asked for.
+type Shared<K, V> = Arc<Mutex<Vec<(K, Result<Arc<V>, String>)>>>;
+
+/// The outcome of the first `read` for `key`. Other threads wait for it.
+fn once<K: PartialEq, V>(
+    shared: &Shared<K, V>,
+    key: K,
+    read: impl FnOnce() -> Result<V>,
+) -> Result<Arc<V>> {
+    let mut known = shared.lock().unwrap_or_else(PoisonError::into_inner);
+    let at = known.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+        known.push((key, read().map(Arc::new).map_err(|error| error.to_string())));
+        known.len() - 1
+    });
+    known[at].1.clone().map_err(Error::fatal)
+}

@@ -1,0 +1,85 @@
+//! `--lookup`: a table in memory whose columns are joined to each row.
+
+mod file;
+mod partners;
+
+use std::sync::Arc;
+
+use file::Header;
+pub use file::LookupFile;
+use partners::{Partners, trimmed};
+
+use super::batch::{ABSENT, Batch};
+use super::clash::{Clash, LOOKUP_PREFIX};
+use super::columns::{number, same_name};
+use crate::{Budget, Result, Text};
+
+/// One reader's use of a lookup file.
+pub(super) struct Lookup {
+    file: LookupFile,
+    header: Arc<Header>,
+    /// The cells that are joined: where each stands in a row, and its name.
+    pub joined: Vec<(usize, String)>,
+    /// The positions in the file of its key and of those cells.
+    picks: Vec<usize>,
+    partners: Option<Arc<Partners>>,
+    pub unmatched: u64,
+}
+
+impl Lookup {
+    /// Finds those of `columns` that the file has. Its rows wait for [`load`](Self::load).
+    pub fn open(file: &LookupFile, on: &str, columns: &[&str]) -> Result<Self> {
+        let header = file.header(on)?;
+        let (mut joined, mut picks) = (Vec::new(), vec![header.key]);
+        for (cell, &column) in columns.iter().enumerate() {
+            if number(column).is_none()
+                && !same_name(column, on)
+                && let Some(position) =
+                    header.position(column.strip_prefix(LOOKUP_PREFIX).unwrap_or(column))?
+            {
+                joined.push((cell, column.to_owned()));
+                picks.push(position);
+            }
+        }
+        Ok(Self { file: file.clone(), header, joined, picks, partners: None, unmatched: 0 })
+    }
+
+    /// Reads the file's rows into `budget`, unless another reader has.
+    pub fn load(&mut self, budget: &Budget) -> Result<()> {
+        self.partners = Some(self.file.partners(&self.header, &self.picks, budget)?);
+        Ok(())
+    }
+
+    /// Fails if the file has a column that one of `clashes` names, and adds its own.
+    pub fn check_clashes(&self, clashes: &mut Vec<Clash>) -> Result<()> {
+        for clash in clashes.iter() {
+            if self.header.position(clash.name())?.is_some() {
+                return Err(clash.error(clash.name()));
+            }
+        }
+        let bare = self.joined.iter().filter(|(_, name)| !name.starts_with(LOOKUP_PREFIX));
+        clashes.extend(bare.map(|(_, name)| Clash::Joined(name.clone())));
+        Ok(())
+    }
+
+    /// Fills in the joined cells of rows that have `width` cells, the last of them the key.
+    pub fn apply(&mut self, block: &[u8], width: usize, batch: &mut Batch) {
+        let partners = self.partners.as_deref().expect("the lookup is loaded before rows are read");
+        batch.may_need_escapes |= partners.may_need_escapes;
+        for row in 0..batch.starts.len() {
+            let key = trimmed(batch.cells(block, row * width..(row + 1) * width).get(width - 1));
+            let partner = partners.find(key);
+            if partner.is_none() {
+                self.unmatched += 1;
+                if let Some(doubt) = partners.doubt_about(key) {
+                    batch.faults.push((batch.starts[row], doubt.never_skipped()));
+                }
+            }
+            for (index, &(cell, _)) in self.joined.iter().enumerate() {
+                let text = partner.map_or(Text::new(ABSENT), |row| partners.cell(row, index));
+                batch.spans[row * width + cell] =
+                    Batch::make(&mut batch.made, block, |made| text.append_to(made));
+            }
+        }
+    }
+}
