@@ -52,6 +52,8 @@ jobs! { agree:
     combiner_with_two_key_fields:
         r#"-D $fields=2 -D stream.num.reduce.output.key.fields=2 -D fs.local.block.size=5000 \
            -input rows.tsv -mapper "cut -f1,2" -combiner uniq -reducer uniq -numReduceTasks 2"#,
+    a_script_supplies_the_key_of_a_piped_task:
+        "-D $fields=2 -input text -mapper 'sh piped.sh' -reducer count-reducer -numReduceTasks 2",
     partition_by_first_field:
         "-D $fields=4 -D $spread=-k1,1 -input rows.tsv -mapper cat -partitioner $lib.KeyFieldBasedPartitioner -numReduceTasks 4",
     partition_by_bytes_and_missing_fields:
@@ -207,6 +209,7 @@ fn fixtures() -> Workdir {
             print "StringValueMax:" $2, $1; print "StringValueMin:" $2, $1
             print "UniqValueCount:" $1, $2; print "ValueHistogram:" $1, $2; print "ValueHistogram:weighted", $2, $4 }"#),
         ("args.sh", br#"printf '<%s>\n' "$@""#),
+        ("piped.sh", br"TABMILL_PIPED=1 wordcount-mapper | awk -v OFS='\t' '{ print length($1), $0 }'"),
         ("where.sh", br#"echo "$mapreduce_map_input_file $mapreduce_map_input_start $map_input_length $(wc -l)""#),
         ("side.sh", br#"cat >"${mapreduce_task_output_dir#file:}/side-$mapreduce_task_partition""#),
         ("env.sh", br#"cat; env | grep -E '^(our_|stream_(map|reduce)_|mapred_(input_format_class|task_is_map)|mapreduce_(task_(ismap|partition)|job_reduces|framework_name|map_(memory_mb|input_)))' | sort"#),

@@ -114,3 +114,14 @@ fn an_empty_folder_gives_an_empty_result() {
     assert_eq!(dir.list("mapped"), ["_SUCCESS"]);
     assert_eq!(run(&dir, "-input empty -mapper false -reducer NONE").text(), "");
 }
+
+#[test]
+fn a_task_in_a_script_may_leave_the_key_to_the_next_program() {
+    let dir = workdir("b a b\n");
+    let script = "wordcount-mapper | awk -v OFS='\t' '{ print \"in\", $1, $2 }'";
+    let flags = "-D stream.num.map.output.key.fields=2 -input in -mapper 'sh map.sh' -reducer count-reducer";
+    dir.write("map.sh", "exec wordcount-mapper");
+    run(&dir, flags).fails(1, &["key.fields=1", "TABMILL_PIPED=1"]);
+    dir.write("map.sh", format!("TABMILL_PIPED=1 {script}"));
+    assert_eq!(run(&dir, flags).text(), "in\ta\t1\nin\tb\t2\n");
+}

@@ -28,6 +28,28 @@ fn folders_are_read_to_any_depth_but_for_hidden_names() {
         dir.write(name, "word\n");
     }
     assert_eq!(dir.tabmill(&["wordcount", "src"]).text(), "word\t2\n");
+    assert_eq!(dir.sh("tabmill wordcount -D my.recursive=1 src").text(), "word\t2\n");
+    let switched_off = dir.sh("tabmill wordcount -D mapred.input.dir.recursive=false src");
+    switched_off.fails(1, &["src/deep"]);
+}
+
+#[test]
+fn a_value_that_looks_like_a_flag_of_hadoop_stays_a_value() {
+    let dir = workdir("n\n-files\n2\n");
+    dir.sh("tabmill stats --null -files --value n --stats sum,missing -output out in").text();
+    assert_eq!(dir.read("out/part-00000"), b"total\t2\t1\n");
+}
+
+#[test]
+fn the_shipped_task_runs_only_plans_of_its_own_release() {
+    let dir = workdir("B a b\n");
+    let script = dir.sh("HADOOP_HOME=/nowhere tabmill wordcount --lowercase --dry-run in").text();
+    let plan = script.split('\'').find(|word| word.starts_with('{')).unwrap();
+    dir.write("plan", plan);
+    let counts = dir.sh("tabmill task map plan <in | sort | tabmill task reduce plan");
+    assert_eq!(counts.text(), "a\t1\nb\t2\n");
+    dir.write("plan", plan.replace(env!("CARGO_PKG_VERSION"), "9.9.9"));
+    dir.sh("tabmill task map plan <in").fails(1, &["a bundle of 9.9.9"]);
 }
 
 #[test]

@@ -18,6 +18,14 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("-D no-value", "NAME=VALUE"),
         ("-inputformat SequenceFileInputFormat", "SequenceFileInputFormat"),
         ("-outputformat my.Format", "my.Format"),
+        (
+            "-partitioner KeyFieldBasedPartitioner",
+            "write org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner",
+        ),
+        (
+            "-D mapred.output.key.comparator.class=KeyFieldBasedComparator",
+            "write org.apache.hadoop.mapred.lib.KeyFieldBasedComparator",
+        ),
         ("-partitioner my.Partitioner", "my.Partitioner"),
         ("-reducer org.apache.hadoop.mapred.lib.LongSumReducer", "LongSumReducer"),
         ("-archives a.zip", "-archives"),

@@ -63,7 +63,7 @@ impl Job {
         if self.added_separator().is_some() {
             let partitions_by_fields = self
                 .setting(property::PARTITIONER)
-                .is_some_and(|class| !class.ends_with("HashPartitioner"));
+                .is_some_and(|class| !class.ends_with(".HashPartitioner"));
             let scattered =
                 fields < shuffled_fields && self.reducers()? > 1 && !partitions_by_fields;
             if fields > shuffled_fields || scattered {

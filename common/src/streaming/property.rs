@@ -48,6 +48,8 @@ pub const GROUPING_COMPARATOR: &str = "mapreduce.job.output.group.comparator.cla
 /// What stands between the fields that `-k` options count.
 pub const KEY_FIELD_SEPARATOR: &str = "mapreduce.map.output.key.field.separator";
 
+/// The class that `-outputformat` names.
+pub const OUTPUT_FORMAT: &str = "mapred.output.format.class";
 /// What stands between key and value in part files.
 pub const OUTPUT_SEPARATOR: &str = "mapreduce.output.textoutputformat.separator";
 /// Whether part files are compressed.

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
+use tabmill::streaming::property;
+
 use super::client::{Client, NO_JAVA};
 use super::log::is_noise;
 use super::quoting::{
@@ -47,16 +49,13 @@ pub struct Place {
 
 impl<'a> FileSystem<'a> {
     pub fn new(client: &'a Client, job: &Job) -> Self {
-        let is_on = |switch: &str| {
-            let value =
-                job.settings.get(&format!("mapreduce.input.fileinputformat.input.dir.{switch}"));
-            value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
-        };
+        let is_on =
+            |name| job.setting(name).is_some_and(|value| value.eq_ignore_ascii_case("true"));
         Self {
             client,
             options: generic_arguments(&job.generic_args, &job.settings),
-            recursive: is_on("recursive"),
-            ignores_subfolders: is_on("nonrecursive.ignore.subdirs"),
+            recursive: is_on(property::RECURSIVE),
+            ignores_subfolders: is_on(property::SKIP_FOLDERS),
         }
     }
 

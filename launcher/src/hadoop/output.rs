@@ -5,6 +5,8 @@
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
+use tabmill::streaming::property;
+
 use super::fs::{FileSystem, Scratch, local_path};
 use super::quoting::{literal_name, no_leading_dash, text};
 use crate::cleanup::rename_to_new;
@@ -98,10 +100,9 @@ impl<'a> Output<'a> {
 /// An output format of the user's own may write anywhere, or add to a folder that exists.
 fn writes_files(job: &Job) -> bool {
     let flagged = job.streaming_args.windows(2).filter(|pair| pair[0] == "-outputformat");
-    let set = job.settings.iter().filter(|(name, _)| {
-        name.ends_with("outputformat.class") || name.ends_with("output.format.class")
-    });
-    flagged.map(|pair| &pair[1]).chain(set.map(|(_, class)| class)).all(|class| {
+    let set =
+        [property::OUTPUT_FORMAT, "mapreduce.job.outputformat.class"].map(|name| job.setting(name));
+    flagged.map(|pair| &*pair[1]).chain(set.into_iter().flatten()).all(|class| {
         let name = class.strip_prefix("org.apache.hadoop.mapred.").unwrap_or(class);
         matches!(name, "TextOutputFormat" | "SequenceFileOutputFormat" | "MapFileOutputFormat")
     })

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use tabmill::streaming::property;
+
 use super::client::Client;
 use super::configuration;
 use super::files::Files;
@@ -84,17 +86,14 @@ impl Submission {
         streaming.extend(job.streaming_args.iter().cloned());
 
         if job.whole_files {
-            settings.insert(
-                "mapreduce.input.fileinputformat.split.minsize".into(),
-                i64::MAX.to_string(),
-            );
+            settings.insert(property::MIN_SPLIT.into(), i64::MAX.to_string());
         }
         let mut default = |name: &str, value: &str| {
             settings.entry(name.into()).or_insert(value.into());
         };
         // Every setting goes into the environment, where one variable holds 128 KiB.
         if has_long_list {
-            default("stream.jobconf.truncate.limit", "20000");
+            default(property::TRUNCATE_LIMIT, "20000");
         }
         let texts = [&job.settings, &job.env, &job.attachments];
         if !texts.into_iter().flat_map(|map| map.values()).all(|value| value.is_ascii()) {
