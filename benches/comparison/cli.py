@@ -1,21 +1,20 @@
 """Times tabmill beside its peers, and exits with 1 if a target is missed or answers differ.
 
 Installs the peers and makes the inputs that the chosen rows need. Needs Debian or Ubuntu,
-micromamba and Rust; the rows on Hadoop also need Java 17 and Maven.
+Python 3.11 with venv, micromamba and Rust; the rows on Hadoop also need Java 17 and Maven.
 """
 
 import re
-import subprocess
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from statistics import median
 
-from . import chart, inputs, report
+from . import answers, chart, inputs, release, report
 from .programs import Installer
-from .results import Results
+from .results import Results, current
 from .row import Row
-from .rows import ROWS
+from .rows import ROWS, h2o
 from .timing import Timer
 from .workspace import CHECKOUT, Failure, Workspace
 
@@ -23,28 +22,30 @@ from .workspace import CHECKOUT, Failure, Workspace
 def main() -> int:
     """Runs the command, and returns its exit code."""
     options, rows = _parse_arguments()
-    executables = options.bin or CHECKOUT / "target/release"
-    workspace = Workspace(options.work.resolve(), executables.resolve())
-    # CPU times are for tuning, so they are kept apart from what is published.
-    saved = workspace.root / ("cpu-results.json" if options.cpu else "results.json")
+    if options.list or options.show:
+        for row in rows:
+            print(report.commands(row) if options.show else row.name)
+        return 0
+    root = options.work
+    workspace = Workspace(
+        root, options.bin or CHECKOUT / "target/release", CHECKOUT, root / "built"
+    )
     try:
-        if options.list:
-            print(*(row.name for row in rows), sep="\n")
-            return 0
-        if options.publish:
-            _publish(saved)
-            return 0
-        if not options.bin and not options.peers_only:
-            build = ["cargo", "build", "--release", "--target-dir", str(CHECKOUT / "target")]
-            subprocess.run(build, cwd=CHECKOUT, check=True)
         workspace.inputs.mkdir(parents=True, exist_ok=True)
-        timer = Timer(workspace, options.rounds, options.cpu)
-        faults = _run(rows, timer, saved, peers_only=options.peers_only)
-    except (Failure, OSError, subprocess.CalledProcessError) as error:
+        if not options.bin:
+            print("building the executables", file=sys.stderr)
+            workspace.build_executables()
+        if options.publish:
+            _publish(workspace)
+            return 0
+        return 1 if _run(rows, workspace, options) else 0
+    except (Failure, OSError) as error:
         print(f"compare: {error}", file=sys.stderr)
         return 1
-    print(f"{faults} of {len(rows)} rows missed or failed")
-    return 1 if faults else 0
+
+
+def _path(text: str) -> Path:
+    return Path(text).resolve()
 
 
 def _parse_arguments() -> tuple[Namespace, list[Row]]:
@@ -52,24 +53,38 @@ def _parse_arguments() -> tuple[Namespace, list[Row]]:
     add = parser.add_argument
     add("only", nargs="*", metavar="REGEX", help="run only the rows whose names match one of these")
     add("--skip", metavar="REGEX", help="leave out the rows whose names match")
+    add("--resume", action="store_true", help="keep what was measured on these executables")
     add("--rounds", type=int, default=7, metavar="N", help="most timed runs of a side (default 7)")
-    add("--bin", type=Path, metavar="DIR", help="our executables (default: a new release build)")
+    add("--bin", type=_path, metavar="DIR", help="our executables (default: a new release build)")
     add(
         "--work",
-        type=Path,
+        type=_path,
         default=CHECKOUT / "target/compare",
         metavar="DIR",
-        help="keeps peers, results and 10 GB of inputs (default: target/compare)",
+        help="keeps peers, results and 15 GB of inputs (default: target/compare)",
     )
+    last = parser.add_mutually_exclusive_group().add_argument
+    last(
+        "--release",
+        type=_path,
+        metavar="DIR",
+        help=f"the executables of {release.VERSION} (default: built from its commit)",
+    )
+    last("--no-release", action="store_true", help=f"do not time {release.VERSION}")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--cpu", action="store_true", help="compare user+sys time, for tuning on a busy machine")
-    mode("--peers-only", action="store_true", help="time the peers without our side")
+    mode("--prepare", action="store_true", help="install, build and make inputs, but time nothing")
     mode("--list", action="store_true", help="print the rows' names")
+    mode("--show", action="store_true", help="print the rows' commands")
     mode("--publish", action="store_true", help="write the saved results to docs/performance.*")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
 
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
+    # Another tabmill on the PATH would be timed instead.
+    for folder in (options.bin, options.release):
+        if folder and not (folder / "tabmill").is_file():
+            parser.error(f"{folder} holds no tabmill")
     try:
         rows = [row for row in ROWS if _is_chosen(row, options.only, options.skip)]
     except re.error as error:
@@ -83,46 +98,53 @@ def _is_chosen(row: Row, only: list[str], skip: str | None) -> bool:
     return bool(re.search("|".join(only), row.name)) and not (skip and re.search(skip, row.name))
 
 
-def _run(rows: list[Row], timer: Timer, saved: Path, *, peers_only: bool) -> int:
-    """Prints each row's outcome as it comes, and returns how many missed or failed."""
-    installer = Installer(timer.workspace)
-    results = Results.load(saved)
+def _run(rows: list[Row], workspace: Workspace, options: Namespace) -> int:
+    """Prints and saves each row's outcome as it comes, and returns how many missed or failed."""
+    last = None
+    if not options.no_release and any(row.faces_release for row in rows):
+        last = release.provide(workspace.root, options.release)
+    installer = Installer(workspace)
+    results = Results.load(workspace.results)
+    saved = results.cpu_rows if options.cpu else results.rows
+    kept = current(saved, rows, workspace.executables) if options.resume else {}
+    timer = Timer(workspace, last, results, options.rounds, options.cpu)
     faults = 0
     for row in rows:
         try:
-            words = row.words(ours=not peers_only)
-            installer.provide(words)
-            inputs.provide(words, timer.workspace, installer)
-            if peers_only:
-                _time_peers(row, timer)
+            installer.provide(row.words() | answers.NEEDS)
+            inputs.provide(row.words(), workspace, installer)
+            if last and row.faces_release:
+                Installer(last).provide_tasks(row.words())
+            if options.prepare:
                 continue
-            result = results.rows[row.name] = timer.compare(row)
-            faults += not result.meets(row)
-            print(report.line(row, result), flush=True)
+            results.use_versions(installer.versions)
+            details = ""
+            if row.name not in kept or row.name not in saved:
+                start = time.perf_counter()
+                saved[row.name], peers = timer.compare(row)
+                details = report.details(row, peers, time.perf_counter() - start)
+            result = saved[row.name]
+            faults += result.regressed or not result.meets(row)
+            print(report.line(row, result), details, flush=True)
         except Failure as failure:
             faults += 1
             print(f"FAIL {row.name}: {failure}", flush=True)
-            if peers_only:
-                continue
-            results.rows.pop(row.name, None)
-        results.versions |= installer.versions
-        results.save(saved)
+            saved.pop(row.name, None)
+        results.save(workspace.results)
+
+    print(f"{faults} of {len(rows)} rows missed or failed")
+    if not options.prepare and any(row in h2o.ROWS for row in rows):
+        mean = report.h2o_mean(current(saved, h2o.ROWS, workspace.executables))
+        print(mean.sentence)
+        faults += mean.missed
     return faults
 
 
-def _time_peers(row: Row, timer: Timer) -> None:
-    for peer, samples in timer.time_peers(row).items():
-        cpu, wall = median(each.cpu for each in samples), median(each.wall for each in samples)
-        print(
-            f"{row.name:{report.NAME_WIDTH}} {cpu:7.3f} s CPU {wall:7.3f} s wall"
-            f"  target {report.times(row.target):>5}  {peer.label}",
-            flush=True,
-        )
-
-
-def _publish(saved: Path) -> None:
-    results = Results.load(saved)
+def _publish(workspace: Workspace) -> None:
+    results = Results.load(workspace.results)
+    results.rows = current(results.rows, ROWS, workspace.executables)
     if not results.rows:
-        raise Failure(f"{saved} holds no results from this machine; run the comparison first")
+        raise Failure("nothing was measured on these executables; run the comparison first")
     report.rewrite_page(CHECKOUT / "docs/performance.md", results)
     (CHECKOUT / "docs/performance.svg").write_text(chart.draw(results))
+    print(f"published {len(results.rows)} of {len(ROWS)} rows")

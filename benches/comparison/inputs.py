@@ -2,8 +2,8 @@
 
 import sys
 
-from . import duckdb
 from .programs import Installer
+from .queries.engines import DUCKDB, DUCKDB_TSV
 from .workspace import Workspace, words_of
 
 
@@ -22,7 +22,7 @@ def _sorted_words(times: int, text: str) -> str:
     )
 
 
-def _rows(count: int, columns: str, options: str = duckdb.PLAIN_TSV) -> str:
+def _rows(count: int, columns: str, options: str = DUCKDB_TSV, order: str = "") -> str:
     """Synthetic rows. In row `i`, `pick` draws evenly below `n`, and `skewed` favours the low."""
     macros = """
         CREATE MACRO pick(i, seed, n) AS (hash(i * 128 + seed) % n)::BIGINT;
@@ -30,7 +30,36 @@ def _rows(count: int, columns: str, options: str = duckdb.PLAIN_TSV) -> str:
         CREATE MACRO price(i, seed) AS (pick(i, seed, 110000) - 10000) * 0.01;
         CREATE MACRO moment(i) AS TIMESTAMP '2024-01-01' + to_seconds(i);
     """
-    return duckdb.copy(f"SELECT {columns} FROM range({count}) rows(i)", options, macros)
+    query = f"SELECT {columns} FROM range({count}) rows(i) {order}"
+    return DUCKDB.script(f"{macros} COPY ({query}) TO '/dev/stdout' (FORMAT csv, {options})")
+
+
+def _h2o(draw: str = "pick", missing: bool = False, order: str = "") -> str:
+    """The H2O db-benchmark's group-by table, with 100 as its K."""
+
+    def key(seed: int, groups: int, form: str) -> str:
+        number = f"1 + {draw}(i, {seed}, {groups})"
+        return column(f"id{seed}", form.format(number), f"({number}) % 20 = 7")
+
+    def value(n: int, expression: str) -> str:
+        return column(f"v{n}", expression, f"pick(i, {n + 10}, 20) = 0")
+
+    # As in the original, a twentieth of each column's keys and of its values go missing.
+    def column(name: str, expression: str, is_missing: str) -> str:
+        return f"if({is_missing if missing else 'false'}, NULL, {expression}) AS {name}"
+
+    columns = (
+        key(1, 100, "printf('id%03d', {})"),
+        key(2, 100, "printf('id%03d', {})"),
+        key(3, 100_000, "printf('id%010d', {})"),
+        key(4, 100, "{}"),
+        key(5, 100, "{}"),
+        key(6, 100_000, "{}"),
+        value(1, "1 + pick(i, 7, 5)"),
+        value(2, "1 + pick(i, 8, 15)"),
+        value(3, "pick(i, 9, 100000000) / 1e6"),
+    )
+    return _rows(10_000_000, ", ".join(columns), "HEADER true", order)
 
 
 # DuckDB refuses invalid UTF-8, Java alters it, and the peers' word count splits at spaces only.
@@ -93,6 +122,20 @@ namespace Example.Module%d
 
 ', 1 + pick(i, 7, 12)))"""
 
+# The two held-out inputs have a shape and seeds of their own. Never profile or tune on them.
+_ORDER = """100000000 + i * 7 AS number, strftime(moment(pick(i, 101, 60000000)), '%Y-%m-%d') AS day,
+    left(md5(skewed(i, 102, 400000)::VARCHAR), 6 + skewed(i, 102, 400000) % 19) AS customer,
+    ['São Paulo', 'Washington, D.C.', 'Köln', 'Pune', '大阪'][1 + pick(i, 103, 5)]
+        || ' ' || skewed(i, 104, 700) AS district,
+    if(pick(i, 105, 4) = 0, 'Leave at door ' || pick(i, 106, 90), NULL) AS remark,
+    if(pick(i, 107, 50) = 0, NULL, (skewed(i, 108, 90000000) - 3000) * 0.001) AS amount,
+    skewed(i, 109, 400) AS items"""
+
+_MESSAGE = """array_to_string(list_transform(range(1 + skewed(i, 111, 60)), lambda n:
+    ['', '', '#', '@'][1 + skewed(i * 64 + n, 112, 300000) % 4] || left(
+        to_base64(md5(skewed(i * 64 + n, 112, 300000)::VARCHAR)::BLOB),
+        2 + ceil(ln(skewed(i * 64 + n, 112, 300000)) * 1.4)::INTEGER)), ' ')"""
+
 _WIDE_ROW = ", ".join(f"skewed(i, {n}, 100000) AS c{n}" for n in range(1, 121))
 
 # Each script prints its input, or fills the folder "$TARGET". It may read any input above it.
@@ -139,6 +182,20 @@ RECIPES = {
     "sources.cs": _rows(70_000, _CSHARP_FILE),
     "access.log": _rows(1_100_000, _LOG_LINE),
     "events.jsonl": _rows(1_100_000, _EVENT),
+    "h2o.csv": _h2o(),
+    "h2o-missing.csv": _h2o(missing=True),
+    "h2o-sorted.csv": _h2o(order="ORDER BY ALL"),
+    "h2o-skewed.csv": _h2o(draw="skewed"),
+    "h2o.csv.gz": "gzip -1 <h2o.csv",
+    "h2o-tenth.csv": "head -n 1000001 h2o.csv",
+    "100m-keys.txt": _rows(100_000_000, "hash(i)"),
+    "100m-keys-tenth.txt": "head -n 10000000 100m-keys.txt",
+    "integers.tsv": _rows(15_000_000, "'key' || pick(i, 1, 10000), pick(i, 2, 100000)"),
+    "regions.csv": _rows(
+        100_000, "printf('id%010d', i + 1) AS id3, 'r' || pick(i, 1, 50) AS region", "HEADER true"
+    ),
+    "held-out.csv": _rows(3_500_000, _ORDER, "HEADER true"),
+    "held-out.txt": _rows(1_200_000, _MESSAGE),
 }
 
 

@@ -13,8 +13,8 @@ class Package:
     name: str
     programs: tuple[str, ...]
     install: str
-    version: str = ""
-    """Prints the installed version and fails if there is none. Without it, always installs."""
+    version: str
+    """Prints the installed version, and fails if there is none."""
 
 
 def _debian(name: str, *programs: str) -> Package:
@@ -38,23 +38,43 @@ def _conda(name: str, version: str, *programs: str) -> Package:
     )
 
 
-def _closures(feature: str) -> str:
-    return (
-        f'cargo install --force --path "$CHECKOUT/benches/closures" --features {feature}'
-        ' --target-dir "$WORK/target" --root "$WORK/built"'
+def _pypi(name: str, package: str, version: str, program: str) -> Package:
+    folder = f"python/lib/*/site-packages/{package.replace('-', '_')}-{version}.dist-info"
+    return Package(
+        name,
+        (program,),
+        f"python3 -m venv python; python/bin/pip install --quiet {package}=={version}",
+        f"test -d {folder}; echo {version}",
     )
 
 
-_OWN_WORDCOUNT = """
+_INSTALL = 'cargo install --force --target-dir "$BUILD/target" --root "$BUILD"'
+
+
+def _closures(feature: str) -> str:
+    return f'{_INSTALL} --path "$SOURCE/benches/closures" --features {feature}'
+
+
+def _on_our_crate(name: str, programs: tuple[str, ...], install: str) -> Package:
+    """Tasks that are built again whenever `tabmill` has changed."""
+    stamp, checksum = f'"$BUILD/{programs[0]}.stamp"', 'cksum <"$(command -v tabmill)"'
+    return Package(
+        name, programs, f"{install}; {checksum} >{stamp}", f"{checksum} | cmp - {stamp}; echo built"
+    )
+
+
+_OWN_WORDCOUNT = f"""
 outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
 cd "$outside"
 tabmill new own-wordcount --from wordcount
-cargo install --force --path own-wordcount --target-dir "$WORK/target" --root "$WORK/built"
-"""
+{_INSTALL} --path own-wordcount"""
 
 _PEERS = (
-    _conda("duckdb-cli", "1.5.1", "duckdb"),
+    _pypi("ClickHouse (chdb-core)", "chdb-core", "26.12.0", "clickhouse"),
+    _pypi("DataFusion", "datafusion", "55.0.0", "datafusion"),
+    _pypi("DuckDB", "duckdb", "2.0.1", "duckdb"),
+    _pypi("Polars", "polars", "2.2.0", "polars"),
     _conda("ripgrep", "15.2.0", "rg"),
     _conda("tsv-utils", "2.2.3", "tsv-summarize", "tsv-select", "tsv-filter", "csv2tsv"),
     _debian("coreutils", "cat", "dd", "sort", "uniq"),
@@ -70,7 +90,7 @@ _PEERS = (
         "efflux",
         ("efflux-mapper", "efflux-reducer"),
         _closures("efflux"),
-        "test -x built/bin/efflux-mapper;"
+        'test -x "$BUILD/bin/efflux-mapper";'
         """ sed -n 's/^efflux.*"=\\(.*\\)".*/\\1/p' "$CHECKOUT/benches/closures/Cargo.toml" """,
     ),
     Package(
@@ -87,8 +107,13 @@ _SUPPORT = (
     _debian("fortunes-ru", "ru"),
     _debian("fortunes-zh", "chinese"),
     _debian("time", "time"),
-    Package("the closure tasks", ("closure-mapper", "closure-reducer"), _closures("tabmill")),
-    Package("a copy of word count", ("own-wordcount",), _OWN_WORDCOUNT),
+)
+
+_TASKS = (
+    _on_our_crate(
+        "the closure tasks", ("closure-mapper", "closure-reducer", "own-mean"), _closures("tabmill")
+    ),
+    _on_our_crate("a copy of word count", ("own-wordcount",), _OWN_WORDCOUNT),
 )
 
 
@@ -103,7 +128,14 @@ class Installer:
 
     def provide(self, words: set[str]) -> None:
         """Installs whichever of these words name a program that is not there yet."""
-        for package in _PEERS + _SUPPORT:
+        self._provide(words, _PEERS + _SUPPORT + _TASKS)
+
+    def provide_tasks(self, words: set[str]) -> None:
+        """Installs only the tasks that are built on tabmill's crate."""
+        self._provide(words, _TASKS)
+
+    def _provide(self, words: set[str], packages: tuple[Package, ...]) -> None:
+        for package in packages:
             if package in self._provided or words.isdisjoint(package.programs):
                 continue
             if not self._version(package):
@@ -114,7 +146,5 @@ class Installer:
                 self.versions[package.name] = self._version(package)
 
     def _version(self, package: Package) -> str:
-        if not package.version:
-            return ""
         script = f"set +e; (set -e; {package.version}); true"
         return self._workspace.shell(script, self._workspace.root).decode().strip()

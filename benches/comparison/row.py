@@ -24,6 +24,10 @@ class Command:
     label: str = "tabmill"
     tidy: str = ""
     """Turns the script's output, or the files that it left, into tab-separated lines. Not timed."""
+    one_thread: bool = False
+    """Whether the script is held to one core."""
+    weight: int = 1
+    """Multiplies its time."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,22 @@ class Row:
     """The relative error allowed in fractions, which peers add in floating point."""
     repeats: int = 1
     """Runs per timing, for work too brief to time once."""
+    written: bool = False
+    """Whether timed runs write their result to a file, as the query engines do, or discard it."""
+    against_release: bool = True
+    """Whether the last release runs our side too, if the row measures time."""
 
     @property
     def name(self) -> str:
         """Identifies the row in filters and saved results."""
         return f"{self.work}: {self.input}"
 
-    def words(self, *, ours: bool = True) -> set[str]:
-        """The words of the row's scripts, with or without our side's."""
-        commands = [*self.peers, self.expected, self.ours if ours else None]
+    @property
+    def faces_release(self) -> bool:
+        """Whether the row has a figure for the last release."""
+        return self.against_release and self.measure is Measure.SECONDS
+
+    def words(self) -> set[str]:
+        """The words of the row's scripts."""
+        commands = [*self.peers, self.expected, self.ours]
         return words_of(f"{each.script} {each.tidy}" for each in commands if each)

@@ -1,35 +1,27 @@
-"""Runs a row: once for the answers, then in alternation for the figures."""
+"""Runs a row: each side once for its answer, then the contenders in alternation."""
 
-import resource
-import subprocess
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from . import answers
+from .answers import Answer
 from .inputs import RECIPES
-from .results import Result
+from .results import MOST_SLOWDOWN, Result, Results, fingerprint
 from .row import Command, Measure, Row
-from .workspace import Failure, Workspace, words_of
+from .side import Side
+from .workspace import Workspace
 
-_SECONDS_A_COMMAND = 3.0
-"""A command sits out the remaining rounds once its timed runs have taken this long."""
+_SECONDS_A_SIDE = 1.5
+"""A side sits out the remaining rounds once its runs have taken this long."""
 
-_TOO_SLOW_TO_REPEAT = 5.0
-"""A run of this many seconds needs no warm-up: the one that gave the answer counts."""
+_NEAR = 1.2
+"""A peer is run again if its first run took at most this many times the fastest peer's."""
 
-
-@dataclass(frozen=True)
-class Sample:
-    """What one run of a command cost."""
-
-    wall: float
-    cpu: float
-    mebibytes: float
+_OUT_OF_REACH = 1.5
+"""A peer is left out if even a perfect use of the cores would take this many times as long."""
 
 
 @dataclass(frozen=True)
@@ -37,88 +29,92 @@ class Timer:
     """Measures rows by the wall clock, or by user and system time if `cpu` is set."""
 
     workspace: Workspace
+    release: Workspace | None
+    results: Results
     rounds: int
     cpu: bool
 
-    def compare(self, row: Row) -> Result:
-        """Checks our answer, and measures our side and the best peer."""
-        first = self._first_runs(row, (*row.peers, row.ours))
-        best = min(row.peers, key=lambda peer: self._figure(row, first[peer]), default=None)
-        samples = self._alternate(row, {side: first[side] for side in (row.ours, best) if side})
-        figures = {
-            side: median(self._figure(row, sample) for sample in taken)
-            for side, taken in samples.items()
-        }
-        if best is None:
-            return Result(figures[row.ours], row.limit, "the limit")
-        return Result(figures[row.ours], figures[best], best.label)
-
-    def time_peers(self, row: Row) -> dict[Command, list[Sample]]:
-        """Checks the peers' answers against each other, and measures all of them."""
-        return self._alternate(row, self._first_runs(row, row.peers))
-
-    def _first_runs(self, row: Row, commands: tuple[Command, ...]) -> dict[Command, Sample]:
-        """Runs each command once. Checks its answer against the row's, or else the first's."""
-        samples = {}
-        with self._scratch() as folder:
-            expected = folder / "expected"
-            if row.expected and row.ours in commands:
-                self._run(row.expected, expected)
-            for command in commands:
-                answer = folder / "answer"
-                samples[command] = self._run(command, answer)
-                if row.expected and command != row.ours:
-                    continue
-                if not expected.exists():
-                    answer.rename(expected)
-                    continue
-                try:
-                    answers.check(row, answer, expected, self.workspace)
-                except Failure as failure:
-                    raise Failure(f"{command.label}: {failure}") from None
-        return samples
-
-    def _alternate(self, row: Row, first: dict[Command, Sample]) -> dict[Command, list[Sample]]:
-        repeated = [
-            command
-            for command, sample in first.items()
-            if row.measure is Measure.SECONDS and sample.wall < _TOO_SLOW_TO_REPEAT
-        ]
-        samples: dict[Command, list[Sample]] = {command: [] for command in first}
-        for _ in range(self.rounds):
-            for command in repeated:
-                if sum(each.wall for each in samples[command]) * row.repeats < _SECONDS_A_COMMAND:
-                    samples[command].append(self._run(command, repeats=row.repeats))
-        return {command: taken or [first[command]] for command, taken in samples.items()}
-
-    def _figure(self, row: Row, sample: Sample) -> float:
-        if row.measure is Measure.MEBIBYTES:
-            return sample.mebibytes
-        return sample.cpu if self.cpu else sample.wall
-
-    def _run(self, command: Command, answer: Path | None = None, repeats: int = 1) -> Sample:
-        """Times a command. Its tidied output goes to `answer`; without one, it is discarded."""
-        with self._scratch() as folder:
-            for name in words_of([command.script]) & RECIPES.keys():
-                (folder / name).symlink_to((self.workspace.inputs / name).resolve())
-            script = f"for _ in {{1..{repeats}}}; do {command.script}; done"
-            with (folder / "stdout").open("wb") as stdout:
-                wall, cpu = time.perf_counter(), _cpu_of_children()
-                self.workspace.shell(script, folder, stdout if answer else subprocess.DEVNULL)
-                wall, cpu = time.perf_counter() - wall, _cpu_of_children() - cpu
-            if answer:
-                with answer.open("wb") as tidied:
-                    self.workspace.shell(f"({command.tidy or 'cat'}) <stdout", folder, tidied)
-            peak = folder / "peak"
-            kibibytes = int(peak.read_text()) if peak.exists() else 0
-            return Sample(wall / repeats, cpu / repeats, kibibytes / 1024)
-
-    @contextmanager
-    def _scratch(self) -> Iterator[Path]:
+    def compare(self, row: Row) -> tuple[Result, dict[str, float]]:
+        """Checks our answer and measures the row. Also gives the figure of each peer that ran."""
+        measured = fingerprint(row, self.workspace.executables)
+        if files := row.words() & RECIPES.keys():
+            self.workspace.shell(
+                f"find {' '.join(files)} -type f -exec cat {{}} + >/dev/null", self.workspace.inputs
+            )
+        ours = Side(row, row.ours, self.workspace)
         with TemporaryDirectory(prefix="run-", dir=self.workspace.root) as folder:
-            yield Path(folder)
+            peers = self._first_runs(row, ours.answer(Path(folder) / "ours"))
+            release = None
+            if self.release and row.faces_release:
+                release = Side(row, row.ours, self.release)
+                release.run()
 
+        fastest = min(map(self._figure, peers), default=0)
+        near = [peer for peer in peers if self._figure(peer) <= fastest * _NEAR]
+        if row.measure is Measure.SECONDS:
+            self._repeat(ours, release, near)
+        best = min(near, key=self._figure, default=None)
+        result = Result(
+            self._figure(ours),
+            self._figure(best) if best else row.limit,
+            best.command.label if best else "the limit",
+            self._figure(release) if release else None,
+            measured,
+        )
+        return result, {peer.command.label: self._figure(peer) for peer in peers}
 
-def _cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    def _first_runs(self, row: Row, answer: Answer) -> list[Side]:
+        """Runs each peer that may be the fastest, or that has yet to agree with our answer."""
+        if row.expected and not self._has_agreed(row.expected, answer):
+            self._check(Side(row, row.expected, self.workspace), answer)
+        peers: list[Side] = []
+        for command in sorted(row.peers, key=self._least_seconds):
+            peer = Side(row, command, self.workspace)
+            if not row.expected and not self._has_agreed(command, answer):
+                self._check(peer, answer)
+            elif any(
+                self._least_seconds(command) > self._figure(other) * _OUT_OF_REACH
+                for other in peers
+            ):
+                continue
+            else:
+                peer.run()
+            self.results.record(command).cpu = peer.samples[0].cpu
+            peers.append(peer)
+        return peers
+
+    def _has_agreed(self, command: Command, answer: Answer) -> bool:
+        return answer.digest in self.results.record(command).agreed
+
+    def _check(self, side: Side, answer: Answer) -> None:
+        theirs = side.answer(answer.path.with_name("theirs"))
+        answers.check(side.row, answer, theirs, side.command.label, self.workspace)
+        self.results.record(side.command).agreed.append(answer.digest)
+
+    def _least_seconds(self, peer: Command) -> float:
+        cores = 1 if peer.one_thread or self.cpu else len(os.sched_getaffinity(0))
+        return self.results.record(peer).cpu / cores
+
+    def _repeat(self, ours: Side, release: Side | None, peers: list[Side]) -> None:
+        row, sides = ours.row, [ours, *([release] if release else []), *peers]
+        for side in sides:
+            # A first run may have written a file, which the row's other runs do not.
+            if not row.written and side.spent < _SECONDS_A_SIDE:
+                side.samples.clear()
+                side.spent = 0
+        self._alternate(sides, self.rounds, _SECONDS_A_SIDE)
+        # A few percent are within the noise of a few runs.
+        if release and self._figure(ours) > self._figure(release) * MOST_SLOWDOWN:
+            self._alternate([ours, release], self.rounds * 3, _SECONDS_A_SIDE * 3)
+
+    def _alternate(self, sides: list[Side], rounds: int, seconds: float) -> None:
+        while due := [
+            side for side in sides if len(side.samples) < rounds and side.spent < seconds
+        ]:
+            for side in due:
+                side.run(repeats=side.row.repeats)
+
+    def _figure(self, side: Side) -> float:
+        if side.row.measure is Measure.MEBIBYTES:
+            return median(sample.mebibytes for sample in side.samples)
+        return median(sample.cpu if self.cpu else sample.wall for sample in side.samples)

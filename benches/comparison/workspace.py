@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from shlex import quote
 from typing import IO
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -20,17 +21,36 @@ def words_of(scripts: Iterable[str]) -> set[str]:
     return {word for script in scripts for word in re.findall(r"[\w.-]+", script)}
 
 
+def hosted(script: str) -> str:
+    """The command that runs one of the scripts in `hosted`."""
+    return f'"$WORK/python/bin/python" "$HOSTED/{script}"'
+
+
 @dataclass(frozen=True)
 class Workspace:
-    """Where peers, inputs and results are kept, and where tabmill's executables are."""
+    """Where peers, inputs and results are kept, and which version of tabmill runs."""
 
     root: Path
     executables: Path
+    source: Path
+    """The crates that tasks are built on."""
+    build: Path
+    """Where those tasks are built and installed."""
 
     @property
     def inputs(self) -> Path:
         """The folder of the inputs."""
         return self.root / "inputs"
+
+    @property
+    def results(self) -> Path:
+        """The file of the saved results."""
+        return self.root / "results.json"
+
+    def build_executables(self) -> None:
+        """Builds the source. The executables' folder must be a `release` folder of cargo's."""
+        target = quote(str(self.executables.parent))
+        self.shell(f"cargo build --release --target-dir {target}", self.source)
 
     def shell(self, script: str, folder: Path, stdout: IO[bytes] | int = subprocess.PIPE) -> bytes:
         """Runs a Bash script in `folder`, and returns its output unless that is sent elsewhere."""
@@ -49,12 +69,15 @@ class Workspace:
         return done.stdout or b""
 
     def _environment(self) -> dict[str, str]:
-        installed = ("peers", "crates", "hadoop-home", "built")
-        path = [self.executables, *(self.root / name / "bin" for name in installed)]
+        peers = (self.root / name / "bin" for name in ("peers", "crates", "hadoop-home"))
+        path = [self.executables, self.build / "bin", *peers]
         return os.environ | {
+            "BUILD": str(self.build),
             "CHECKOUT": str(CHECKOUT),
             "HADOOP_HOME": str(self.root / "hadoop-home"),
+            "HOSTED": str(Path(__file__).parent / "hosted"),
             "LC_ALL": "C",
             "PATH": os.pathsep.join([*map(str, path), os.environ["PATH"]]),
+            "SOURCE": str(self.source),
             "WORK": str(self.root),
         }

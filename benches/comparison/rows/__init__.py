@@ -1,12 +1,14 @@
 """The table of comparisons. A task and its peers get one thread; a job and its peers, all cores."""
 
-from . import engines, patterns, records, resources, tables, words
+from . import engines, h2o, held_out, patterns, records, resources, tables, words
 
 SECTIONS = {
+    "Group-by questions of the H2O db-benchmark": h2o.ROWS,
     "Words": words.ROWS,
     "Patterns": patterns.ROWS,
     "Tables": tables.ROWS,
     "Logs and JSON lines": records.ROWS,
+    "Inputs that are never tuned on": held_out.ROWS,
     "Whole jobs, locally and on Hadoop": engines.ROWS,
     "Memory, growth and start-up": resources.ROWS,
 }

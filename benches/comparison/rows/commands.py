@@ -1,9 +1,10 @@
-"""Commands that several sections share."""
+"""Commands and kinds of row that several sections share."""
 
+from dataclasses import replace
 from shlex import quote
 
-from .. import duckdb
-from ..row import Command
+from ..queries.engines import Query
+from ..row import Command, Row
 
 # A mapper may print a key several times, or print partials. These finish its job.
 ADD_COUNTS = "sort -S 1G | count-reducer"
@@ -17,20 +18,26 @@ COUNT_WORDS = (
 CSV_TO_TSV = r"csv2tsv --newline-replacement '\n' | tail -n +2"
 
 
-def duckdb_task(query: str, before: str = "") -> Command:
-    """DuckDB as a task's peer. `before` may be a pipe into it."""
-    return Command(before + duckdb.copy(query, setup="SET threads=1;"), "DuckDB, 1 thread")
+def job(work: str, file: str, script: str, query: Query, target: float, *others: Command) -> Row:
+    """One of our jobs against the engines on all cores. Each writes an ordered result."""
+    peers = (*query.peers(), *others)
+    return Row(work, file, Command(script), peers, target, ordered=True, written=True)
 
 
-def duckdb_job(query: str, before: str = "") -> Command:
-    """DuckDB as a job's peer. `before` may be a pipe into it."""
-    return Command(before + duckdb.copy(query), "DuckDB")
+def by_number(row: Row) -> Row:
+    """For keys that are numbers, which the engines order by value and we by their bytes."""
+    return replace(row, ours=replace(row.ours, tidy="sort -c stdout; cat"), ordered=False)
+
+
+def task(work: str, file: str, ours: Command, query: Query, target: float, *others: Command) -> Row:
+    """One of our tasks against the engines on one thread."""
+    return Row(work, file, ours, (*query.peers(one_thread=True), *others), target, written=True)
 
 
 def ripgrep(pattern: str, file: str, options: str = "") -> Command:
     """Ripgrep, printing each match. The time to count them is not held against it."""
     script = f"rg --no-config --text -o {options} {quote(pattern)} <{file}"
-    return Command(script, "rg -o", COUNT_LINES)
+    return Command(script, "rg -o", COUNT_LINES, one_thread=True)
 
 
 def xan(arguments: str) -> Command:

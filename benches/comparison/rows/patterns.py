@@ -2,16 +2,31 @@
 
 from shlex import quote
 
+from ..queries import steps
+from ..queries.engines import Query
+from ..queries.sources import lines
 from ..row import Command, Row
-from .commands import ADD_COUNTS, ripgrep
+from .commands import ADD_COUNTS, ripgrep, task
 
 # Ripgrep is twice as fast for knowing that no directive in this input is indented.
 _USING = r"(?-u)^(?:global )?using (?:static )?(?:\w+ = )?([\w.]+);"
+_GET = '"GET ([^ ]+)'
+_CITIES = "jerusalem|babylon"
 
 
-def _regex(kind: str, pattern: str, file: str, target: float, ours: str = "", rg: str = "") -> Row:
-    mapper = Command(f"regex-mapper {ours} {quote(pattern)} <{file}", tidy=ADD_COUNTS)
-    return Row(f"regex-mapper, {kind}", file, mapper, (ripgrep(pattern, file, rg),), target)
+def _search(work: str, file: str, ours: str, found: Query, target: float, rg: Command) -> Row:
+    mapper = Command(f"{ours} <{file}", tidy=ADD_COUNTS)
+    return task(work, file, mapper, steps.count(found, "word", ordered=False), target, rg)
+
+
+def _regex(kind: str, pattern: str, file: str, target: float) -> Row:
+    ours, found = f"regex-mapper {quote(pattern)}", steps.matches(lines(file), pattern)
+    return _search(f"regex-mapper, {kind}", file, ours, found, target, ripgrep(pattern, file))
+
+
+def _group(work: str, file: str, ours: str, pattern: str) -> Row:
+    found = steps.groups(lines(file), pattern, "word")
+    return _search(work, file, ours, found, 1, ripgrep(pattern, file, "-r '$1'"))
 
 
 ROWS = [
@@ -21,12 +36,14 @@ ROWS = [
     _regex("dense matches", r"\p{Han}{2}", "chinese100.txt", 2),
     _regex("rare matches", "Mahershalalhashbaz", "bible50.txt", 1),
     _regex("rare matches", "[a-z]+ographer", "gcide5.txt", 1),
-    _regex("--ignore-case", "jerusalem|babylon", "bible50.txt", 1, "--ignore-case", "-i"),
-    _regex("--group", '"GET ([^ ]+)', "access.log", 1, "--group 1", "-r '$1'"),
-    Row(
-        "namespace-mapper",
-        "sources.cs",
-        Command("namespace-mapper <sources.cs", tidy=ADD_COUNTS),
-        (ripgrep(_USING, "sources.cs", "-r '$1'"),),
+    _search(
+        "regex-mapper, --ignore-case",
+        "bible50.txt",
+        f"regex-mapper --ignore-case {quote(_CITIES)}",
+        steps.matches(lines("bible50.txt"), f"(?i){_CITIES}"),
+        1,
+        ripgrep(_CITIES, "bible50.txt", "-i"),
     ),
+    _group("regex-mapper, --group", "access.log", f"regex-mapper --group 1 {quote(_GET)}", _GET),
+    _group("namespace-mapper", "sources.cs", "namespace-mapper", _USING),
 ]

@@ -1,8 +1,12 @@
-"""Peak memory on the hardest inputs, growth from 200 MB to 2 GB, and start-up time."""
+"""Peak memory on the hardest inputs, growth with ten times the input, and start-up time."""
 
 from dataclasses import replace
 
+from ..queries import steps
+from ..queries.engines import Query
+from ..queries.sources import FLOAT, TEXT, delimited, tsv
 from ..row import PEAK, Command, Measure, Row
+from . import h2o
 from .commands import ADD_COUNTS, MERGE_PARTIALS
 from .engines import PARTS, SUM, streaming_flags
 
@@ -46,6 +50,37 @@ def _linear(work: str, small: str, large: str, tidy: str) -> Row:
     )
 
 
+def _against_a_tenth(work: str, command: str, large: str, expected: Command, tidy: str = "") -> Row:
+    tenth = f"{command} {large.replace('.', '-tenth.')}"
+    return Row(
+        f"linear time of {work}",
+        large,
+        Command(f"{command} {large}", tidy=tidy),
+        (Command(tenth, "ten times a tenth's", weight=10),),
+        target=1 / 1.15,
+        expected=expected,
+        written=True,
+        against_release=False,
+    )
+
+
+def _linear_question(question: h2o.Question) -> Row:
+    expected = question.row("h2o.csv").peers[0]
+    return _against_a_tenth(f"H2O {question.name}", question.command, "h2o.csv", expected)
+
+
+def _within_150m(what: str, file: str, arguments: str, query: Query) -> Row:
+    return Row(
+        f"peak memory under --memory 150M, {what}",
+        file,
+        Command(f"{PEAK} tabmill {arguments} --memory 150M {file}"),
+        limit=150,
+        measure=Measure.MEBIBYTES,
+        expected=query.peers()[0],
+        ordered=True,
+    )
+
+
 def _flat(task: str, small: str, large: str, tidy: str) -> Row:
     return Row(
         f"flat memory of {task.split()[0]}",
@@ -70,6 +105,12 @@ def _start_up(task: str, line: str, answer: str) -> Row:
 
 
 _STATS = "stats-mapper --key carrier --value distance"
+_REGIONS = delimited("regions.csv", {"id3": TEXT, "region": TEXT})
+
+_COUNT_IN_1G = "tabmill count --format tsv --key 1 --memory 1G"
+# Each key comes once, so the result is the input in strict order, with a count of 1 on each line.
+_RISING_KEYS = "sort -c -u stdout; wc -l -c | xargs"
+_ALL_KEYS = Command("echo 100000000 $(($(stat -L -c %s 100m-keys.txt) + 200000000))", "the input")
 
 ROWS = [
     _peak(
@@ -111,6 +152,34 @@ ROWS = [
             "tabmill stats --format tsv --key 1 --value 2 --stats sum 10000-keys4.tsv"
         ),
     ),
+    _within_150m(
+        "medians on 8 threads",
+        "400-keys.tsv",
+        "stats --format tsv --key 1 --value 2 --stats median --threads 8",
+        steps.stats(tsv("400-keys.tsv", k=TEXT, v=FLOAT), "k", "v", "median"),
+    ),
+    _within_150m(
+        "a lookup on 8 threads",
+        "h2o.csv",
+        "stats --lookup regions.csv --on id3 --key region,id1,id2 --value v3 --threads 8",
+        steps.stats(steps.join(h2o.table("h2o.csv"), _REGIONS, "id3"), "region,id1,id2", "v3"),
+    ),
+    _within_150m(
+        "--top 1000000",
+        "10m-keys.tsv",
+        "count --format tsv --key 1 --top 1000000",
+        steps.count(tsv("10m-keys.tsv", k=TEXT), "k", top=1_000_000),
+    ),
+    Row(
+        "peak memory under --memory 1G",
+        "100m-keys.txt",
+        Command(f"{PEAK} {_COUNT_IN_1G} 100m-keys.txt | wc -l -c | xargs"),
+        limit=1024,
+        measure=Measure.MEBIBYTES,
+        expected=_ALL_KEYS,
+    ),
+    _against_a_tenth("--memory 1G", _COUNT_IN_1G, "100m-keys.txt", _ALL_KEYS, _RISING_KEYS),
+    *map(_linear_question, (h2o.Q3, h2o.Q6, h2o.Q10)),
     _linear("wordcount-mapper", "bible50.txt", "bible500.txt", ADD_COUNTS),
     _linear("tabmill wordcount", "bible50.txt", "bible500.txt", ADD_COUNTS),
     _linear(_STATS, "flights7.csv", "flights70.csv", MERGE_PARTIALS),
@@ -122,11 +191,12 @@ ROWS = [
         "clean release build of a task",
         "default features",
         Command(
-            'cargo build --release --manifest-path "$CHECKOUT/benches/closures/Cargo.toml"'
+            'cargo build --release --manifest-path "$SOURCE/benches/closures/Cargo.toml"'
             " --features tabmill --bin closure-mapper --target-dir target",
             tidy="target/release/closure-mapper <<<word",
         ),
         limit=30,
+        against_release=False,
         expected=Command(r"printf 'word\t1\n'"),
     ),
 ]

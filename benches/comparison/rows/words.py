@@ -1,8 +1,10 @@
 """Word count with each of its options, and the tasks that do little more than read."""
 
-from ..duckdb import read_lines
+from ..queries import steps
+from ..queries.engines import Query
+from ..queries.sources import INTEGER, TEXT, lines, piped, tsv
 from ..row import Command, Row
-from .commands import ADD_COUNTS, COUNT_WORDS, duckdb_job, duckdb_task, ripgrep
+from .commands import ADD_COUNTS, COUNT_WORDS, job, ripgrep, task
 
 _TEXTS = ("bible50.txt", "gcide5.txt", "russian56.txt", "chinese100.txt")
 _SORTED = ("bible-words.sorted", "gcide-words.sorted")
@@ -11,32 +13,30 @@ _SORTED = ("bible-words.sorted", "gcide-words.sorted")
 _ASCII_WORD = r"(?-u)(?:[A-Za-z]+(?:[':.][A-Za-z]+)*|[0-9]+(?:[',.;][0-9]+)*)+"
 _UNICODE_WORD = r"(?:\pL+(?:[':.’‘·]\pL+)*|\d+(?:[',.;’‘]\d+)*)+"
 
-_PUNCTUATION_TO_SPACES = "replace(replace(replace(line, ',', ' '), '.', ' '), ';', ' ')"
+
+def _counts(text: Query, *, ordered: bool = False) -> Query:
+    return steps.count(steps.words(text), "word", ordered=ordered)
 
 
-def _words(file: str, line: str = "line") -> str:
-    split = f"SELECT unnest(string_split({line}, ' ')) AS word FROM {read_lines(file)}"
-    return f"({split}) WHERE word <> ''"
-
-
-def _counts(file: str, line: str = "line") -> str:
-    return f"SELECT word, count(*) FROM {_words(file, line)} GROUP BY word"
-
-
-def _mapper(options: str, file: str, peer: Command, target: float = 1) -> Row:
+def _mapper(options: str, file: str, query: Query, target: float = 1, *others: Command) -> Row:
     work = f"wordcount-mapper {options}".strip()
-    return Row(work, file, Command(f"{work} <{file}", tidy=ADD_COUNTS), (peer,), target)
+    return task(work, file, Command(f"{work} <{file}", tidy=ADD_COUNTS), query, target, *others)
+
+
+def _unicode_words(file: str, pattern: str) -> Row:
+    query = steps.count(steps.matches(lines(file), pattern), "word", ordered=False)
+    return _mapper("--unicode-words", file, query, 1, ripgrep(pattern, file))
 
 
 def _job(file: str, target: float, glob: str = "") -> Row:
-    peer = duckdb_job(f"{_counts(file + glob)} ORDER BY word")
-    ours = Command(f"tabmill wordcount {file}")
-    return Row("tabmill wordcount", file, ours, (peer,), target, ordered=True)
+    query = _counts(lines(file + glob), ordered=True)
+    return job("tabmill wordcount", file, f"tabmill wordcount {file}", query, target)
 
 
 def _count_reducer(file: str) -> Row:
     uniq = Command(f"uniq -c <{file}", "uniq -c", r"""mawk '{ print $2 "\t" $1 }'""")
-    return Row("count-reducer", file, Command(f"count-reducer <{file}"), (uniq,), 2)
+    query = steps.stats(tsv(file, k=TEXT, n=INTEGER), "k", "n", "sum", ordered=False)
+    return task("count-reducer", file, Command(f"count-reducer <{file}"), query, 2, uniq)
 
 
 def _wc_reducer(file: str) -> Row:
@@ -69,54 +69,53 @@ def _own_copy(file: str) -> Row:
         Command(f"own-wordcount <{file}", tidy=ADD_COUNTS),
         (Command(f"wordcount-mapper <{file}", "the built-in", ADD_COUNTS),),
         target=1 / 1.1,
+        against_release=False,
     )
 
 
+_BIBLE = lines("bible50.txt")
+
 ROWS = [
-    *(_mapper("", file, duckdb_task(_counts(file)), 6) for file in _TEXTS),
-    _mapper("", "bible50-crlf.txt", duckdb_task(_counts("bible50-crlf.txt"))),
+    *(_mapper("", file, _counts(lines(file)), 6) for file in _TEXTS),
+    _mapper("", "bible50-crlf.txt", _counts(lines("bible50-crlf.txt"))),
     *(
-        _mapper("--lowercase", file, duckdb_task(_counts(file, "lower(line)")))
+        _mapper("--lowercase", file, _counts(steps.lowercase(lines(file))))
         for file in ("bible50.txt", "russian56.txt")
     ),
-    _mapper(
-        "--split-on ',.;'",
-        "bible50.txt",
-        duckdb_task(_counts("bible50.txt", _PUNCTUATION_TO_SPACES)),
-    ),
-    _mapper("--unicode-words", "bible50.txt", ripgrep(_ASCII_WORD, "bible50.txt")),
-    _mapper("--unicode-words", "russian56.txt", ripgrep(_UNICODE_WORD, "russian56.txt")),
+    _mapper("--split-on ',.;'", "bible50.txt", _counts(steps.blank(_BIBLE, ",.;"))),
+    _unicode_words("bible50.txt", _ASCII_WORD),
+    _unicode_words("russian56.txt", _UNICODE_WORD),
     Row(
         "wordcount-mapper --no-combine",
         "bible50.txt",
         Command("wordcount-mapper --no-combine <bible50.txt"),
-        (duckdb_task(f"SELECT word, 1 FROM {_words('bible50.txt')}"),),
+        steps.with_one(steps.words(_BIBLE)).peers(one_thread=True),
         ordered=True,
+        written=True,
     ),
-    Row(
+    task(
         "wordcount-mapper from a pipe",
         "bible50.txt",
         Command("cat bible50.txt | wordcount-mapper", tidy=ADD_COUNTS),
-        (duckdb_task(_counts("/dev/stdin"), "cat bible50.txt | "),),
+        piped("bible50.txt", _counts(_BIBLE)),
+        1,
     ),
     *(_job(file, 5) for file in _TEXTS),
     _job("bible50.txt.gz", 1),
     _job("10000-files", 1, "/*"),
-    Row(
+    job(
         "tabmill wordcount from a pipe",
         "bible50.txt",
-        Command("cat bible50.txt | tabmill wordcount -"),
-        (duckdb_job(f"{_counts('/dev/stdin')} ORDER BY word", "cat bible50.txt | "),),
-        ordered=True,
+        "cat bible50.txt | tabmill wordcount -",
+        piped("bible50.txt", _counts(_BIBLE, ordered=True)),
+        1,
     ),
+    # This is all start-up, which the engines' figures leave out.
     Row(
         "tabmill wordcount",
         "bible-1kb.txt",
         Command("tabmill wordcount bible-1kb.txt"),
-        (
-            duckdb_job(f"{_counts('bible-1kb.txt')} ORDER BY word"),
-            Command(f"{COUNT_WORDS} bible-1kb.txt | sort", "mawk and sort"),
-        ),
+        (Command(f"{COUNT_WORDS} bible-1kb.txt | sort", "mawk and sort"),),
         ordered=True,
         repeats=50,
     ),
