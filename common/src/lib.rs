@@ -91,6 +91,7 @@ pub use reduce::{GroupOptions, Top, Values};
 #[cfg(feature = "rows")]
 pub use rows::{
     Cells, Columns, Condition, Format, LookupFile, Review, RowOptions, Rows, SKIPPED_RECORDS,
+    Schema, Schemas,
 };
 #[cfg(any(test, fuzzing))]
 pub use simd::testing::on_every_level;

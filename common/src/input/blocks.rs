@@ -69,6 +69,18 @@ impl<'a> Blocks<'a> {
         Ok(found)
     }
 
+    /// Like [`next_lines`](Self::next_lines), but the block starts at `offset` in this one, and loses
+    /// the Ctrl-Z with which DOS ends a file.
+    #[cfg(feature = "rows")]
+    pub fn next_rows(&mut self, offset: usize) -> Result<bool> {
+        self.used = offset;
+        let found = self.next_lines()?;
+        if let [.., mark @ 0x1a, b'\n'] = self.buffer.block_mut() {
+            *mark = b'\r';
+        }
+        Ok(found)
+    }
+
     /// Has places named by byte instead, which saves a pass where nearly all lines are passed over.
     pub fn stop_counting_lines(&mut self) {
         self.lines_before = None;
@@ -79,12 +91,6 @@ impl<'a> Blocks<'a> {
     pub fn next_units(&mut self, unit: &str, whole: impl Fn(&[u8]) -> usize) -> Result<bool> {
         self.stop_counting_lines();
         self.advance(unit, whole)
-    }
-
-    /// Has the next block start at `offset` in this one, with more after it.
-    #[cfg_attr(not(feature = "rows"), expect(dead_code))]
-    pub fn resume_at(&mut self, offset: usize) {
-        self.used = offset;
     }
 
     fn advance(&mut self, unit: &str, whole: impl Fn(&[u8]) -> usize) -> Result<bool> {

@@ -40,6 +40,11 @@ impl RecordBuffer {
         &self.bytes[..self.shown]
     }
 
+    #[cfg(feature = "rows")]
+    pub(super) fn block_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[..self.shown]
+    }
+
     /// How many bytes it holds, shown or not.
     pub fn filled(&self) -> usize {
         self.filled

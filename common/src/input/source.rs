@@ -80,6 +80,21 @@ impl<'a> Source<'a> {
         Self { form: Form::Shuffled, ..self }
     }
 
+    /// Has the bytes that are read kept in `copy`, as they are stored.
+    #[cfg(feature = "rows")]
+    pub(crate) fn recorded<'r>(self, copy: &'r std::cell::RefCell<Vec<u8>>) -> Source<'r>
+    where
+        'a: 'r,
+    {
+        struct Recorded<'r, R>(R, &'r std::cell::RefCell<Vec<u8>>);
+        impl<R: Read> Read for Recorded<'_, R> {
+            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+                self.0.read(buffer).inspect(|&count| self.1.borrow_mut().extend(&buffer[..count]))
+            }
+        }
+        Source::new(self.name, Recorded(self.reader, copy)).encoded(self.encoding)
+    }
+
     pub(super) fn lines_before(&self) -> Option<u64> {
         if self.start == 0 { Some(0) } else { **self.lines_before.as_ref()? }
     }

@@ -54,10 +54,10 @@ impl Batch {
         Cells { block, made: &self.made, spans: &self.spans[range] }
     }
 
-    /// Escapes the first `shown` of each row's `width` cells.
-    pub fn escape(&mut self, block: &[u8], width: usize, shown: usize, scratch: &mut Vec<u8>) {
+    /// Escapes the first `wanted` of each row's `width` cells.
+    pub fn escape(&mut self, block: &[u8], width: usize, wanted: usize, scratch: &mut Vec<u8>) {
         for row in self.spans.chunks_exact_mut(width.max(1)) {
-            for span in row[..shown].iter_mut().filter(|span| span.0 >= block.len()) {
+            for span in row[..wanted].iter_mut().filter(|span| span.0 >= block.len()) {
                 let text = Text::within(&self.made, span.0 - block.len()..span.1 - block.len());
                 if text.holds_any(ESCAPED) && text != ABSENT {
                     scratch.clear();

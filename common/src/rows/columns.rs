@@ -53,8 +53,12 @@ pub(super) fn number(column: &str) -> Option<usize> {
     column.parse().ok().filter(|_| !column.starts_with('+'))
 }
 
-/// Whether two names are the same, despite case and outer spaces.
+/// A name without what does not matter: case, outer spaces, and the `#` that may start a header.
+pub(super) fn folded(name: &str) -> String {
+    let bare = name.trim().trim_start_matches('#').trim_start();
+    if bare.is_empty() { name.trim().to_owned() } else { bare.to_lowercase() }
+}
+
 pub(super) fn same_name(a: &str, b: &str) -> bool {
-    let folded = |name: &str| name.trim().to_lowercase();
     a == b || folded(a) == folded(b)
 }

@@ -2,145 +2,236 @@
 
 use super::batch::{Batch, Span};
 use super::clash::Clash;
-use super::delimited::{COLUMN_LIMIT, Cutter};
+use super::columns::number;
+use super::delimited::{Cutter, Dialect};
 use super::json::Picker;
-use super::layout::Layout;
 use super::review::AbsentPath;
+use super::table::{NameIndex, Table, Widths, repeats};
+use super::{Format, RowOptions};
 use crate::split::LineCursor;
 use crate::{Error, Pattern, Result, Text};
 
 /// The bytes of lines that make a batch.
 const BATCH: usize = 16 << 10;
 
-/// Reads rows in one format. `picks` are positions or group numbers, one per wanted column.
-pub(super) enum Parser {
-    Delimited { cutter: Cutter, width: usize, picks: Vec<usize> },
-    Lines(LineCursor, LineFormat),
+/// The format of one file.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) enum Layout {
+    /// It has no rows to tell by.
+    Empty,
+    Table(Table),
+    Json,
+    Pattern,
 }
 
-/// A format with a row per line.
-pub(super) enum LineFormat {
-    Words { picks: Vec<usize>, words: Vec<Span> },
+impl Layout {
+    pub fn table(&self) -> Option<&Table> {
+        if let Self::Table(table) = self { Some(table) } else { None }
+    }
+
+    /// The dialect, if it lets a record hold a line end.
+    pub fn quoting(&self) -> Option<Dialect> {
+        let dialect = self.table()?.dialect;
+        (dialect.quoted || dialect.escape.is_some()).then_some(dialect)
+    }
+}
+
+/// Reads some columns of one file after another, each in its own layout.
+pub(super) struct Parser<'o> {
+    pub options: &'o RowOptions,
+    pub columns: Vec<&'o str>,
+    clashes: Vec<Clash>,
+    /// The reader of the current file, unless that is JSON or has no rows.
+    current: Option<Reader>,
+    /// One picker reads all JSON, as it notes the paths that no record has.
+    json: Option<Picker>,
+    cursor: LineCursor,
+}
+
+/// `picks` are positions or group numbers, one for each column.
+enum Reader {
+    Delimited(Box<Cutter>),
+    Words(Box<Words>),
     Pattern { pattern: Box<Pattern>, picks: Vec<usize> },
-    Json(Picker),
 }
 
-impl Parser {
-    pub fn for_table(layout: &Layout, columns: &[&str], by_words: bool) -> Result<Self> {
-        if layout.width > COLUMN_LIMIT && !by_words {
-            return Err(Error::fatal(
-                "the first row passes the limit of 100,000 columns; check --delimiter and the line ends",
-            ));
-        }
-        let picks = columns
-            .iter()
-            .map(|column| layout.position(column, !by_words))
-            .collect::<Result<_>>()?;
-        Ok(match by_words {
-            true => Self::Lines(LineCursor::new(), LineFormat::Words { picks, words: Vec::new() }),
-            false => {
-                Self::Delimited { cutter: Cutter::new(layout.dialect), width: layout.width, picks }
+impl<'o> Parser<'o> {
+    pub fn new(
+        options: &'o RowOptions,
+        columns: Vec<&'o str>,
+        clashes: Vec<Clash>,
+    ) -> Result<Self> {
+        let mut current = None;
+        match (&options.pattern, options.format) {
+            (Some(pattern), _) => {
+                let pattern = Box::new(Pattern::new(pattern, false)?);
+                for clash in &clashes {
+                    if let Ok(group) = pattern.group(clash.name()) {
+                        return Err(clash.error(group));
+                    }
+                }
+                let picks =
+                    columns.iter().map(|name| pattern.group(name)).collect::<Result<_>>()?;
+                current = Some(Reader::Pattern { pattern, picks });
             }
-        })
+            (_, Format::Jsonl) if options.speak_of_tables() => {
+                return Err(Error::usage(
+                    "JSON lines have no header, --columns or --delimiter; a column is a dotted path",
+                ));
+            }
+            (_, Format::Jsonl) => {}
+            (_, Format::Words) if options.delimiter.or(options.escape).is_some() => {
+                return Err(Error::usage(
+                    "--format words splits at every blank; use --format tsv with --delimiter",
+                ));
+            }
+            _ if columns.iter().any(|column| number(column) == Some(0)) => {
+                return Err(Error::usage("columns count from 1, so there is no column 0"));
+            }
+            _ => {}
+        }
+        Ok(Self { options, columns, clashes, current, json: None, cursor: LineCursor::new() })
     }
 
-    pub fn for_pattern(pattern: &str, columns: &[&str], clashes: &[Clash]) -> Result<Self> {
-        let pattern = Box::new(Pattern::new(pattern, false)?);
-        for clash in clashes {
-            if let Ok(group) = pattern.group(clash.name()) {
-                return Err(clash.error(group));
+    /// Readies the parser for a file in `layout`.
+    pub fn adopt(&mut self, layout: &Layout) -> Result<()> {
+        match layout {
+            Layout::Pattern | Layout::Empty => {}
+            Layout::Json => {
+                self.json.get_or_insert_with(|| Picker::new(&self.columns, &self.clashes));
+                self.current = None;
+            }
+            Layout::Table(table) => {
+                let index = NameIndex::new(table.names.as_deref().unwrap_or_default());
+                for clash in &self.clashes {
+                    if let Some(position) = index.position(clash.name())? {
+                        return Err(clash.error(position + 1));
+                    }
+                }
+                let (picks, table) = (table.positions(&index, &self.columns)?, table.clone());
+                self.current = Some(match table.by_words {
+                    true => Reader::Words(Box::new(Words { table, picks, words: Vec::new() })),
+                    false => Reader::Delimited(Box::new(Cutter::new(table, picks))),
+                });
             }
         }
-        let picks = columns.iter().map(|column| pattern.group(column)).collect::<Result<_>>()?;
-        Ok(Self::Lines(LineCursor::new(), LineFormat::Pattern { pattern, picks }))
+        Ok(())
     }
 
-    pub fn for_json(columns: &[&str], clashes: &[Clash]) -> Self {
-        Self::Lines(LineCursor::new(), LineFormat::Json(Picker::new(columns, clashes)))
-    }
-
-    /// The JSON paths that no record had, if the format is JSON.
+    /// The JSON paths that no record had, if any file was JSON.
     pub fn absent_paths(self) -> Option<Vec<AbsentPath>> {
-        match self {
-            Self::Lines(_, LineFormat::Json(picker)) => Some(picker.absent_paths()),
-            _ => None,
-        }
+        self.json.map(Picker::absent_paths)
     }
 
     /// Readies the parser for a block whose rows begin at `start`.
     pub fn begin(&mut self, start: usize) {
-        if let Self::Lines(cursor, format) = self {
-            cursor.seek(start);
-            if let LineFormat::Json(picker) = format {
-                picker.begin();
-            }
-        }
+        self.cursor.seek(start);
+        self.json.iter_mut().for_each(Picker::begin);
     }
 
-    /// Fills `batch` with the rows from `start` on. Returns where they end, which is `start` if the
-    /// block ends inside the first.
+    /// Fills an empty `batch` with the rows from `start` on. Returns where they end, which is `start`
+    /// if the block ends inside the first.
     pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut Batch) -> usize {
-        let (cursor, format) = match self {
-            Self::Delimited { cutter, width, picks } => {
-                return cutter.fill(block, start, *width, picks, batch);
+        let (cursor, comment) = (&mut self.cursor, self.options.comment);
+        match (&mut self.current, &mut self.json) {
+            (Some(Reader::Delimited(cutter)), _) => cutter.fill(block, start, batch),
+            (Some(Reader::Words(words)), _) => {
+                let comment = words.table.dialect.comment;
+                fill_by_lines(cursor, block, comment, batch, |line, batch| {
+                    words.read(block, line, batch)
+                })
             }
-            Self::Lines(cursor, format) => (cursor, format),
-        };
-        while cursor.position() < start + BATCH
-            && let Some(range) = cursor.peek(block)
-        {
-            cursor.advance(block, range.end);
-            let line = Text::within(block, range.clone());
-            if line.trim_ascii_start().is_empty() {
-                continue;
+            (Some(Reader::Pattern { pattern, picks }), _) => {
+                fill_by_lines(cursor, block, comment, batch, |line, batch| {
+                    read_groups(block, line, pattern, picks, batch).map(|()| true)
+                })
             }
-            let cells = batch.spans.len();
-            match format.read(block, line, batch) {
-                Ok(()) => batch.starts.push(range.start),
-                Err(fault) => {
-                    batch.spans.truncate(cells);
-                    batch.faults.push((range.start, fault));
-                }
-            }
+            (None, Some(picker)) => fill_by_lines(cursor, block, comment, batch, |line, batch| {
+                picker.read(block, line, batch).map(|()| true)
+            }),
+            (None, None) => block.len(),
         }
-        cursor.position()
+    }
+
+    /// For each column, whether a row of `head` from `start` on holds text in it: something that is
+    /// neither a number nor a word for a missing one.
+    pub fn text_columns(&mut self, head: &[u8], mut start: usize) -> Vec<bool> {
+        let (width, numbers) = (self.columns.len(), &self.options.numbers);
+        let (mut found, mut batch) = (vec![false; width], Batch::default());
+        self.begin(start);
+        while start < head.len() && found.contains(&false) {
+            batch.clear();
+            let end = self.fill(head, start, &mut batch);
+            for (found, column) in found.iter_mut().zip(0..) {
+                let mut cells = (0..batch.starts.len()).map(|row| row * width + column);
+                *found = *found
+                    || cells.any(|at| numbers.parse(batch.cells(head, at..at + 1).get(0)).is_err());
+            }
+            start = if end > start { end } else { head.len() };
+        }
+        found
     }
 }
 
-impl LineFormat {
-    #[inline(always)]
-    fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Result<()> {
-        match self {
-            Self::Words { picks, words } => read_words(block, line, picks, words, batch),
-            Self::Pattern { pattern, picks } => read_groups(block, line, pattern, picks, batch),
-            Self::Json(picker) => picker.read(block, line, batch),
-        }
-    }
-}
-
-#[inline(always)]
-fn read_words(
+/// Fills `batch` in a format with a row per line. `read` says whether a line is a row.
+#[inline]
+fn fill_by_lines(
+    cursor: &mut LineCursor,
     block: &[u8],
-    line: Text<'_>,
-    picks: &[usize],
-    words: &mut Vec<Span>,
+    comment: Option<u8>,
     batch: &mut Batch,
-) -> Result<()> {
-    let needed = picks.iter().max().map_or(0, |last| last + 1);
-    words.clear();
-    words.extend(
-        line.words()
-            .take(needed)
-            .map(|word| (word.offset_in(block), word.offset_in(block) + word.len())),
-    );
-    if words.len() < needed {
-        return Err(Error::new(format!(
-            "this line has {} word(s), so it has no column {needed}: {line:?}",
-            words.len()
-        )));
+    mut read: impl FnMut(Text<'_>, &mut Batch) -> Result<bool>,
+) -> usize {
+    let stop = cursor.position() + BATCH;
+    while cursor.position() < stop
+        && let Some(range) = cursor.peek(block)
+    {
+        cursor.advance(block, range.end);
+        let line = Text::within(block, range.clone());
+        if line.trim_ascii_start().is_empty() || comment == Some(line[0]) {
+            continue;
+        }
+        let cells = batch.spans.len();
+        match read(line, batch) {
+            Ok(true) => batch.starts.push(range.start),
+            Ok(false) => {}
+            Err(fault) => {
+                batch.spans.truncate(cells);
+                batch.faults.push((range.start, fault));
+            }
+        }
     }
-    batch.spans.extend(picks.iter().map(|&pick| words[pick]));
-    Ok(())
+    cursor.position()
+}
+
+struct Words {
+    table: Table,
+    picks: Vec<usize>,
+    words: Vec<Span>,
+}
+
+impl Words {
+    #[inline]
+    fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Result<bool> {
+        if repeats(self.table.repeated_header.as_deref(), &line) {
+            return Ok(false);
+        }
+        let needed = self.picks.iter().max().map_or(0, |last| last + 1);
+        let span = |word: Text<'_>| (word.offset_in(block), word.offset_in(block) + word.len());
+        self.words.clear();
+        self.words.extend(line.words().take(needed).map(span));
+        if self.words.len() < needed && self.table.widths != Widths::Any {
+            return Err(Error::new(format!(
+                "this line has {} word(s), so it has no column {needed}: {line:?}; --ragged takes short lines",
+                self.words.len()
+            )));
+        }
+        batch.spans.extend(
+            self.picks.iter().map(|&pick| self.words.get(pick).copied().unwrap_or_default()),
+        );
+        Ok(true)
+    }
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! One reader for rows in every format, with the filters and joins that go with it.
 //!
-//! A [format](format) fills a [`Batch`] with the wanted fields; [`Lookup`], [`Filter`] and escaping
+//! Each file's [`Schema`] is settled from its start. Then a [format](format) fills a [`Batch`] with the wanted fields; [`Lookup`], [`Filter`] and escaping
 //! each make a pass over it, if they are needed; then the task sees one row at a time.
 
 mod bad_records;
@@ -12,21 +12,24 @@ mod delimited;
 mod filter;
 mod format;
 mod json;
-mod layout;
 mod lookup;
 mod options;
 mod reader;
 mod review;
+mod schema;
+mod table;
 mod view;
 
 pub use columns::Columns;
 pub use condition::Condition;
-use layout::Layout;
 pub use lookup::LookupFile;
 pub use options::{Format, RowOptions};
-use reader::{RowReader, read_head};
+use reader::RowReader;
 pub use review::{Review, SKIPPED_RECORDS};
+pub use schema::{Schema, Schemas};
 pub use view::{Cells, Rows};
+
+use std::sync::Arc;
 
 use crate::{Error, Input, Output, Result, Source};
 
@@ -75,35 +78,28 @@ impl Input<'_> {
             ));
         }
         reader.load_lookup(out.budget())?;
+        reader.is_mapper = out.job().on_map_side();
         self.each_named_source(out, |blocks, out| reader.read(blocks, |rows| each(rows, out)))?;
         reader.report(out)
     }
 }
 
 impl RowOptions {
-    /// The arguments that tell every split what only a file's start shows: its delimiter, header and
-    /// columns. `head` is the start of the job's first file, and `columns` are those that the task
-    /// reads. None is an option that is set already.
-    pub fn layout_arguments(&self, head: Source<'_>, columns: &Columns) -> Result<Vec<String>> {
-        let mut layout = None;
-        let reader = RowReader::new(self, columns)?;
-        if self.columns.is_none() && reader.is_table() {
-            Input::from(head)
-                .each_source(|blocks| reader.find_layout(blocks).map(|found| layout = found))?;
-        }
-        let Some(Layout { dialect, names, width, data_start }) = layout else {
-            return Ok(Vec::new());
-        };
-        let is_delimited = self.format != Format::Words;
-        let names = names.or_else(|| {
-            is_delimited.then(|| (1..=width).map(|number| format!("column-{number}")).collect())
-        });
-        let arguments = [
-            names.map(|names| format!("--columns={}", Columns(names))),
-            (is_delimited && self.delimiter.is_none())
-                .then(|| format!("--delimiter={}", dialect.delimiter.escape_ascii())),
-            (data_start > 0 && !self.header).then(|| "--header".to_owned()),
-        ];
-        Ok(arguments.into_iter().flatten().collect())
+    /// Settles how a file is read, and keeps that in [`schemas`](Self::schemas) for every source of
+    /// the same name. `columns` are those that the task reads.
+    ///
+    /// `head` is the file from its start, of which only the first rows are read. Without its last
+    /// bytes in `tail`, [`Schema::check_end`] is left to the caller.
+    pub fn settle(
+        &self,
+        columns: &Columns,
+        head: Source<'_>,
+        tail: Option<&[u8]>,
+    ) -> Result<Arc<Schema>> {
+        let name = head.name.clone();
+        let schema = Schema::of_file(head, &mut RowReader::new(self, columns)?.parser)?;
+        tail.map_or(Ok(()), |tail| schema.check_end(&name, tail))?;
+        self.schemas.iter().for_each(|schemas| schemas.insert(&name, schema.clone()));
+        Ok(schema)
     }
 }

@@ -1,34 +1,42 @@
-//! Drives a format over one source after another, and accounts for bad records.
+//! Drives a parser over one source after another, and passes each batch through the later steps.
 
-use super::Rows;
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::bad_records::BadRecords;
 use super::batch::Batch;
-use super::clash::Clash;
 use super::columns::number;
+use super::delimited::open_quote;
 use super::filter::Filter;
 use super::format::Parser;
-use super::layout::{HEADER_ROWS, Layout};
 use super::lookup::Lookup;
-use super::{Columns, Format, RowOptions, review};
-use crate::error::Kind;
-use crate::input::Blocks;
+use super::schema::{Schema, Standing};
+use super::{Columns, Format, RowOptions, Rows, review};
+use crate::input::{Blocks, Form};
 use crate::{Budget, Error, Output, Result, split};
+
+/// How many files' titles a task tells of.
+const MOST_NOTES: usize = 3;
 
 pub(super) struct RowReader<'o> {
     options: &'o RowOptions,
-    /// What the format reads of each row: the task's columns, the conditions', and the lookup key.
-    /// The key also stands in for each column that is looked up.
-    columns: Vec<&'o str>,
-    /// How many of them the task sees.
-    shown: usize,
-    parser: Option<Parser>,
+    /// Reads the task's columns, then the conditions', then the lookup key. The key also stands in
+    /// for each column that is looked up.
+    pub parser: Parser<'o>,
+    /// How many of those are the task's.
+    wanted: usize,
+    /// The schema that the parser is set for.
+    schema: Option<Arc<Schema>>,
+    holds_text: Vec<bool>,
     lookup: Option<Box<Lookup>>,
     filter: Filter,
-    clashes: Vec<Clash>,
     pub escapes: bool,
+    /// Whether a source may be a split, although nothing says so.
+    pub is_mapper: bool,
     batch: Batch,
     scratch: Vec<u8>,
     bad: BadRecords,
+    notes: Vec<String>,
 }
 
 impl<'o> RowReader<'o> {
@@ -40,42 +48,24 @@ impl<'o> RowReader<'o> {
         let mut clashes = filter.clashes.clone();
         let mut lookup = None;
         if let (Some(file), Some(on)) = (&options.lookup, &options.on) {
-            let loaded = lookup.insert(Box::new(Lookup::open(file, on, &columns)?));
-            loaded.joined.iter().for_each(|&(cell, _)| columns[cell] = on);
-            loaded.check_clashes(&mut clashes)?;
+            let opened = lookup.insert(Box::new(Lookup::open(file, on, &columns)?));
+            opened.joined.iter().for_each(|&(cell, _)| columns[cell] = on);
+            opened.check_clashes(&mut clashes)?;
         }
-        let parser = match (&options.pattern, options.format) {
-            (Some(pattern), _) => Some(Parser::for_pattern(pattern, &columns, &clashes)?),
-            (None, Format::Jsonl)
-                if options.header || options.columns.is_some() || options.delimiter.is_some() =>
-            {
-                return Err(Error::usage(
-                    "JSON lines have no header, --columns or --delimiter; a column is a dotted path",
-                ));
-            }
-            (None, Format::Jsonl) => Some(Parser::for_json(&columns, &clashes)),
-            (None, Format::Words) if options.delimiter.is_some() => {
-                return Err(Error::usage(
-                    "--format words splits at blanks; use --format tsv with --delimiter",
-                ));
-            }
-            _ if columns.iter().any(|column| number(column) == Some(0)) => {
-                return Err(Error::usage("columns count from 1, so there is no column 0"));
-            }
-            _ => None,
-        };
         Ok(Self {
             options,
-            columns,
-            shown: wanted.len(),
-            parser,
+            parser: Parser::new(options, columns, clashes)?,
+            wanted: wanted.len(),
+            schema: None,
+            holds_text: Vec::new(),
             lookup,
             filter,
-            clashes,
             escapes: true,
+            is_mapper: false,
             batch: Batch::default(),
             scratch: Vec::new(),
             bad: BadRecords::new(options.max_bad),
+            notes: Vec::new(),
         })
     }
 
@@ -83,56 +73,11 @@ impl<'o> RowReader<'o> {
         self.lookup.iter_mut().try_for_each(|lookup| lookup.load(budget))
     }
 
-    /// Whether each source has a [`Layout`].
-    pub fn is_table(&self) -> bool {
-        self.options.pattern.is_none() && self.options.format != Format::Jsonl
-    }
-
     pub fn may_have_header(&self) -> bool {
-        let named = self.options.columns.is_none()
-            && self.columns.iter().any(|column| number(column).is_none());
-        self.options.header || self.is_table() && named
-    }
-
-    /// Reads the start of a source. `None` if it has no row.
-    pub fn find_layout(&self, blocks: &mut Blocks<'_>) -> Result<Option<Layout>> {
-        read_head(blocks)?;
-        loop {
-            let found =
-                Layout::find(blocks.block(), blocks.source.start == 0, &self.columns, self.options);
-            if let Some(layout) = found.map_err(|error| error.at(&blocks.source.name))? {
-                for clash in &self.clashes {
-                    if let Some(position) = layout.position_of_name(clash.name())? {
-                        return Err(clash.error(position + 1));
-                    }
-                }
-                return Ok(Some(layout));
-            }
-            // Either every row is blank, or the first is still inside quotes.
-            if blocks.block().contains(&b'"') {
-                reopen(blocks, 0)?;
-            }
-            if !blocks.next_lines()? {
-                return Ok(None);
-            }
-        }
-    }
-
-    /// Moves to the first block of a source, and returns where its data starts.
-    fn open(&mut self, blocks: &mut Blocks<'_>) -> Result<Option<usize>> {
-        if !self.is_table() {
-            let has_header =
-                blocks.next_lines()? && self.options.header && blocks.source.start == 0;
-            let header = split::lines(blocks.block()).next().filter(|_| has_header);
-            return Ok(Some(
-                header.map_or(0, |line| split::after_line(blocks.block(), line.len())),
-            ));
-        }
-        let Some(layout) = self.find_layout(blocks)? else { return Ok(None) };
-        let parser =
-            Parser::for_table(&layout, &self.columns, self.options.format == Format::Words);
-        self.parser = Some(parser.map_err(|error| error.at(&blocks.source.name))?);
-        Ok(Some(layout.data_start))
+        let RowOptions { pattern, format, columns, header, no_header, schemas, .. } = self.options;
+        let is_table = pattern.is_none() && *format != Format::Jsonl;
+        let has_names = self.parser.columns.iter().any(|column| number(column).is_none());
+        *header || is_table && !no_header && columns.is_none() && (has_names || schemas.is_some())
     }
 
     /// Hands `each` every row of one source.
@@ -142,81 +87,168 @@ impl<'o> RowReader<'o> {
         blocks: &mut Blocks<'_>,
         mut each: impl FnMut(&mut Rows<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Some(mut start) = self.open(blocks)? else { return Ok(()) };
-        self.parser.iter_mut().for_each(|parser| parser.begin(start));
-        while let Some(records) = self.fill(blocks, &mut start)? {
-            let mut faults = std::mem::take(&mut self.batch.faults);
-            let (block, width) = (blocks.block(), self.columns.len());
-            each(&mut Rows {
-                block,
-                batch: &self.batch,
-                width,
-                shown: self.shown,
-                faults: &mut faults,
-            })?;
-            self.bad.settle(faults, records, blocks)?;
+        let mut data = self.open(blocks)?;
+        while let Some(rows) = data.next_block(blocks)? {
+            let block = &blocks.block()[..rows.end];
+            self.parser.begin(rows.start);
+            while let Some(records) = self.fill(block, &mut data.position) {
+                let mut faults = std::mem::take(&mut self.batch.faults);
+                each(&mut Rows {
+                    block,
+                    batch: &self.batch,
+                    width: self.parser.columns.len(),
+                    wanted: self.wanted,
+                    holds_text: &self.holds_text,
+                    faults: &mut faults,
+                })?;
+                self.bad.settle(faults, records, blocks)?;
+            }
         }
         Ok(())
     }
 
-    /// Fills the batch with the rows from `start` on, and moves `start` past them. Returns the
-    /// number of records, good and bad, or `None` at the end.
-    fn fill(&mut self, blocks: &mut Blocks<'_>, start: &mut usize) -> Result<Option<usize>> {
-        let Some(parser) = &mut self.parser else { return Ok(None) };
-        let (batch, width) = (&mut self.batch, self.columns.len());
-        batch.clear();
-        batch.may_escape_early = self.escapes && width == self.shown;
-        loop {
-            if *start < blocks.block().len() {
-                let end = parser.fill(blocks.block(), *start, batch);
-                if end > std::mem::replace(start, end) {
-                    break;
+    /// Sets the parser for a source, by the job's schema for its file or else by its own first rows.
+    fn open(&mut self, blocks: &mut Blocks<'_>) -> Result<Data> {
+        let (options, name) = (self.options, blocks.source.name.clone());
+        let given = options.schemas.as_ref().and_then(|schemas| schemas.get(&name));
+        let standing = self.standing(blocks, given.is_some()).map_err(|error| error.at(&name))?;
+        let checks_total = given.is_none();
+        let (schema, lines_to_skip) = match given {
+            Some(schema) => {
+                if !self.schema.as_ref().is_some_and(|last| Arc::ptr_eq(last, &schema)) {
+                    self.parser.adopt(&schema.layout).map_err(|error| error.at(&name))?;
                 }
-                reopen(blocks, *start)?;
+                let lines = schema.lines_to_skip(&blocks.source);
+                (schema, lines)
             }
-            if !blocks.next_lines()? {
-                return Ok(None);
+            None => {
+                let schema = Arc::new(Schema::settle(blocks, &mut self.parser, standing)?);
+                let lines = schema.lines_to_skip(&blocks.source);
+                (schema, lines)
             }
-            *start = 0;
-            parser.begin(0);
+        };
+        if let Some(note) = schema.note.as_ref().filter(|_| blocks.source.start == 0) {
+            self.notes.push(Error::fatal(note).at(&name).to_string());
         }
+        if !self.schema.replace(schema.clone()).is_some_and(|last| Arc::ptr_eq(&last, &schema)) {
+            self.holds_text.clone_from(&schema.holds_text);
+            self.holds_text.resize(self.parser.columns.len(), false);
+            if let Some(lookup) = &self.lookup {
+                lookup.mark_texts(&mut self.holds_text, &options.numbers);
+            }
+        }
+        let footer = options.footer.unwrap_or(0);
+        Ok(Data {
+            schema,
+            lines_to_skip,
+            footer,
+            checks_total,
+            total: None,
+            position: 0,
+            end: None,
+        })
+    }
+
+    fn standing(&self, blocks: &Blocks<'_>, has_schema: bool) -> Result<Standing> {
+        let (source, in_job) = (&blocks.source, self.options.schemas.is_some());
+        let lack = match source.start {
+            0 if in_job => return Ok(Standing::WholeFile),
+            0 if self.is_mapper || source.form == Form::HadoopSplit => {
+                return Ok(Standing::FirstSplit);
+            }
+            0 if source.name == "stdin" => return Ok(Standing::Pipe),
+            0 => return Ok(Standing::WholeFile),
+            _ if self.options.needs_whole_files() => {
+                "cannot tell where the lines of --footer begin"
+            }
+            _ if in_job && !has_schema => "belongs to a file whose start the job has not seen",
+            _ => return Ok(Standing::LaterSplit),
+        };
+        Err(Error::fatal(format!(
+            "this split {lack}; keep files whole: -D mapreduce.input.fileinputformat.split.minsize=9223372036854775807"
+        )))
+    }
+
+    /// Fills the batch with the rows from `start` on, and moves `start` past them. Returns the
+    /// number of records, good and bad, or `None` if the block has no more that are whole.
+    fn fill(&mut self, block: &[u8], start: &mut usize) -> Option<usize> {
+        let (batch, width) = (&mut self.batch, self.parser.columns.len());
+        batch.clear();
+        batch.may_escape_early = self.escapes && width == self.wanted;
+        let end = (*start < block.len()).then(|| self.parser.fill(block, *start, batch));
+        *start = end.filter(|end| end > start)?;
         let records = batch.starts.len() + batch.faults.len();
         if let Some(lookup) = &mut self.lookup {
-            lookup.apply(blocks.block(), width, batch);
+            lookup.apply(block, width, batch);
         }
-        self.filter.apply(blocks.block(), width, self.shown, batch);
+        self.filter.apply(block, width, self.wanted, batch);
         if batch.may_need_escapes && self.escapes {
-            batch.escape(blocks.block(), width, self.shown, &mut self.scratch);
+            batch.escape(block, width, self.wanted, &mut self.scratch);
         }
-        Ok(Some(records))
+        Some(records)
     }
 
     pub fn report(self, out: &mut Output<'_>) -> Result<()> {
+        self.notes.iter().take(MOST_NOTES).for_each(|note| out.log(note));
+        if let Some(more @ 1..) = self.notes.len().checked_sub(MOST_NOTES) {
+            out.log(format_args!("rows above the data were skipped in {more} more file(s)"));
+        }
         if let Some(lookup) = self.lookup.filter(|lookup| lookup.unmatched > 0) {
             out.counter("tabmill", "Rows without a lookup partner", lookup.unmatched as i64);
         }
-        review::report(self.bad, self.parser.and_then(Parser::absent_paths), out)
+        review::report(self.bad, self.parser.absent_paths(), out)
     }
 }
 
-/// Moves to a first block that holds the rows among which a header may be, however a pipe doles
-/// them out.
-pub(super) fn read_head(blocks: &mut Blocks<'_>) -> Result<()> {
-    let is_short =
-        |block: &[u8]| block.len() < 4 << 20 && split::count_lines(block) < 4 * HEADER_ROWS as u64;
-    while blocks.next_lines()? && !blocks.is_last() && is_short(blocks.block()) {
-        blocks.resume_at(0);
-    }
-    Ok(())
+/// Finds the data in each block of a source: below the header, and above the footer.
+struct Data {
+    schema: Arc<Schema>,
+    lines_to_skip: usize,
+    footer: usize,
+    /// Whether the source ends its file, as far as anyone knows.
+    checks_total: bool,
+    /// The error for the last row so far, if it is a total.
+    total: Option<Error>,
+    /// How far the block has been read, and where its data ends.
+    position: usize,
+    end: Option<usize>,
 }
 
-/// Has the next block begin with the record at `start`, which this one leaves inside quotes.
-fn reopen(blocks: &mut Blocks<'_>, start: usize) -> Result<()> {
-    if blocks.is_last() {
-        let cause = "the input ends inside the quotes of this row; close them, or if quotes are plain text use --format tsv. \
-                     If a split cut a field that holds a line end, keep files whole: -D mapreduce.input.fileinputformat.split.minsize=9223372036854775807";
-        return Err(Error::of(Kind::OpenRecord, cause).at(blocks.place(start)));
+impl Data {
+    /// Moves to a block that starts with what is unread, and returns where its data lies.
+    fn next_block(&mut self, blocks: &mut Blocks<'_>) -> Result<Option<Range<usize>>> {
+        if let Some(end) = self.end.filter(|_| blocks.is_last()) {
+            if self.position < end {
+                return Err(open_quote().at(blocks.place(self.position)));
+            }
+            return self.total.take().map_or(Ok(None), Err);
+        }
+        // Settling the schema may have read the first block.
+        if self.end.is_some() || blocks.block().is_empty() {
+            blocks.next_rows(self.position)?;
+        }
+        let (block, mut start) = (blocks.block(), 0);
+        for line in split::lines(block).take(self.lines_to_skip) {
+            start = split::after_line(block, line.offset_in(block) + line.len());
+            self.lines_to_skip -= 1;
+        }
+        if let Some(at) =
+            self.schema.layout.table().and_then(|table| table.change_of_fields(&block[start..]))
+        {
+            let cause =
+                "the log's fields change here; cut the file at this line, and give both parts";
+            return Err(Error::fatal(cause).at(blocks.place(start + at)));
+        }
+        let mut last_lines = self.schema.last_lines(block).take_while(|line| line.start >= start);
+        let end = match self.footer.checked_sub(1) {
+            Some(index) => last_lines.nth(index).map_or(start, |line| line.start),
+            None => block.len(),
+        };
+        if let Some(line) = last_lines.next().filter(|_| self.checks_total) {
+            let total = self.schema.total(block, line.clone());
+            self.total = total.map(|error| error.at(blocks.place(line.start)));
+        }
+        (self.position, self.end) = (start, Some(end));
+        Ok(Some(start..end))
     }
-    blocks.resume_at(start);
-    Ok(())
 }

@@ -10,7 +10,8 @@ pub struct Rows<'a> {
     pub(super) batch: &'a Batch,
     /// The cells of a row, and how many of them the task sees.
     pub(super) width: usize,
-    pub(super) shown: usize,
+    pub(super) wanted: usize,
+    pub(super) holds_text: &'a [bool],
     pub(super) faults: &'a mut Vec<(usize, Error)>,
 }
 
@@ -18,17 +19,24 @@ impl<'a> Rows<'a> {
     /// Each row in turn.
     #[inline(always)]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Cells<'a>> + use<'a> {
-        let &Self { block, batch, width, shown, .. } = self;
-        (0..batch.starts.len()).map(move |row| batch.cells(block, row * width..row * width + shown))
+        let &Self { block, batch, width, wanted, .. } = self;
+        (0..batch.starts.len())
+            .map(move |row| batch.cells(block, row * width..row * width + wanted))
     }
 
     /// The field at `index` of each row. Panics if there is none.
     #[inline(always)]
     pub fn column(&self, index: usize) -> impl ExactSizeIterator<Item = Text<'a>> + use<'a> {
-        assert!(index < self.shown, "no such column");
+        assert!(index < self.wanted, "no such column");
         let &Self { block, batch, width, .. } = self;
         let spans = batch.spans[..batch.starts.len() * width].chunks_exact(width);
         spans.map(move |spans| Cells { block, made: &batch.made, spans }.get(index))
+    }
+
+    /// Whether the file's first rows show text at `index` that is neither a number nor a word for a
+    /// missing one. False where they cannot be known, as in a split of a hand-written Hadoop job.
+    pub fn holds_text(&self, index: usize) -> bool {
+        self.holds_text.get(index) == Some(&true)
     }
 
     /// Hands `each` every row. An error from [`Error::new`] or `?` makes that row a bad record.

@@ -5,12 +5,13 @@ use fearless_simd::Simd;
 use super::Dialect;
 use crate::output::ESCAPED;
 use crate::simd::{self, Chunk, Marks, Scan};
+use crate::split;
 
 /// Several rows even of a wide table, since the last, partial one is scanned again.
-const WINDOW: usize = 16 << 10;
+pub(super) const WINDOW: usize = 16 << 10;
 
-/// Cuts blocks into rows and fields, a window at a time.
-pub(crate) struct Cutter {
+/// Finds the rows and fields of blocks, a window at a time. It knows only delimiters and quotes.
+pub(super) struct Scanner {
     dialect: Dialect,
     slots: [Vec<u32>; 3],
 }
@@ -19,31 +20,32 @@ pub(crate) struct Cutter {
 pub(super) struct Window<'a> {
     pub block: &'a [u8],
     pub dialect: Dialect,
+    /// The end of every field, and of every row.
     pub field_ends: &'a [u32],
     pub row_ends: &'a [u32],
-    pub oddities: &'a [u32],
+    /// The bytes that are not printed as they stand: the second of two quotes, and those to escape.
+    pub specials: &'a [u32],
     pub has_quotes: bool,
-    pub is_irregular: bool,
 }
 
-impl Window<'_> {
-    #[inline(always)]
-    pub fn after_row(&self, end: u32) -> usize {
-        crate::split::after_line(self.block, end as usize)
-    }
-}
-
-impl Cutter {
+impl Scanner {
     pub fn new(dialect: Dialect) -> Self {
         Self { dialect, slots: Default::default() }
     }
 
-    /// Scans from `start` until a row is whole. `None` if none is before the block ends.
-    pub(super) fn scan<'a>(&'a mut self, block: &'a [u8], start: usize) -> Option<Window<'a>> {
+    /// Scans from `start` until a row is whole. `None` if none is before the block ends, or if the
+    /// rows need a rule that only [`Dialect::cut`] knows.
+    pub fn scan<'a>(&'a mut self, block: &'a [u8], start: usize) -> Option<Window<'a>> {
+        let Dialect { escape, comment, spaced, quoted, .. } = self.dialect;
+        let unknown = [escape, Some(b'"').filter(|_| spaced && quoted)];
         let mut end = start;
-        let (lengths, has_quotes, is_irregular) = loop {
+        let (lengths, has_quotes) = loop {
             end = block.len().min(start + WINDOW.max(2 * (end - start)));
-            let [field_ends, row_ends, oddities] = self.slots.each_mut().map(|slots| {
+            let text = &block[start..end];
+            if unknown.into_iter().flatten().any(|byte| memchr::memchr(byte, text).is_some()) {
+                return None;
+            }
+            let [field_ends, row_ends, specials] = self.slots.each_mut().map(|slots| {
                 if slots.len() < end - start + 64 {
                     // Fresh zeros cost no memory until they are written.
                     *slots = vec![0; end - start + 64];
@@ -54,66 +56,57 @@ impl Cutter {
                 dialect: self.dialect,
                 field_ends,
                 row_ends,
-                oddities,
+                specials,
                 inside: 0,
                 may_open: true,
                 after_closing: false,
                 after_cr: false,
                 has_quotes: false,
-                is_irregular: false,
+                has_text_after_quote: false,
             };
-            let found = simd::scan(&block[start..end], structure);
-            if found.row_ends.len > 0 {
-                break (
-                    [found.field_ends.len, found.row_ends.len, found.oddities.len],
-                    found.has_quotes,
-                    found.is_irregular,
-                );
-            }
-            if end == block.len() {
+            let found = simd::scan(text, structure);
+            if found.has_text_after_quote || found.row_ends.len == 0 && end == block.len() {
                 return None;
             }
+            if found.row_ends.len > 0 {
+                let lengths = [found.field_ends.len, found.row_ends.len, found.specials.len];
+                break (lengths, found.has_quotes);
+            }
         };
-        let [field_ends, row_ends, oddities] =
+        let [field_ends, row_ends, specials] =
             [0, 1, 2].map(|list| &self.slots[list][..lengths[list]]);
-        Some(Window {
-            block,
-            dialect: self.dialect,
-            field_ends,
-            row_ends,
-            oddities,
-            has_quotes,
-            is_irregular,
-        })
+        let later_starts = row_ends.iter().map(|&end| split::after_line(block, end as usize));
+        let mut starts = later_starts.chain([start]);
+        if comment.is_some() && starts.any(|start| block.get(start) == comment.as_ref()) {
+            return None;
+        }
+        Some(Window { block, dialect: self.dialect, field_ends, row_ends, specials, has_quotes })
     }
 }
 
 /// Finds the structure of a window that starts with a row.
 struct Structure<'a> {
     dialect: Dialect,
-    /// The end of every field, and of every row.
     field_ends: Marks<'a>,
     row_ends: Marks<'a>,
-    /// The bytes that keep a field from being a plain slice of the input, with or without its quotes.
-    oddities: Marks<'a>,
+    specials: Marks<'a>,
     /// All ones inside quotes.
     inside: u64,
     may_open: bool,
     after_closing: bool,
     after_cr: bool,
     has_quotes: bool,
-    /// Whether text follows a closing quote.
-    is_irregular: bool,
+    has_text_after_quote: bool,
 }
 
 impl Scan for Structure<'_> {
     #[inline(always)]
     fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
-        let Dialect { delimiter, quoted } = self.dialect;
+        let Dialect { delimiter, quoted, .. } = self.dialect;
         let (line_ends, delimiters) = (chunk.line_ends(&mut self.after_cr), chunk.equal(delimiter));
         let breaks = delimiters | line_ends | chunk.equal(b'\n');
         let mut quotes = if quoted { chunk.equal(b'"') } else { 0 };
-        let mut odd =
+        let mut special =
             if quoted { chunk.any_of(*b"\t\\") } else { chunk.equal(b'\t') } & !delimiters;
         let mut inside = 0;
         if quotes | self.inside != 0 || self.after_closing {
@@ -128,18 +121,18 @@ impl Scan for Structure<'_> {
                 quotes ^= stray & stray.wrapping_neg();
             }
             self.inside = (inside.cast_signed() >> 63).cast_unsigned();
-            // A closing quote is odd unless the field ends there; this catches doubled ones too.
+            // What follows a closing quote and does not end the field: in good CSV, a second quote.
             let unended = chunk.after(quotes & !inside, &mut self.after_closing) & !breaks;
-            self.is_irregular |= unended & !quotes != 0;
-            odd |= unended;
-            odd |= inside & chunk.any_of(ESCAPED);
+            self.has_text_after_quote |= unended & !quotes != 0;
+            special |= unended;
+            special |= inside & chunk.any_of(ESCAPED);
         }
         self.may_open = (breaks | quotes) >> 63 == 1;
         self.field_ends.push::<16, S>(chunk, (delimiters | line_ends) & !inside);
         self.row_ends.push::<4, S>(chunk, line_ends & !inside);
         // Once there is one there are often many, and then a test costs more than a push.
-        if odd != 0 || self.oddities.len > 0 {
-            self.oddities.push::<4, S>(chunk, odd);
+        if special != 0 || self.specials.len > 0 {
+            self.specials.push::<4, S>(chunk, special);
         }
     }
 }

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::partners::Partners;
 use crate::rows::columns::number;
-use crate::rows::layout::Layout;
-use crate::rows::{Columns, RowOptions, RowReader, read_head};
+use crate::rows::table::NameIndex;
+use crate::rows::{Columns, RowOptions, RowReader, Schemas};
 use crate::{Budget, Error, Input, Result, Source};
 
 /// The file of [`RowOptions::lookup`]. It is read when it is first needed, and its clones share
@@ -26,14 +26,16 @@ pub struct LookupFile {
 }
 
 pub(super) struct Header {
-    layout: Layout,
+    /// The options that hold the file's schema.
+    options: RowOptions,
+    names: NameIndex,
     /// The column named as in `--on`, or else the first.
     pub key: usize,
 }
 
 impl Header {
     pub fn position(&self, name: &str) -> Result<Option<usize>> {
-        self.layout.position_of_name(name)
+        self.names.position(name)
     }
 }
 
@@ -57,45 +59,36 @@ impl LookupFile {
         once(&self.tables, picks.to_vec(), || self.read_rows(header, picks, budget))
     }
 
-    fn open(&self) -> Result<Input<'static>> {
+    fn open(&self) -> Result<Source<'static>> {
         // It is read twice, and a pipe would be empty the second time.
         if self.path.metadata().is_ok_and(|found| !found.is_file()) {
             let cause = "--lookup needs a plain file; save the table to one";
             return Err(Error::fatal(cause).at(self.path.display()));
         }
-        let source = Source::open(&self.path).map_err(|cause| {
+        Source::open(&self.path).map_err(|cause| {
             Error::fatal(format!("--lookup {cause}; on Hadoop, ship it with -files"))
-        });
-        source.map(Input::from)
+        })
     }
 
     fn read_header(&self, on: &str) -> Result<Header> {
-        let mut header = None;
-        self.open()?.each_source(|blocks| {
-            read_head(blocks)?;
-            let named = number(on)
-                .is_none()
-                .then(|| Layout::find(blocks.block(), true, &[on], &RowOptions::default()).ok());
-            header = named.flatten().flatten().or_else(|| Layout::of_first_row(blocks.block()));
-            Ok(())
-        })?;
-        let layout = header.ok_or_else(|| {
+        let options =
+            RowOptions { header: true, schemas: Some(Schemas::default()), ..RowOptions::default() };
+        let settle =
+            |names: &[String]| options.settle(&Columns(names.to_vec()), self.open()?, None);
+        let by_name = number(on).is_none().then(|| settle(&[on.to_owned()]));
+        let schema = by_name.filter(Result::is_ok).unwrap_or_else(|| settle(&[]))?;
+        let names = schema.names().map(NameIndex::new).ok_or_else(|| {
             Error::fatal("the lookup file is empty; it needs a header").at(self.path.display())
         })?;
-        Ok(Header { key: layout.position_of_name(on)?.unwrap_or(0), layout })
+        Ok(Header { key: names.position(on)?.unwrap_or(0), names, options })
     }
 
     fn read_rows(&self, header: &Header, picks: &[usize], budget: &Budget) -> Result<Partners> {
         let mut partners = Partners::new(picks.len() - 1, budget);
-        let options = RowOptions {
-            delimiter: Some(header.layout.dialect.delimiter),
-            columns: header.layout.names.clone().map(Columns),
-            ..RowOptions::default()
-        };
         let picks = Columns(picks.iter().map(|pick| (pick + 1).to_string()).collect());
-        let mut reader = RowReader::new(&options, &picks)?;
+        let mut reader = RowReader::new(&header.options, &picks)?;
         reader.escapes = false;
-        self.open()?
+        Input::from(self.open()?)
             .each_source(|blocks| {
                 reader.read(blocks, |rows| rows.for_each(|cells| partners.insert(cells)))
             })

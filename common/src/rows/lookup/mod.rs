@@ -12,7 +12,7 @@ use partners::{Partners, trimmed};
 use super::batch::{ABSENT, Batch};
 use super::clash::{Clash, LOOKUP_PREFIX};
 use super::columns::{number, same_name};
-use crate::{Budget, Result, Text};
+use crate::{Budget, NumberFormat, Result, Text};
 
 /// One reader's use of a lookup file.
 pub(super) struct Lookup {
@@ -60,6 +60,14 @@ impl Lookup {
         let bare = self.joined.iter().filter(|(_, name)| !name.starts_with(LOOKUP_PREFIX));
         clashes.extend(bare.map(|(_, name)| Clash::Joined(name.clone())));
         Ok(())
+    }
+
+    /// Sets, for each joined cell of a row, whether its column holds text.
+    pub fn mark_texts(&self, holds_text: &mut [bool], numbers: &NumberFormat) {
+        for (index, &(cell, _)) in self.joined.iter().enumerate() {
+            holds_text[cell] =
+                self.partners.as_ref().is_some_and(|rows| rows.holds_text(index, numbers));
+        }
     }
 
     /// Fills in the joined cells of rows that have `width` cells, the last of them the key.

@@ -4,7 +4,7 @@ use crate::output::ESCAPED;
 use crate::rows::Cells;
 use crate::rows::batch::ABSENT;
 use crate::tally::{Table, reserve};
-use crate::{Budget, Error, Hold, Result, Text};
+use crate::{Budget, Error, Hold, NumberFormat, Result, Text};
 
 pub(super) struct Partners {
     /// The number of each key's row.
@@ -88,6 +88,11 @@ impl Partners {
     pub fn cell(&self, row: usize, index: usize) -> Text<'_> {
         let at = row * self.width + index;
         Text::within(&self.text, self.ends[at]..self.ends[at + 1])
+    }
+
+    /// Whether one of the first rows has a cell at `index` that is neither a number nor missing.
+    pub fn holds_text(&self, index: usize, numbers: &NumberFormat) -> bool {
+        (0..self.rows.len().min(1000)).any(|row| numbers.parse(self.cell(row, index)).is_err())
     }
 
     /// An error if `key` may lack a partner only because the two files differ in their encoding.

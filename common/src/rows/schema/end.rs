@@ -1,0 +1,56 @@
+//! The lines at a file's end that are not data.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::Schema;
+use super::cell::{Look, is_total};
+use super::grid::Grid;
+use crate::{Error, NumberFormat, Result, Text};
+
+impl Schema {
+    /// Fails if the file, whose last bytes are `tail`, ends with a total that `--footer` does not
+    /// speak of. A source that is all of its file needs no such call.
+    pub fn check_end(&self, name: &str, tail: &[u8]) -> Result<()> {
+        let tail = [tail.trim_end_with(|c| c == '\x1a'), b"\n"].concat();
+        let total = self.last_lines(&tail).next().and_then(|line| self.total(&tail, line));
+        total.map_or(Ok(()), |error| Err(error.at(name)))
+    }
+
+    /// The lines of `block` that are not blank, from the last back.
+    pub(in crate::rows) fn last_lines(&self, block: &[u8]) -> impl Iterator<Item = Range<usize>> {
+        let ends = memchr::memrchr2_iter(b'\n', b'\r', block);
+        let starts = ends.clone().skip(1).map(|end| end + 1).chain([0]);
+        let dialect = self.layout.table().map(|table| table.dialect);
+        starts.zip(ends).map(|(start, end)| start..end).filter(move |line| {
+            let line = &block[line.clone()];
+            match dialect {
+                Some(dialect) => !dialect.is_blank(line) && dialect.comment != Some(line[0]),
+                None => !line.trim_ascii().is_empty(),
+            }
+        })
+    }
+
+    /// The error for a file whose last line lies at `line`, if that is labelled as a total.
+    pub(in crate::rows) fn total(&self, block: &[u8], line: Range<usize>) -> Option<Error> {
+        const LONGEST: usize = 1 << 16;
+        let table = self.layout.table().filter(|_| self.refuses_total && line.len() < LONGEST)?;
+        let (text, numbers) = (&block[line.start..=line.end], NumberFormat::default());
+        // An odd quote shows the last line of a longer field.
+        if table.dialect.quoted && text.find_iter("\"").count() % 2 == 1 {
+            return None;
+        }
+        let grid = Grid::read(text, 0..0, table.dialect, table.by_words, &numbers);
+        let row = grid.rows.first()?;
+        let label = grid.cells(row).find(|cell| !cell.is_empty())?;
+        let has_number = || (0..row.width).any(|column| grid.look(row, column) == Look::Number);
+        (is_total(&label) && has_number()).then(|| {
+            Error::fatal(format!(
+                "the last row looks like a total of the others: {:?}; \
+                 skip it with --footer 1, or keep it with --footer 0",
+                Text::within(block, line)
+            ))
+        })
+    }
+}

@@ -1,0 +1,258 @@
+//! The first rows of a file, as they read under one delimiter.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::cell::{Look, year};
+use crate::rows::delimited::{COLUMN_LIMIT, Dialect, Record};
+use crate::{NumberFormat, Text, split};
+
+/// How much of a cell is looked at.
+const LONGEST_CELL: usize = 4096;
+
+/// A row that is not blank.
+pub(super) struct Row {
+    /// Where it lies, without its line end.
+    pub range: Range<usize>,
+    fields: Vec<Range<usize>>,
+    pub width: usize,
+    /// Whether it is one of the `#` lines or comments that the file starts with.
+    pub is_marked: bool,
+}
+
+impl Row {
+    /// The number of its fields that are not empty.
+    pub fn filled(&self, text: &[u8]) -> usize {
+        let is_empty =
+            |field: &Range<usize>| matches!(text[field.clone()].trim_ascii(), b"" | b"\"\"");
+        self.width - self.fields.iter().filter(|field| is_empty(field)).count()
+    }
+
+    pub fn ends_empty(&self) -> bool {
+        self.fields.last().is_some_and(Range::is_empty)
+    }
+
+    /// Whether it has `width` fields, but for a trailing delimiter on it or on the other row.
+    pub fn fits(&self, width: usize) -> bool {
+        self.width == width || self.width == width + 1 && self.ends_empty()
+    }
+}
+
+pub(super) struct Grid<'a> {
+    pub text: &'a [u8],
+    pub dialect: Dialect,
+    pub by_words: bool,
+    pub rows: Vec<Row>,
+    numbers: &'a NumberFormat,
+    /// The most common width of the table's rows, where any are split at all.
+    pub width: usize,
+    /// Whether the text ends inside quotes.
+    pub ends_open: bool,
+}
+
+impl<'a> Grid<'a> {
+    /// Like [`read`](Self::read), but finds out whether spaces belong to the delimiter.
+    pub fn new(
+        text: &'a [u8],
+        marked: Range<usize>,
+        dialect: Dialect,
+        by_words: bool,
+        numbers: &'a NumberFormat,
+    ) -> Self {
+        let read = |dialect| Self::read(text, marked.clone(), dialect, by_words, numbers);
+        let may_be_spaced = dialect.quoted
+            && !dialect.delimiter.is_ascii_whitespace()
+            && text.contains_str([dialect.delimiter, b' ']);
+        let spaced = may_be_spaced.then(|| read(Dialect { spaced: true, ..dialect }));
+        spaced.filter(Self::is_spaced).unwrap_or_else(|| read(dialect))
+    }
+
+    /// Reads the `marked` lines of `text`, and all that follows them.
+    pub fn read(
+        text: &'a [u8],
+        marked: Range<usize>,
+        dialect: Dialect,
+        by_words: bool,
+        numbers: &'a NumberFormat,
+    ) -> Self {
+        let mut grid =
+            Self { text, dialect, by_words, rows: Vec::new(), numbers, width: 1, ends_open: false };
+        // A quote in a remark is only text, so each is cut on its own.
+        for line in split::lines(&text[marked.clone()]) {
+            let start = line.offset_in(text);
+            let end = split::after_line(text, start + line.len());
+            grid.add_rows(start..end, Dialect { comment: None, ..dialect }, true);
+        }
+        grid.add_rows(marked.end..text.len(), dialect, false);
+        grid.width = grid.usual_width();
+        grid
+    }
+
+    fn add_rows(
+        &mut self,
+        Range { mut start, end }: Range<usize>,
+        dialect: Dialect,
+        is_marked: bool,
+    ) {
+        let (text, mut record) = (&self.text[..end], Record::default());
+        while let Some(next) = match self.by_words {
+            true => cut_words(text, start, dialect.comment, &mut record),
+            false => dialect.cut(text, start, &mut record),
+        } {
+            let range = start..record.end;
+            if record.bad_quote.is_some() {
+                // It is a row of no width that any table has, so that the reader gets to report it.
+                self.rows.push(Row { range, fields: Vec::new(), width: 0, is_marked });
+            } else if record.width > 0 && !dialect.is_blank(&text[range.clone()]) {
+                let (fields, width) = (record.fields.clone(), record.width);
+                self.rows.push(Row { range, fields, width, is_marked });
+            }
+            start = next;
+        }
+        self.ends_open = start < end;
+    }
+
+    /// The rows below the marked ones, or else those.
+    pub fn body(&self) -> &[Row] {
+        &self.rows[self.rows.iter().position(|row| !row.is_marked).unwrap_or(0)..]
+    }
+
+    /// Where most rows from the first that is split are split too, their most common width; else 1.
+    fn usual_width(&self) -> usize {
+        let (body, mut counts) = (self.body(), HashMap::<_, (usize, _)>::new());
+        let rows = &body[body.iter().position(|row| row.width > 1).unwrap_or(0)..];
+        for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.width > 1) {
+            counts.entry(row.width).or_insert((0, Reverse(index))).0 += 1;
+        }
+        let split: usize = counts.values().map(|count| count.0).sum();
+        let is_table = 2 * split >= rows.len() && (split > 1 || rows.len() == body.len());
+        let usual = counts.into_iter().max_by_key(|&(_, count)| count).filter(|_| is_table);
+        usual.map_or(1, |(width, _)| width)
+    }
+
+    /// Whether a space follows every delimiter. The header of a longer table may do without.
+    fn is_spaced(&self) -> bool {
+        let rows: Vec<_> = self.body().iter().filter(|row| row.width == self.width).collect();
+        let fields = rows[usize::from(rows.len() > 2)..].iter().flat_map(|row| &row.fields[1..]);
+        let mut filled = fields.filter(|field| !field.is_empty()).peekable();
+        filled.peek().is_some() && filled.all(|field| self.text[field.start - 1] == b' ')
+    }
+
+    /// How well the rows bear out that they have `width` fields under this delimiter: the number
+    /// that do, less those in which it falls inside another delimiter's quotes.
+    pub fn support(&self, width: usize) -> usize {
+        let is_torn = |field: &Range<usize>| matches!(self.text[field.clone()], [first, .., b'"'] if first != b'"');
+        let score = |row: &Row| if row.fields.iter().any(is_torn) { 1 } else { 2 };
+        self.body().iter().filter(|row| row.fits(width)).map(score).sum()
+    }
+
+    pub fn line(&self, row: &Row) -> Text<'a> {
+        Text::within(self.text, row.range.clone())
+    }
+
+    /// A cell's text without its outer spaces.
+    pub fn cell(&self, row: &Row, column: usize) -> Cow<'a, str> {
+        let field = Text::within(self.text, row.fields.get(column).cloned().unwrap_or_default());
+        let text = self.dialect.inside(field).0.as_bytes();
+        let text = &text[..text.len().min(LONGEST_CELL)];
+        if text.len() == LONGEST_CELL || text.find_byteset(b"\"\r\\").is_none() {
+            return text.trim_ascii().to_str_lossy();
+        }
+        let mut text = Vec::new();
+        self.dialect.unquote(field, &mut text);
+        text.trim_ascii().to_str_lossy().into_owned().into()
+    }
+
+    pub fn cells(&self, row: &Row) -> impl Iterator<Item = Cow<'a, str>> {
+        (0..row.fields.len()).map(move |column| self.cell(row, column))
+    }
+
+    pub fn look(&self, row: &Row, column: usize) -> Look {
+        Look::of(&self.cell(row, column), self.numbers)
+    }
+
+    /// The table's rows after the one at `index`.
+    pub fn below(&self, index: usize) -> impl Iterator<Item = &Row> + Clone {
+        let header = self.line(&self.rows[index]);
+        let rest = self.rows[index + 1..].iter();
+        rest.filter(move |row| !self.is_remark(row) && self.line(row) != header)
+    }
+
+    /// Whether a marked line is for people to read, unlike `#ff0000,red` or `#id,name`.
+    pub fn is_remark(&self, row: &Row) -> bool {
+        row.is_marked
+            && (!row.fits(self.width)
+                || self.dialect.comment.is_some()
+                || matches!(*self.line(row), [_] | [_, b' ' | b'#' | b'!', ..]))
+    }
+
+    /// The first row above the one at `index` that may be data, if that one is the header.
+    pub fn data_above(&self, index: usize) -> Option<&Row> {
+        let header = &self.rows[index];
+        let names = header.filled(self.text);
+        let is_title = |row: &Row| {
+            let filled = row.filled(self.text);
+            row.is_marked
+                || !row.fits(header.width) && !header.fits(row.width)
+                || filled < names && filled <= 2.max(names / 2)
+                || self.cell(row, 0).ends_with(':')
+        };
+        self.rows[..index].iter().find(|row| !is_title(row))
+    }
+
+    /// What the cells of the row at `index` say of it, beside those below. `None` if nothing.
+    pub fn is_header(&self, index: usize) -> Option<bool> {
+        let (row, mut verdict) = (&self.rows[index], None);
+        let year_in = |row, column| year(&self.cell(row, column));
+        let next = self.below(index).next()?;
+        for column in 0..row.fields.len() {
+            let (look, year) = (self.look(row, column), year_in(row, column));
+            if look == Look::Missing || look == Look::Text && verdict.is_some() {
+                continue;
+            }
+            let Some(usual) = self.figures_below(index, column) else { continue };
+            let continues_years = year.is_some_and(|year| {
+                year_in(row, column + 1) == Some(year + 1) && year_in(next, column).is_none()
+            });
+            if look == Look::Text || continues_years {
+                verdict = Some(true);
+            } else if look == usual && (year.is_none() || year_in(next, column).is_some()) {
+                return Some(false);
+            }
+        }
+        verdict
+    }
+
+    /// How a column looks below the row at `index`, if nine in ten of its values are figures.
+    fn figures_below(&self, index: usize, column: usize) -> Option<Look> {
+        const ENOUGH: usize = 20;
+        let looks = self.below(index).map(|row| self.look(row, column));
+        let (mut figures, mut texts, mut last) = (0, 0, None);
+        for look in looks.filter(|&look| look != Look::Missing).take(ENOUGH) {
+            match look {
+                Look::Text if texts == ENOUGH / 10 => return None,
+                Look::Text => texts += 1,
+                _ => (figures, last) = (figures + 1, Some(look)),
+            }
+        }
+        last.filter(|_| figures >= 9 * texts)
+    }
+}
+
+/// As [`Dialect::cut`], for fields that runs of blanks separate.
+fn cut_words(text: &[u8], start: usize, comment: Option<u8>, record: &mut Record) -> Option<usize> {
+    record.end = start + text[start..].find_byteset(b"\n\r")?;
+    record.fields.clear();
+    if comment != Some(text[start]) {
+        let words = Text::within(text, start..record.end).words().take(COLUMN_LIMIT);
+        record
+            .fields
+            .extend(words.map(|word| word.offset_in(text)..word.offset_in(text) + word.len()));
+    }
+    record.width = record.fields.len();
+    Some(split::after_line(text, record.end))
+}

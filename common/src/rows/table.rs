@@ -1,0 +1,162 @@
+//! The shape of a table of CSV, TSV or words: what its rows must be like, and what its columns are called.
+
+use std::collections::HashMap;
+
+use bstr::ByteSlice;
+
+use super::columns::{folded, number};
+use super::delimited::Dialect;
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Table {
+    pub dialect: Dialect,
+    /// Whether runs of blanks separate the fields, in place of the delimiter.
+    pub by_words: bool,
+    pub width: usize,
+    pub widths: Widths,
+    pub names: Option<Vec<String>>,
+    /// How the header is spelt where it comes again, as in files that `cat` has joined.
+    pub repeated_header: Option<Vec<u8>>,
+    /// The `#Fields` line of a log, which may come again but must not change.
+    pub fields_line: Option<Vec<u8>>,
+}
+
+/// Which rows a table takes, besides those of its width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) enum Widths {
+    /// None. Its last column is often empty, so one more empty field would hide a stray delimiter.
+    Exact,
+    /// Those with a trailing delimiter.
+    MayTrail,
+    /// The same, and most rows are such.
+    UsuallyTrailing,
+    Any,
+}
+
+/// The last bytes of a header. Comparing them as one word tells nearly every row from it.
+#[derive(Clone, Copy)]
+pub(super) struct Ending {
+    bytes: u64,
+    mask: u64,
+}
+
+impl Ending {
+    /// Whether `text` may end with the header.
+    #[inline]
+    pub fn ends(self, text: &[u8]) -> bool {
+        text.last_chunk().is_none_or(|&last| u64::from_be_bytes(last) & self.mask == self.bytes)
+    }
+}
+
+impl Table {
+    /// Whether a row may have `width` fields.
+    pub fn takes(&self, width: usize, last_is_empty: bool) -> bool {
+        match self.widths {
+            Widths::Any => true,
+            Widths::Exact => width == self.width,
+            _ => width == self.width || width == self.width + 1 && last_is_empty,
+        }
+    }
+
+    /// Whether `row` is neither blank nor the header again.
+    pub fn is_data(&self, row: &[u8]) -> bool {
+        !self.dialect.is_blank(row) && !repeats(self.repeated_header.as_deref(), row)
+    }
+
+    pub fn header_ending(&self) -> Ending {
+        let Some(header) = &self.repeated_header else { return Ending { bytes: 1, mask: 0 } };
+        let last = &header[header.len().saturating_sub(8)..];
+        last.iter().fold(Ending { bytes: 0, mask: 0 }, |ending, &byte| Ending {
+            bytes: ending.bytes << 8 | u64::from(byte),
+            mask: ending.mask << 8 | 0xff,
+        })
+    }
+
+    /// Where in `block` a log declares other fields than at its start.
+    pub fn change_of_fields(&self, block: &[u8]) -> Option<usize> {
+        let line = self.fields_line.as_ref()?;
+        block.find_iter(&line[.."#Fields".len()]).find(|&at| {
+            let after = block[at..].strip_prefix(&line[..]);
+            matches!(block[..at], [] | [.., b'\n' | b'\r'])
+                && !matches!(after, Some([b'\n' | b'\r', ..]))
+        })
+    }
+
+    /// The position of each column, which is given by number or by name.
+    pub fn positions(&self, index: &NameIndex, columns: &[&str]) -> Result<Vec<usize>> {
+        let has_width = !self.by_words && self.widths != Widths::Any;
+        let position = |column: &&str| match number(column) {
+            Some(number) if number <= self.width => Ok(number - 1),
+            number => match (index.position(column)?, number) {
+                (Some(position), _) => Ok(position),
+                (None, Some(number)) if !has_width => Ok(number - 1),
+                (None, Some(number)) => Err(self.too_narrow(number)),
+                (None, None) => Err(Error::usage(format!(
+                    "--columns has no column {column:?}{}",
+                    did_you_mean(column, &index.names)
+                ))),
+            },
+        };
+        columns.iter().map(position).collect()
+    }
+
+    fn too_narrow(&self, number: usize) -> Error {
+        let (width, delimiter) = (self.width, char::from(self.dialect.delimiter));
+        let remedy = match width {
+            1 => "; say what separates the fields, with --delimiter, --format words or --pattern",
+            _ => "",
+        };
+        Error::fatal(format!(
+            "there is no column {number}, as the rows have {width} field(s) at {delimiter:?}{remedy}"
+        ))
+    }
+}
+
+/// Whether `row` is `header` again, perhaps after the marks that end one file and start another.
+#[inline]
+pub(super) fn repeats(header: Option<&[u8]>, row: &[u8]) -> bool {
+    let before = header.and_then(|header| row.strip_suffix(header));
+    matches!(before, Some(b"" | b"\x1a" | b"\xef\xbb\xbf"))
+}
+
+/// Finds columns by name, despite case and outer spaces.
+pub(super) struct NameIndex {
+    names: Vec<String>,
+    positions: HashMap<String, Vec<usize>>,
+}
+
+impl NameIndex {
+    pub fn new(names: &[String]) -> Self {
+        let mut positions = HashMap::<_, Vec<_>>::new();
+        for (position, name) in names.iter().enumerate() {
+            positions.entry(folded(name)).or_default().push(position);
+        }
+        Self { names: names.to_vec(), positions }
+    }
+
+    /// The position of the column with this name, if there is one. An exact match comes first.
+    pub fn position(&self, name: &str) -> Result<Option<usize>> {
+        let alike = self.positions.get(&folded(name)).map_or(&[][..], Vec::as_slice);
+        let exact: Vec<_> = alike.iter().copied().filter(|&at| self.names[at] == name).collect();
+        match *(if exact.is_empty() { alike } else { &exact }) {
+            [first, second, ..] => Err(Error::fatal(format!(
+                "columns {} and {} are both called {name:?}; give the column by number",
+                first + 1,
+                second + 1
+            ))),
+            ref only => Ok(only.first().copied()),
+        }
+    }
+}
+
+/// The end of a message that offers the one of `names` which `typed` is a slip for, if any is.
+pub(super) fn did_you_mean(typed: &str, names: &[String]) -> String {
+    let typed = folded(typed);
+    let comparable = names.iter().filter(|name| name.len() <= 3 * typed.len());
+    let scored = comparable.map(|name| (strsim::jaro_winkler(&typed, &folded(name)), name));
+    let nearest = scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(score, _)| score > 0.8);
+    nearest.map(|(_, name)| format!("; did you mean {name:?}?")).unwrap_or_default()
+}
