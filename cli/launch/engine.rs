@@ -3,11 +3,14 @@
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 
-use tabmill_launcher::{Engine, Error, Hadoop, Input, Job, Local, Observer, Outcome, Result};
+use tabmill::Review;
+use tabmill_launcher::{
+    Counters, Engine, Error, Event, Hadoop, Input, Job, Local, Observer, Outcome, Result,
+};
 use tabmill_query::Labels;
 
 use super::Launch;
-use super::max_bad::run_within_limit;
+use super::held_back::hold_back;
 use crate::view::{Monitor, Printer};
 
 impl Launch {
@@ -23,7 +26,8 @@ impl Launch {
         }
     }
 
-    /// Runs the job, showing how it goes, its result and its counters.
+    /// Runs the job, showing how it goes, its result and its counters. Its tasks may skip
+    /// `max_bad` records between them; at 0, whatever their own options say.
     pub fn execute(&self, job: &Job, labels: Labels, max_bad: u64) -> Result<()> {
         if self.print_header && labels.names.is_empty() {
             return Err(Error::Usage(
@@ -48,24 +52,33 @@ impl Launch {
         Ok(())
     }
 
-    /// Runs the job on the chosen engine, made to tidy up after Ctrl-C.
+    /// Runs the job on the chosen engine, made to tidy up after Ctrl-C, and reviews what its tasks
+    /// found in their rows.
     fn run(
         &self,
         job: &Job,
         max_bad: u64,
         out: &mut dyn Write,
-        observer: Observer<'_>,
+        show: Observer<'_>,
     ) -> Result<Outcome> {
-        if self.on_hadoop() {
+        let review = Review::new((max_bad > 0).then_some(max_bad));
+        let observer: Observer<'_> = &|event| match event {
+            Event::Log(line) if review.takes(line) => {}
+            event => show(event),
+        };
+        let check = |counters: &Counters| Ok(review.verdict(counters).map(drop)?);
+        let outcome = if self.on_hadoop() {
             let hadoop = self.hadoop();
             hadoop.cancel_on_signals()?;
-            return hadoop.run_with(job, out, observer);
-        }
-        tabmill_launcher::clean_up_on_signals()?;
-        match max_bad {
-            0 => self.local().run_with(job, out, observer),
-            limit => run_within_limit(self.local(), job, limit, out, observer),
-        }
+            hadoop.run_checked(job, out, observer, &check)?
+        } else {
+            tabmill_launcher::clean_up_on_signals()?;
+            let run = |out: &mut dyn Write| self.local().run_checked(job, out, observer, &check);
+            if max_bad > 0 { hold_back(out, run)? } else { run(out)? }
+        };
+        // As a task's log, so that --quiet does not hide them.
+        review.verdict(&outcome.counters)?.iter().for_each(|note| show(Event::Log(note)));
+        Ok(outcome)
     }
 
     pub fn local(&self) -> Local {

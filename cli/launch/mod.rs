@@ -2,7 +2,7 @@
 
 mod bundle;
 mod engine;
-mod max_bad;
+mod held_back;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -1,5 +1,6 @@
 //! What people see: progress, results, counters and failures.
 
+mod alike;
 mod monitor;
 mod printer;
 mod table;

@@ -7,8 +7,10 @@ use std::io;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a task failed. Any standard error converts with `?`, and gains the input's file and line.
+#[derive(Clone)]
 pub struct Error(Box<Inner>);
 
+#[derive(Clone)]
 struct Inner {
     kind: Kind,
     place: Option<Place>,

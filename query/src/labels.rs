@@ -7,6 +7,8 @@ use crate::{Keys, Query};
 pub struct Labels {
     /// A name for each column; none if they are not known.
     pub names: Vec<String>,
+    /// How many of the first columns are keys that come from the input's columns.
+    pub key_columns: usize,
     /// The column that a ranking is ordered by.
     pub ranked_by: Option<usize>,
 }
@@ -42,6 +44,6 @@ impl Query {
             }
         };
         let ranked_by = ranked_figure.filter(|_| self.is_ranked()).map(|at| first_figure + at);
-        Labels { names, ranked_by }
+        Labels { names, key_columns: self.key().len(), ranked_by }
     }
 }

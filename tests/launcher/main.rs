@@ -10,6 +10,7 @@ mod faults;
 mod jobs;
 mod ready_made;
 mod refusals;
+mod review;
 mod signals;
 
 use support::{Outcome, Workdir};

@@ -63,7 +63,7 @@ impl LookupFile {
         // It is read twice, and a pipe would be empty the second time.
         if self.path.metadata().is_ok_and(|found| !found.is_file()) {
             let cause = "--lookup needs a plain file; save the table to one";
-            return Err(Error::fatal(cause).at(self.path.display()));
+            return Err(Error::usage(cause).at(self.path.display()));
         }
         Source::open(&self.path).map_err(|cause| {
             Error::fatal(format!("--lookup {cause}; on Hadoop, ship it with -files"))
@@ -116,7 +116,7 @@ impl fmt::Debug for LookupFile {
 }
 
 /// What has been read, or why that failed, under what was asked for.
-type Shared<K, V> = Arc<Mutex<Vec<(K, Result<Arc<V>, String>)>>>;
+type Shared<K, V> = Arc<Mutex<Vec<(K, Result<Arc<V>>)>>>;
 
 /// The outcome of the first `read` for `key`. Other threads wait for it.
 fn once<K: PartialEq, V>(
@@ -126,8 +126,8 @@ fn once<K: PartialEq, V>(
 ) -> Result<Arc<V>> {
     let mut known = shared.lock().unwrap_or_else(PoisonError::into_inner);
     let at = known.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
-        known.push((key, read().map(Arc::new).map_err(|error| error.to_string())));
+        known.push((key, read().map(Arc::new)));
         known.len() - 1
     });
-    known[at].1.clone().map_err(Error::fatal)
+    known[at].1.clone()
 }
