@@ -60,6 +60,15 @@ fn what_python_writes_for_odd_floats_is_read() {
 }
 
 #[test]
+fn null_can_be_asked_for() {
+    let records = "{\"n\":1,\"a\":null}\n{\"n\":2,\"a\":0}\n{\"n\":3}\n";
+    reads(&[
+        ("--format jsonl --select n --where 'a = null'", records, "1\n3\n"),
+        ("--format jsonl --select n --where 'a != null'", records, "2\n"),
+    ]);
+}
+
+#[test]
 fn a_path_that_no_record_has_is_never_passed_over() {
     let records = "{\"n\":1}\n{\"userId\":2,\"Place\":{\"city\":\"Bern\"},\"line1\":3}\n";
     rejects(&[

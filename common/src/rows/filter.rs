@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::batch::Batch;
+use super::batch::{ABSENT, Batch};
 use super::clash::Clash;
 use super::condition::{Condition, Operator};
 use crate::{Error, Number, NumberFormat, Pattern, Result, Text};
@@ -12,6 +12,8 @@ enum Test {
     IsText(String, bool),
     /// The number, and how the condition spells it.
     IsNumber(Number, String, bool),
+    /// A bare `= null`: that word, or what JSON's `null` is read as.
+    IsNull,
     Matches(Box<Pattern>, bool),
     Compares(Number, fn(Ordering) -> bool),
 }
@@ -88,6 +90,7 @@ impl Test {
             (Operator::Equals(wanted), Ok(number)) if !condition.is_quoted && !is_code(&text) => {
                 Self::IsNumber(number, value.to_owned(), wanted)
             }
+            (Operator::Equals(true), _) if !condition.is_quoted && value == "null" => Self::IsNull,
             (Operator::Equals(wanted), _) => Self::IsText(value.to_owned(), wanted),
             (Operator::Compares(accepts), Ok(number)) => Self::Compares(number, accepts),
             (Operator::Compares(_), Err(_)) => {
@@ -109,6 +112,7 @@ impl Test {
                 is_number(text, number, spelling, format) == *wanted
                     && (*wanted || !format.is_missing(text))
             }
+            Self::IsNull => matches!(text.trim_ascii(), b"null" | ABSENT),
             Self::Matches(pattern, wanted) => {
                 pattern.is_match(text)? == *wanted && !format.is_absent(text)
             }
