@@ -25,6 +25,7 @@ pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) ->
         max_bad = rows.max_bad;
     }
     let labels = query.labels(&header);
+    let rows = query.rows().map(|(options, wanted)| (options.clone(), wanted));
 
     // A comparator of the user's can have Hadoop interleave keys that tie.
     let comparators = [property::COMPARATOR, property::GROUPING_COMPARATOR];
@@ -47,7 +48,11 @@ pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) ->
         }
         tabmill.clone().args(phase.arguments(&file)).in_process(Planned { plan, phase })
     };
-    job = job.mapper(task(Phase::Map).args(encoding.map(|label| format!("--encoding={label}"))));
+    let mapper = task(Phase::Map).args(encoding.map(|label| format!("--encoding={label}")));
+    job = job.mapper(match rows {
+        Some((options, wanted)) => mapper.reading_rows(options, wanted),
+        None => mapper.reading_lines(),
+    });
     if plan.query.is_ranked() {
         job = job.reducer(task(Phase::Reduce));
     } else if plan.query.key_fields().is_some() {

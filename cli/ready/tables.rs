@@ -13,8 +13,8 @@ pub fn prepare(
     launch: &Launch,
 ) -> Result<Vec<String>> {
     rows.schemas = Some(Schemas::default());
-    // Each mapper settles its own files, until the engines hand the schemas out.
-    job.whole_files = true;
+    // On Hadoop each mapper settles its own file.
+    job.whole_files = launch.on_hadoop();
     let first = RowOptions { schemas: Some(Schemas::default()), ..rows.clone() };
     let head = launch.head(job)?.unwrap_or_default();
     let schema = first.settle(columns, Source::new("", &head[..]).encoded(job.encoding), None).ok();

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tabmill::{Input, Report, Settings};
+use tabmill::{Columns, Input, Report, RowOptions, Settings};
 
 /// What runs as a mapper, a combiner or a reducer.
 #[derive(Clone, Debug)]
@@ -46,6 +46,7 @@ pub struct Program {
     pub built_on_tabmill: bool,
     pub(crate) code: Option<Code>,
     pub(crate) keywise: bool,
+    pub(crate) records: Option<Records>,
 }
 
 impl Program {
@@ -57,6 +58,7 @@ impl Program {
             built_on_tabmill: false,
             code: None,
             keywise: false,
+            records: None,
         }
     }
 
@@ -84,12 +86,42 @@ impl Program {
         self
     }
 
+    /// Promises that this mapper treats each line by itself. In process, the local engine then
+    /// shares out even stdin or a compressed file among all cores.
+    #[must_use]
+    pub fn reading_lines(mut self) -> Self {
+        self.records = Some(Records::Lines);
+        self
+    }
+
+    /// Like [`reading_lines`](Self::reading_lines), for a mapper that reads the `wanted` columns of
+    /// rows. `options` are a clone of its own, through which it learns the schema of each file
+    /// that is cut.
+    #[must_use]
+    pub fn reading_rows(mut self, options: RowOptions, wanted: Columns) -> Self {
+        self.records = Some(Records::Rows(Box::new(options), wanted));
+        self
+    }
+
     /// Promises that this reducer treats each key by itself: no ranking, no grand total, no
     /// header. In process, the local engine then reduces ranges of keys on all cores at once.
     #[must_use]
     pub fn keywise(mut self) -> Self {
         self.keywise = true;
         self
+    }
+}
+
+/// What a mapper takes for a record, and so where its input may be cut.
+#[derive(Clone, Debug)]
+pub(crate) enum Records {
+    Lines,
+    Rows(Box<RowOptions>, Columns),
+}
+
+impl Records {
+    pub fn needs_whole_files(&self) -> bool {
+        matches!(self, Self::Rows(options, _) if options.needs_whole_files())
     }
 }
 

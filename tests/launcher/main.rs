@@ -12,6 +12,7 @@ mod ready_made;
 mod refusals;
 mod review;
 mod signals;
+mod streams;
 
 use support::{Outcome, Workdir};
 

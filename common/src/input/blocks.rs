@@ -35,7 +35,7 @@ impl<'a> Blocks<'a> {
         let mut buffer = finished.map_or(RecordBuffer::new(RECORD_LIMIT), |blocks| blocks.buffer);
         buffer.consume(buffer.filled());
         Ok(Self {
-            reader: source.take_reader(stored).map_err(|cause| source.cannot_read(&cause))?,
+            reader: source.take_reader(stored).map_err(|cause| source.cannot_read(cause))?,
             source,
             buffer,
             used: 0,
@@ -106,7 +106,7 @@ impl<'a> Blocks<'a> {
             wanted = wanted.max(self.buffer.filled() + 1);
             while self.buffer.filled() < wanted && !self.exhausted {
                 let count = self.buffer.read_from(&mut self.reader);
-                self.exhausted = count.map_err(|cause| self.source.cannot_read(&cause))? == 0;
+                self.exhausted = count.map_err(|cause| self.source.cannot_read(cause))? == 0;
             }
             self.buffer.show(&whole);
         }

@@ -14,6 +14,9 @@ use super::Binary;
 pub struct Encoding(&'static encoding_rs::Encoding);
 
 impl Encoding {
+    /// UTF-8. Stated as an encoding, it has bytes that are not UTF-8 replaced.
+    pub const UTF_8: Self = Self(&encoding_rs::UTF_8_INIT);
+
     /// The encoding from which the file that starts with `head` is decoded: the one that is stated,
     /// or UTF-16 by its byte order mark. With `None`, the bytes pass through.
     ///

@@ -1,6 +1,7 @@
 //! One file, split or stream of input.
 
 use std::cell::{Cell, LazyCell};
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -99,8 +100,11 @@ impl<'a> Source<'a> {
         if self.start == 0 { Some(0) } else { **self.lines_before.as_ref()? }
     }
 
-    pub(super) fn cannot_read(&self, cause: &io::Error) -> Error {
-        Error::fatal(format!("cannot read: {cause}")).at(&self.name)
+    pub(super) fn cannot_read(&self, cause: io::Error) -> Error {
+        match cause.downcast() {
+            Ok(Carried(error)) => error,
+            Err(cause) => Error::fatal(format!("cannot read: {cause}")).at(&self.name),
+        }
     }
 
     /// Takes the reader, decoded. The bytes that it reads before decoding add to `stored`.
@@ -134,6 +138,24 @@ impl<'a> Source<'a> {
         }
     }
 }
+
+/// Lets a [`Source`]'s reader fail with an error that the task then reports as it is.
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        Self::other(Carried(error))
+    }
+}
+
+#[derive(Debug)]
+struct Carried(Error);
+
+impl fmt::Display for Carried {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl std::error::Error for Carried {}
 
 /// Counts bytes, and reads again when a signal interrupts.
 struct Metered<R>(R, Rc<Cell<u64>>);

@@ -97,17 +97,18 @@ pub struct InOrder {
 
 impl InOrder {
     /// Gives `consume` the chunks that `produce` sends for each of `items`, item after item.
-    pub fn run<I: Sync, T>(
+    pub fn run<I, T>(
         self,
-        items: &[I],
-        produce: impl Fn(&I, &dyn Fn(Vec<u8>) -> Flow) -> Flow + Sync,
+        items: impl IntoIterator<Item = I, IntoIter: Send>,
+        produce: impl Fn(I, &dyn Fn(Vec<u8>) -> Flow) -> Flow + Sync,
         consume: impl FnOnce(Chunks<'_>) -> T,
     ) -> T {
-        let threads = self.threads.min(items.len());
+        let items = items.into_iter();
+        let threads = self.threads.min(items.size_hint().1.unwrap_or(usize::MAX));
         let backlog = (self.memory / (threads + 2) / CHUNK).clamp(1, 1024);
         // Each item has a channel of its own, and those go down this one in order.
         let (announce, channels) = sync_channel(threads);
-        let (items, produce) = (&Mutex::new(items.iter()), &produce);
+        let (items, produce) = (&Mutex::new(items), &produce);
         thread::scope(|scope| {
             for announce in std::iter::repeat_n(announce, threads) {
                 let claim = move || {

@@ -4,6 +4,7 @@
 //! on those and fills the [`shuffle`], which the [`reduce`] phase empties into the [`output`].
 
 mod codec;
+mod cutting;
 mod flow;
 mod framing;
 mod input;
@@ -26,8 +27,9 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use self::cutting::Cutting;
 use self::flow::{Flow, Halt, Sink};
-use self::input::{Cutting, Split};
+use self::input::Split;
 use self::monitor::{BYTES_READ, Monitor};
 use self::output::Staging;
 use self::plan::{Plan, Stage};
@@ -94,7 +96,7 @@ impl Local {
         let plan = Plan::new(job, observer)?;
         let files = input::list(&job.inputs, &plan.properties)?;
         let mut printed = 0;
-        let mut execute = |cutting: Cutting| {
+        let mut execute = |splits: &[Split<'_>]| {
             // A second try starts by repeating what the first has printed.
             let mut repeated = printed;
             let mut print = |bytes: &[u8]| {
@@ -103,15 +105,18 @@ impl Local {
                 printed += new.len() as u64;
                 Ok(out.write_all(new).map_err(Error::Write)?)
             };
-            self.execute(&plan, &cutting.apply(&files)?, &mut print, observer, check)
+            self.execute(&plan, splits, &mut print, observer, check)
         };
-        let cutting = input::cutting(&plan, &files, self.threads())?;
-        let ended = match execute(cutting) {
-            Err(Halt::CutRecord(_)) if !matches!(cutting, Cutting::Never) => {
-                execute(Cutting::Never)
-            }
-            ended => ended,
-        };
+        let cutting = Cutting::new(&plan, &files, self.threads())?;
+        let ended =
+            cutting.splits().and_then(|splits| match (execute(&splits), cutting.cautious()) {
+                (Err(Halt::CutRecord(_)), Some(cutting))
+                    if splits.iter().any(Split::is_cut_off) =>
+                {
+                    execute(&cutting.splits()?)
+                }
+                (ended, _) => ended,
+            });
         match ended {
             Ok(outcome) => out.flush().map(|()| outcome).map_err(Error::Write),
             Err(Halt::Failed(error) | Halt::CutRecord(error)) => Err(error),

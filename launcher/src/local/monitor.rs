@@ -1,6 +1,6 @@
 //! What the threads of a running job share: its progress, its counters and its first failure.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::flow::{Flow, Halt};
@@ -13,8 +13,7 @@ pub struct Monitor<'a> {
     pub mapped: Meter,
     /// The bytes of the map output.
     pub reduced: Meter,
-    /// The lowest rank that has failed.
-    failed: AtomicUsize,
+    alarm: Alarm,
     state: Mutex<State>,
 }
 
@@ -28,16 +27,36 @@ struct State {
 /// Of several failures, the one of the lowest rank is reported, and work of a lower rank goes on
 /// in case it fails too. Ranks follow the input, so a bad file gives the same error in every run.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rank(usize);
+pub struct Rank(u64);
 
 impl Rank {
     /// A failure that ends the job at once.
     pub const URGENT: Self = Self(0);
     /// A stream may never end, so no other failure waits for it.
-    pub const STREAM: Self = Self(usize::MAX - 1);
+    pub const STREAM: Self = Self(u64::MAX - 1);
 
     pub fn of_split(position: usize) -> Self {
-        Self(position + 1)
+        Self((position as u64 + 1) << u32::BITS)
+    }
+
+    /// The blocks of a split that is dealt rank between it and the next.
+    pub fn next_block(self) -> Self {
+        Self((self.0 + 1).min(self.last_block().0))
+    }
+
+    pub fn last_block(self) -> Self {
+        Self(self.0 | u64::from(u32::MAX))
+    }
+}
+
+/// The lowest rank that has failed.
+#[derive(Clone)]
+pub struct Alarm(Arc<AtomicU64>);
+
+impl Alarm {
+    /// Whether work of this rank is still wanted.
+    pub fn check(&self, rank: Rank) -> Flow {
+        if self.0.load(Relaxed) <= rank.0 { Err(Halt::Stopped) } else { Ok(()) }
     }
 }
 
@@ -47,7 +66,7 @@ impl<'a> Monitor<'a> {
             observer,
             mapped: Meter::default(),
             reduced: Meter::default(),
-            failed: AtomicUsize::new(usize::MAX),
+            alarm: Alarm(Arc::new(u64::MAX.into())),
             state: Mutex::default(),
         }
     }
@@ -83,14 +102,19 @@ impl<'a> Monitor<'a> {
 
     /// Whether work of this rank is still wanted.
     pub fn check(&self, rank: Rank) -> Flow {
-        if self.failed.load(Relaxed) <= rank.0 { Err(Halt::Stopped) } else { Ok(()) }
+        self.alarm.check(rank)
+    }
+
+    /// The same check, for what cannot borrow the monitor.
+    pub fn alarm(&self) -> Alarm {
+        self.alarm.clone()
     }
 
     /// Keeps a failure for [`finish`](Self::finish), and stops the work that it makes pointless.
     pub fn record<T>(&self, rank: Rank, flow: Flow<T>) -> Flow<T> {
         flow.map_err(|halt| {
             let mut state = self.state();
-            if !matches!(halt, Halt::Stopped) && rank.0 < self.failed.fetch_min(rank.0, Relaxed) {
+            if !matches!(halt, Halt::Stopped) && rank.0 < self.alarm.0.fetch_min(rank.0, Relaxed) {
                 state.failure = Some(halt);
                 if rank == Rank::URGENT {
                     state.processes.iter().filter_map(Weak::upgrade).for_each(|group| group.kill());

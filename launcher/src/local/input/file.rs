@@ -36,6 +36,11 @@ impl InputFile {
         self.version.as_deref().map(Version::size)
     }
 
+    /// Whether, by its name and kind, it can be read from any byte on.
+    pub fn is_seekable(&self) -> bool {
+        self.version.is_some() && self.codec.is_none()
+    }
+
     /// The stored bytes.
     pub fn open(&self) -> io::Result<Reader<'static>> {
         match self.version {

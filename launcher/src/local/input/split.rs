@@ -4,92 +4,30 @@ use std::cmp::Reverse;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::ops::Range;
+use std::sync::Arc;
 
-use tabmill::{Encoding, Source};
+use tabmill::Encoding;
 
-use super::InputFile;
 use super::file::{Reader, watched};
 use super::format::for_each_line;
+use super::{Dealer, InputFile, Piece};
 use crate::error::Context;
 use crate::local::flow::{Flow, pump};
 use crate::local::monitor::{Monitor, Rank};
 use crate::local::properties::unsupported;
 
-/// How files are cut. Compressed files and streams never are.
-#[derive(Clone, Copy, Debug)]
-pub enum Cutting {
-    Never,
-    /// Into splits of this size, with a last one of up to a tenth more.
-    Bytes(u64),
-    /// The same, except for files that are not text with plain line ends.
-    Text(u64, Option<Encoding>),
-    /// Into splits of this many lines.
-    Lines(usize),
-}
-
 /// A mapper's share of a file.
 ///
 /// As in Hadoop, it has the lines that start after `range.start`, up to and including one that
 /// starts at `range.end`. A file's first line belongs to its first split.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Split<'a> {
     pub file: &'a InputFile,
     pub range: Range<u64>,
     pub rank: Rank,
     first: bool,
-}
-
-impl Cutting {
-    /// The splits of `files`, in order.
-    pub fn apply(self, files: &[InputFile]) -> Flow<Vec<Split<'_>>> {
-        let mut splits = Vec::new();
-        for file in files {
-            let mut start = 0;
-            for (number, end) in self.ends(file)?.into_iter().enumerate() {
-                let range = std::mem::replace(&mut start, end)..end;
-                let rank = file.size().map_or(Rank::STREAM, |_| Rank::of_split(splits.len()));
-                splits.push(Split { file, range, rank, first: number == 0 });
-            }
-        }
-        Ok(splits)
-    }
-
-    fn ends(self, file: &InputFile) -> Flow<Vec<u64>> {
-        let size = file.size().unwrap_or(0);
-        let seekable = file.size().is_some() && file.codec.is_none();
-        let mut ends = Vec::new();
-        match self {
-            Self::Bytes(step) | Self::Text(step, _) if seekable => {
-                let mut start = 0;
-                while (size - start) as f64 / step as f64 > 1.1 {
-                    start += step;
-                    ends.push(start);
-                }
-                if let Self::Text(_, stated) = self
-                    && !ends.is_empty()
-                    && !is_plain_text(file, stated).cannot("read", &file.name)?
-                {
-                    ends.clear();
-                }
-            }
-            Self::Lines(_) if !seekable => {
-                return Err(unsupported(format!(
-                    "NLineInputFormat for {}, which cannot be cut",
-                    file.name
-                ))
-                .into());
-            }
-            Self::Lines(count) => return ends_by_lines(file, count),
-            _ => {}
-        }
-        ends.push(size);
-        Ok(ends)
-    }
-}
-
-fn is_plain_text(file: &InputFile, stated: Option<Encoding>) -> io::Result<bool> {
-    let encoding = Encoding::of_file(tabmill::Peeked::new(file.open()?)?.head(), stated);
-    Ok(encoding.is_ok_and(|encoding| encoding.is_none_or(Encoding::has_plain_line_ends)))
+    /// What hands out the file instead, to as many mappers as ask.
+    dealer: Option<Arc<Dealer<'a>>>,
 }
 
 /// The order in which Hadoop numbers map tasks.
@@ -99,29 +37,87 @@ pub fn largest_first<'a>(splits: &'a [Split<'a>]) -> Vec<&'a Split<'a>> {
     tasks
 }
 
-/// Each split ends a byte short of the next one's first line, which keeps that line out of it.
-fn ends_by_lines(file: &InputFile, count: usize) -> Flow<Vec<u64>> {
-    let stored = file.open().cannot("read", &file.name)?;
-    let (mut ends, mut lines) = (Vec::new(), 0);
-    let mut note = |offset: u64, _: tabmill::Text<'_>| {
-        if lines > 0 && lines % count == 0 {
-            ends.push(offset - 1);
+/// In each of these, `position` is that of the file's first split among the job's.
+impl<'a> Split<'a> {
+    pub fn whole(file: &'a InputFile, position: usize) -> Self {
+        let rank = file.size().map_or(Rank::STREAM, |_| Rank::of_split(position));
+        Self { file, range: 0..file.size().unwrap_or(0), rank, first: true, dealer: None }
+    }
+
+    /// Splits of `step` bytes, with a last one of up to a tenth more.
+    pub fn by_size(file: &'a InputFile, step: u64, position: usize) -> Vec<Self> {
+        let size = file.size().unwrap_or(0);
+        let starts = (0..).map(|number| number * step);
+        let ends = starts.take_while(|start| Self::is_cut(size - start, step));
+        Self::ending_at(file, ends.map(|start| start + step).chain([size]), position)
+    }
+
+    /// Splits of `count` lines. Each ends a byte short of the next one's first line, which keeps
+    /// that line out of it.
+    pub fn by_lines(file: &'a InputFile, count: usize, position: usize) -> Flow<Vec<Self>> {
+        if !file.is_seekable() {
+            let refused = format!("NLineInputFormat for {}, which cannot be cut", file.name);
+            return Err(unsupported(refused).into());
         }
-        lines += 1;
-        Ok(())
-    };
-    for_each_line(0, &mut note, |sink| pump(&file.name, stored, sink))?;
-    ends.extend(file.size().filter(|_| lines > 0).map(|size| size - 1));
-    Ok(ends)
+        let size = file.size().unwrap_or(0);
+        let (stored, _) = file.open_at(|_| Ok(0..size)).cannot("read", &file.name)?;
+        let (mut ends, mut lines) = (Vec::new(), 0);
+        let mut note = |offset: u64, _: tabmill::Text<'_>| {
+            if lines > 0 && lines % count == 0 {
+                ends.push(offset - 1);
+            }
+            lines += 1;
+            Ok(())
+        };
+        for_each_line(0, &mut note, |sink| pump(&file.name, stored, sink))?;
+        Ok(Self::ending_at(file, ends.into_iter().chain(size.checked_sub(1)), position))
+    }
+
+    fn ending_at(
+        file: &'a InputFile,
+        ends: impl Iterator<Item = u64>,
+        position: usize,
+    ) -> Vec<Self> {
+        let mut start = 0;
+        let split = |(number, end)| Self {
+            range: std::mem::replace(&mut start, end)..end,
+            first: number == 0,
+            ..Self::whole(file, position + number)
+        };
+        ends.enumerate().map(split).collect()
+    }
 }
 
 impl<'a> Split<'a> {
+    /// Whether `size` bytes are too many for one split of `step`, by Hadoop's rule.
+    pub fn is_cut(size: u64, step: u64) -> bool {
+        size as f64 / step as f64 > 1.1
+    }
+
+    pub fn dealt_by(self, dealer: Dealer<'a>) -> Self {
+        Self { dealer: Some(Arc::new(dealer)), ..self }
+    }
+
+    /// A split of no size, through which one more mapper takes blocks from this one's dealer.
+    pub fn helper(&self) -> Self {
+        Self { range: 0..0, ..self.clone() }
+    }
+
+    pub fn is_dealt(&self) -> bool {
+        self.dealer.is_some()
+    }
+
     pub fn size(&self) -> u64 {
         self.range.end - self.range.start
     }
 
     pub fn is_whole_file(&self) -> bool {
         self.size() == self.file.size().unwrap_or(0)
+    }
+
+    /// Whether more of the file follows.
+    pub fn is_cut_off(&self) -> bool {
+        !self.is_dealt() && self.range.end < self.file.size().unwrap_or(0)
     }
 
     /// The stored bytes of the split's lines, and the offset at which they start.
@@ -138,16 +134,27 @@ impl<'a> Split<'a> {
         Ok((watched(stored, watch), offset))
     }
 
-    /// The split as the input of a task in this process.
-    pub fn source(&self, monitor: &'a Monitor<'_>) -> Flow<Source<'a>> {
-        let file = self.file;
-        monitor.check(self.rank)?;
+    /// What a mapper in this process reads of the split. A failure has been recorded.
+    pub fn pieces(
+        &'a self,
+        monitor: &'a Monitor<'_>,
+        encoding: Option<Encoding>,
+    ) -> impl Iterator<Item = Flow<Piece<'a>>> + Send {
+        let mut unread = Some(self);
+        std::iter::from_fn(move || match &self.dealer {
+            Some(dealer) => dealer.deal(monitor).transpose(),
+            None => Some(monitor.record(self.rank, unread.take()?.piece(monitor, encoding))),
+        })
+    }
+
+    fn piece(&self, monitor: &'a Monitor<'_>, encoding: Option<Encoding>) -> Flow<Piece<'a>> {
+        let Self { file, rank, .. } = *self;
+        monitor.check(rank)?;
         let (mut bytes, offset) = self.open(monitor).cannot("read", &file.name)?;
         if self.is_whole_file() {
             bytes = file.unpack(bytes).cannot("read", &file.name)?;
         }
-        let source = Source::new(&*file.name, bytes).starting_at(offset);
-        Ok(source.after_lines(move || file.lines_before(offset)))
+        Ok(Piece { file, rank, bytes, encoding, offset, lines_before: None })
     }
 
     fn lines_in(&self, file: &mut File) -> io::Result<Range<u64>> {

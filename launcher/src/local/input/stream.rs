@@ -26,7 +26,7 @@ pub fn open(path: Option<&Path>) -> io::Result<Box<dyn Read + Send>> {
         }
     }
 
-    Ok(Box::new(Polled(match path {
+    let pipe: File = match path {
         // Opening would wait for a writer. Elsewhere `poll` may not tell one to come from one gone.
         Some(path) if cfg!(target_os = "linux") => {
             let flags = OFlags::RDONLY | OFlags::CLOEXEC;
@@ -37,7 +37,11 @@ pub fn open(path: Option<&Path>) -> io::Result<Box<dyn Read + Send>> {
         Some(path) => File::open(path)?,
         // `Stdin` has a buffer, into which `poll` could not see.
         None => io::stdin().as_fd().try_clone_to_owned()?.into(),
-    })))
+    };
+    // A larger pipe lets its writer go on while a block is mapped. A refusal only costs speed.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(&pipe, 1 << 20);
+    Ok(Box::new(Polled(pipe)))
 }
 
 /// Opens a pipe, or else stdin.

@@ -3,9 +3,9 @@
 mod aggregate;
 mod embedded;
 mod environment;
+mod pieces;
 mod pipe;
 mod process;
-mod sources;
 mod stderr;
 mod workspace;
 
@@ -63,7 +63,10 @@ impl Attempt<'_> {
                 };
                 self.run_process(command, feed, output)
             }
-            Worker::InProcess { code, .. } => self.embed_mapper(code, splits, output),
+            Worker::InProcess { .. } => self.map_pieces(
+                splits.flat_map(|split| split.pieces(monitor, plan.job.encoding)),
+                output,
+            ),
             Worker::Aggregate | Worker::Identity => unreachable!("a plan has no built-in mapper"),
         }
     }

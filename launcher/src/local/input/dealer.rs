@@ -1,0 +1,212 @@
+//! Shares out a file that can only be read from its start, such as stdin or an archive.
+//!
+//! There is no reading thread. Whichever mapper wants a block reads it, while the others map theirs.
+
+use std::io::{self, Cursor, Read};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tabmill::{Encoding, Peeked, Source, split};
+
+use super::ends::{Ends, TAIL};
+use super::file::{Reader, watched};
+use super::{InputFile, Piece};
+use crate::Result;
+use crate::error::Context;
+use crate::local::flow::Flow;
+use crate::local::monitor::{Monitor, Rank};
+use crate::task::Records;
+
+/// If no record ends within this many bytes, one mapper gets all that is left. It may not need to
+/// hold the record, as when it counts the words of a line.
+const LONGEST_BLOCK: usize = 8 << 20;
+
+/// Hands out a file in blocks of whole records.
+pub struct Dealer<'a> {
+    file: &'a InputFile,
+    encoding: Option<Encoding>,
+    records: &'a Records,
+    block_size: usize,
+    /// The rank of the first block.
+    rank: Rank,
+    /// The stored bytes that have been read, but not yet reported as progress.
+    unreported: Arc<AtomicUsize>,
+    state: Mutex<State>,
+}
+
+enum State {
+    Unopened,
+    Open(Deck),
+    Finished,
+}
+
+/// What is left to hand out.
+struct Deck {
+    text: Text,
+    /// UTF-8 if the text has been decoded.
+    encoding: Option<Encoding>,
+    /// `None` until a first block is cut off. A file that is not cut settles itself.
+    ends: Option<Ends>,
+    rank: Rank,
+    offset: u64,
+    lines: u64,
+}
+
+impl<'a> Dealer<'a> {
+    pub fn new(
+        file: &'a InputFile,
+        encoding: Option<Encoding>,
+        records: &'a Records,
+        block_size: usize,
+        rank: Rank,
+    ) -> Self {
+        let (unreported, state) = (Arc::default(), Mutex::new(State::Unopened));
+        Self { file, encoding, records, block_size, rank, unreported, state }
+    }
+
+    /// The next block, if there is one.
+    pub fn deal(&self, monitor: &Monitor<'_>) -> Flow<Option<Piece<'a>>> {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let dealt = self.advance(&mut state, monitor);
+        monitor.advance(&monitor.mapped, self.unreported.swap(0, Relaxed));
+        monitor.record(self.reading_rank(), dealt.map_err(Into::into))
+    }
+
+    fn advance(&self, state: &mut State, monitor: &Monitor<'_>) -> Result<Option<Piece<'a>>> {
+        let mut deck = match std::mem::replace(state, State::Finished) {
+            State::Unopened => self.open(monitor).cannot("read", &self.file.name)?,
+            State::Open(deck) => deck,
+            State::Finished => return Ok(None),
+        };
+        let length = self.measure_block(&mut deck)?;
+        let Deck { encoding, rank, offset, lines, .. } = deck;
+        let piece = |rank, bytes| Piece {
+            file: self.file,
+            rank,
+            bytes,
+            encoding,
+            offset,
+            lines_before: Some(lines),
+        };
+        let Some(length) = length else {
+            let rest = deck.text.into_rest();
+            let rest = match deck.ends {
+                Some(ends) => ends.checking_end(&self.file.name, rest),
+                None => rest,
+            };
+            return Ok(Some(piece(self.reading_rank(), rest)));
+        };
+        let block = deck.text.take_block(length);
+        deck.rank = rank.next_block();
+        deck.offset += length as u64;
+        deck.lines += split::count_lines(&block);
+        *state = State::Open(deck);
+        Ok(Some(piece(rank, Box::new(Cursor::new(block)))))
+    }
+
+    /// Reading comes after all blocks that are out, so a failure in any of them ends it.
+    fn reading_rank(&self) -> Rank {
+        self.file.size().map_or(Rank::STREAM, |_| self.rank.last_block())
+    }
+
+    fn open(&self, monitor: &Monitor<'_>) -> io::Result<Deck> {
+        let (unreported, alarm) = (Arc::clone(&self.unreported), monitor.alarm());
+        let rank = self.reading_rank();
+        let stored = watched(self.file.open()?, move |count| {
+            unreported.fetch_add(count, Relaxed);
+            alarm.check(rank)
+        });
+        let unpacked = Peeked::new(self.file.unpack(stored)?)?;
+        let encoding = Encoding::of_file(unpacked.head(), self.encoding)?;
+        let unread: Reader<'static> = match encoding {
+            Some(encoding) => Box::new(encoding.decode(unpacked)),
+            None => Box::new(unpacked),
+        };
+        Ok(Deck {
+            text: Text { held: Vec::new(), unread, end: None },
+            encoding: encoding.map(|_| Encoding::UTF_8),
+            ends: None,
+            rank: self.rank,
+            offset: 0,
+            lines: 0,
+        })
+    }
+
+    /// The length of the next block. `None` if all that is left goes out in one piece.
+    fn measure_block(&self, deck: &mut Deck) -> Result<Option<usize>> {
+        let mut wanted = self.block_size;
+        // The last piece must show how the file ends.
+        while wanted <= LONGEST_BLOCK && deck.text.hold(wanted + TAIL) {
+            let ends = match &deck.ends {
+                Some(ends) => ends,
+                None => {
+                    let head = Preview { text: &mut deck.text, seen: 0 };
+                    let head = Source::new(&*self.file.name, head).encoded(deck.encoding);
+                    deck.ends.insert(Ends::settle(self.records, head, None)?)
+                }
+            };
+            match ends.whole_records(&deck.text.held[..wanted], deck.offset) {
+                0 => wanted *= 2,
+                length => return Ok(Some(length)),
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A reader, and what has been read from it but not yet handed out.
+struct Text {
+    held: Vec<u8>,
+    unread: Reader<'static>,
+    /// How the reader has ended. An error waits its turn, as a bad record may come before it.
+    end: Option<io::Result<()>>,
+}
+
+impl Text {
+    /// Reads until `length` bytes are held, and says whether there were that many.
+    fn hold(&mut self, length: usize) -> bool {
+        let missing = length.saturating_sub(self.held.len());
+        if self.end.is_none() {
+            self.held.reserve(missing);
+            let read = (&mut self.unread).take(missing as u64).read_to_end(&mut self.held);
+            self.end = (self.held.len() < length).then(|| read.map(drop));
+        }
+        self.held.len() >= length
+    }
+
+    fn take_block(&mut self, length: usize) -> Vec<u8> {
+        let rest = self.held.split_off(length);
+        std::mem::replace(&mut self.held, rest)
+    }
+
+    fn into_rest(mut self) -> Reader<'static> {
+        Box::new(Cursor::new(std::mem::take(&mut self.held)).chain(self))
+    }
+}
+
+/// Reads on past what is held.
+impl Read for Text {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match &self.end {
+            None => self.unread.read(buffer),
+            Some(Ok(())) => Ok(0),
+            Some(Err(error)) => Err(io::Error::new(error.kind(), error.to_string())),
+        }
+    }
+}
+
+/// Reads a text from its start, and leaves it all to be handed out.
+struct Preview<'t> {
+    text: &'t mut Text,
+    seen: usize,
+}
+
+impl Read for Preview<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.text.hold(self.seen + buffer.len());
+        match &self.text.held[self.seen..] {
+            [] => self.text.read(buffer),
+            mut unseen => unseen.read(buffer).inspect(|count| self.seen += count),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Where the records of one file end.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use tabmill::{Schema, Source, split};
+
+use super::file::Reader;
+use crate::Result;
+use crate::task::Records;
+
+/// How much of a file's end is looked at for a row of totals.
+pub const TAIL: usize = 1024;
+
+/// Where the records of one file end: as its schema says, or else with their lines.
+pub struct Ends(Option<Arc<Schema>>);
+
+impl Ends {
+    /// Reads the start of a file that will be cut. The mapper then finds its schema by its name.
+    pub fn settle(records: &Records, head: Source<'_>, tail: Option<&[u8]>) -> Result<Self> {
+        Ok(Self(match records {
+            Records::Lines => None,
+            Records::Rows(options, wanted) => Some(options.settle(wanted, head, tail)?),
+        }))
+    }
+
+    /// Whether a record may hold a line end.
+    pub fn has_quoting(&self) -> bool {
+        self.0.as_deref().is_some_and(Schema::has_quoting)
+    }
+
+    /// Whether one of the first records does.
+    pub fn has_quoted_line_ends(&self) -> bool {
+        self.0.as_deref().is_some_and(Schema::has_quoted_line_ends)
+    }
+
+    /// The length of the whole records in `bytes`, which are at `offset` and follow a whole record.
+    pub fn whole_records(&self, bytes: &[u8], offset: u64) -> usize {
+        let Some(schema) = &self.0 else { return split::whole_lines(bytes) };
+        let header = schema.data_offset().saturating_sub(offset) as usize;
+        match bytes.get(header..).map(|rows| schema.whole_records(rows)) {
+            None | Some(0) => 0,
+            Some(length) => header + length,
+        }
+    }
+
+    /// The `rest` of the file `name`, which fails at its end if the schema objects to the last row.
+    pub fn checking_end(self, name: &str, rest: Reader<'static>) -> Reader<'static> {
+        match self.0 {
+            Some(schema) => {
+                Box::new(CheckedEnd { schema, name: name.into(), rest, tail: Vec::new() })
+            }
+            None => rest,
+        }
+    }
+}
+
+struct CheckedEnd {
+    schema: Arc<Schema>,
+    name: String,
+    rest: Reader<'static>,
+    tail: Vec<u8>,
+}
+
+impl Read for CheckedEnd {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.rest.read(buffer)?;
+        if count == 0 {
+            self.schema.check_end(&self.name, &self.tail)?;
+        }
+        self.tail.extend_from_slice(&buffer[count.saturating_sub(TAIL)..count]);
+        self.tail.drain(..self.tail.len().saturating_sub(TAIL));
+        Ok(count)
+    }
+}

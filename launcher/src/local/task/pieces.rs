@@ -1,0 +1,34 @@
+//! Gives pieces of the input to a mapper that runs in this process.
+
+use std::cell::Cell;
+
+use tabmill::{Input, Source};
+
+use super::{Attempt, Worker};
+use crate::local::flow::{Flow, Sink, stash};
+use crate::local::input::Piece;
+use crate::local::monitor::Rank;
+
+impl Attempt<'_> {
+    /// One call of the task reads all of `pieces`, so its tables last from one to the next.
+    pub fn map_pieces<'p>(
+        &self,
+        pieces: impl Iterator<Item = Flow<Piece<'p>>>,
+        output: Sink<'_>,
+    ) -> Flow {
+        let Worker::InProcess { code, .. } = self.stage.worker else {
+            unreachable!("a program is fed its splits");
+        };
+        let monitor = self.execution.monitor;
+        let (rank, mut input_halt) = (Cell::new(Rank::URGENT), None);
+        let open = |piece: Piece<'p>| {
+            rank.set(piece.rank);
+            monitor.check(piece.rank).map(|()| Source::from(piece))
+        };
+        let sources = pieces.map(|piece| {
+            stash(piece.and_then(open), &mut input_halt).map_err(tabmill::Error::fatal)
+        });
+        let mapped = self.embed(code, Input::new(sources), output);
+        monitor.record(rank.get(), input_halt.map_or(mapped, Err))
+    }
+}
