@@ -2,8 +2,9 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
-use tabmill::Review;
+use tabmill::{Columns, Review, RowOptions, Schema};
 use tabmill_launcher::{
     Counters, Engine, Error, Event, Hadoop, Input, Job, Local, Observer, Outcome, Result,
 };
@@ -14,15 +15,21 @@ use super::held_back::hold_back;
 use crate::view::{Monitor, Printer};
 
 impl Launch {
-    /// The start of the job's first input, if it can be had.
-    pub fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
-        match self.hadoop() {
-            // The command is for another machine, which may be the only one with the input.
-            hadoop if self.dry_run && !hadoop.is_installed() => {
-                Ok(self.local().head(job).unwrap_or_default())
-            }
-            hadoop if self.on_hadoop() => hadoop.head(job),
-            _ => self.local().head(job),
+    /// See [`Engine::settle`].
+    pub fn settle(
+        &self,
+        job: &mut Job,
+        rows: &RowOptions,
+        wanted: &Columns,
+    ) -> Result<Option<Arc<Schema>>> {
+        if self.dry_run {
+            // By the time that the command is run, the files may be others.
+            job.whole_files = true;
+            Ok(None)
+        } else if self.on_hadoop() {
+            self.hadoop().settle(job, rows, wanted)
+        } else {
+            self.local().settle(job, rows, wanted)
         }
     }
 

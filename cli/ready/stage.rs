@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Parser, ValueEnum};
-use tabmill::{CountOptions, DEFAULT_MEMORY, Error, GroupOptions, Input, Output, Result, Task};
+use tabmill::{
+    CountOptions, DEFAULT_MEMORY, Error, GroupOptions, Input, Output, Result, RowOptions, Task,
+};
 use tabmill_query::{Keys, Query, QueryPlan};
 
 use crate::tasks::{
@@ -47,7 +49,11 @@ impl Task for Shipped {
         let json = fs::read_to_string(&self.plan).map_err(|cause| {
             Error::fatal(format!("cannot read the plan {}: {cause}", self.plan.display()))
         })?;
-        Planned { plan: QueryPlan::from_json(&json)?.into(), phase: self.phase }.run(input, out)
+        let mut plan = QueryPlan::from_json(&json)?;
+        if let Some((RowOptions { schemas: Some(schemas), .. }, _)) = plan.query.rows() {
+            schemas.recognize_input(out.job());
+        }
+        Planned { plan: plan.into(), phase: self.phase }.run(input, out)
     }
 }
 

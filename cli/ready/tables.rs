@@ -1,6 +1,8 @@
 //! What must be known or shipped before a job's mappers can read rows.
 
-use tabmill::{Columns, RowOptions, Schemas, Source};
+use std::path::PathBuf;
+
+use tabmill::{Columns, RowOptions, Schemas};
 use tabmill_launcher::{Job, Result};
 
 use crate::launch::Launch;
@@ -13,15 +15,14 @@ pub fn prepare(
     launch: &Launch,
 ) -> Result<Vec<String>> {
     rows.schemas = Some(Schemas::default());
-    // On Hadoop each mapper settles its own file.
-    job.whole_files = launch.on_hadoop();
-    let first = RowOptions { schemas: Some(Schemas::default()), ..rows.clone() };
-    let head = launch.head(job)?.unwrap_or_default();
-    let schema = first.settle(columns, Source::new("", &head[..]).encoded(job.encoding), None).ok();
+    // On this machine, only a column that is given by number needs a look ahead, for its name.
+    let looks_ahead =
+        launch.on_hadoop() || columns.iter().any(|column| column.parse::<usize>().is_ok());
+    let schema = if looks_ahead { launch.settle(job, rows, columns)? } else { None };
     if let Some(lookup) = rows.lookup.as_mut().filter(|_| launch.on_hadoop()) {
         let name = format!("lookup-{}.csv", std::process::id());
         job.files.push(format!("{}#{name}", lookup.path().display()));
-        *lookup = std::path::PathBuf::from(name).into();
+        *lookup = PathBuf::from(name).into();
     }
     Ok(schema.as_ref().and_then(|schema| schema.names()).unwrap_or_default().to_vec())
 }

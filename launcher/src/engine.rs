@@ -2,16 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use tabmill::{Columns, RowOptions, Schema};
 
 use crate::{Counters, Job, Result};
-
-/// The most that [`Engine::head`] returns.
-pub const HEAD_SIZE: usize = 1 << 20;
-
-/// Whether a file's start can hold no header: it has only blanks and the bytes of byte order marks.
-pub(crate) fn is_blank(head: &[u8]) -> bool {
-    head.iter().all(|byte| b" \t\r\n\0\xEF\xBB\xBF\xFE\xFF".contains(byte))
-}
 
 /// Somewhere to run a [`Job`].
 pub trait Engine {
@@ -21,9 +16,18 @@ pub trait Engine {
     /// order if it has no reducers.
     fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome>;
 
-    /// The first [`HEAD_SIZE`] bytes, decompressed, of the job's first input that is not blank:
-    /// enough to find a header. `None` if there is no such input, or if it can be read only once.
-    fn head(&self, job: &Job) -> Result<Option<Vec<u8>>>;
+    /// Looks at the input of a mapper that will read the `wanted` columns by `rows`, and returns
+    /// the schema of the first file that is not blank. `None` if there is none, or if it can be
+    /// read only once.
+    ///
+    /// An engine whose mappers cannot see the start of a file that it cuts also adds those files to
+    /// `rows.schemas`, and changes the job so that no other is cut.
+    fn settle(
+        &self,
+        job: &mut Job,
+        rows: &RowOptions,
+        wanted: &Columns,
+    ) -> Result<Option<Arc<Schema>>>;
 
     /// Runs the job to its end. Without an output folder, its result goes to stdout.
     fn run(&self, job: &Job) -> Result<Outcome> {

@@ -37,11 +37,12 @@ mod flags;
 mod hadoop;
 mod job;
 mod local;
+mod preview;
 mod remedy;
 mod task;
 
 pub use cleanup::clean_up_on_signals;
-pub use engine::{Engine, Event, HEAD_SIZE, Observer, Outcome, Progress};
+pub use engine::{Engine, Event, Observer, Outcome, Progress};
 pub use error::{Error, Result};
 pub use hadoop::Hadoop;
 pub use job::{Input, Job};

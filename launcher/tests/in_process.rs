@@ -103,10 +103,13 @@ fn the_first_bad_record_is_the_one_reported() {
 }
 
 #[test]
-fn the_head_is_that_of_the_first_input_with_any_text() {
+fn the_schema_is_that_of_the_first_input_with_any_text() {
     let dir = TempDir::new().unwrap();
     write(&dir, "a", "");
     write(&dir, "b.zst", zstd::encode_all(&b"name,age\n"[..], 0).unwrap());
-    assert_eq!(LOCAL.head(&Job::new().input(dir.path())).unwrap().unwrap(), b"name,age\n");
-    assert_eq!(LOCAL.head(&Job::new().input("-")).unwrap(), None);
+    let settle = |mut job| {
+        LOCAL.settle(&mut job, &tabmill::RowOptions::default(), &"age".parse().unwrap()).unwrap()
+    };
+    assert_eq!(settle(Job::new().input(dir.path())).unwrap().names().unwrap(), ["name", "age"]);
+    assert!(settle(Job::new().input("-")).is_none());
 }

@@ -90,12 +90,71 @@ fn count_by_named_columns() {
 
 #[test]
 #[ignore = "needs Hadoop"]
-fn the_columns_are_read_from_the_first_file_that_has_any() {
+fn numbered_columns_are_named_by_the_first_file_that_has_any() {
     let dir = inputs();
     dir.sh("mkdir zipped; touch zipped/0; gzip <trips.csv >zipped/1.gz").text();
-    for input in ["trips.csv", "zipped"] {
-        let command = dir.tabmill(&["count", "--dry-run", "--key", "to", input]).text();
-        assert!(command.contains("--columns=id,from%20city,to,km"), "{command}");
+    let counts = dir.tabmill(&on_hadoop(&["count", "--print-header", "--key", "3", "zipped"]));
+    assert_eq!(counts.text(), "to\tcount\nGRU\t300\nHND\t300\nOSL\t300\n");
+}
+
+/// Tables that differ in header, delimiter and size. Each of `a`, `b` and `c` sums to 3000.
+fn unlike_tables() -> Workdir {
+    let dir = Workdir::new();
+    dir.write("in/a é,[1].csv", format!("Title\nk,n\n{}", "a,1\n".repeat(3000)));
+    dir.write("in/deep/b.csv", format!("n;other;k\r\n{}", "1;;b\r\n".repeat(3000)));
+    dir.write("in/small.csv", "other\tk\tn\n0\tc\t3000\n");
+    dir.write("sub/.keep", "");
+    dir
+}
+
+const SUMS: &str = "tabmill stats --key k --value n --stats sum --engine hadoop";
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn each_file_is_read_by_its_own_header() {
+    let dir = unlike_tables();
+    let job = format!("cd sub; LC_ALL=C.UTF-8 {SUMS} -D fs.local.block.size=7000 ../in");
+    let outcome = dir.sh(&job);
+    assert_eq!(outcome.text(), "a\t3000\nb\t3000\nc\t3000\n");
+    assert!(!outcome.stderr.contains("minsize=9223"), "{}", outcome.stderr);
+
+    dir.write("in/deep/b.csv", format!("k,n\n{}Total,3000\n", "b,1\n".repeat(3000)));
+    dir.sh(&job).fails(1, &["b.csv", "--footer 1"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn each_file_is_read_by_its_own_header_on_hdfs_and_yarn() {
+    crate::assert_cluster_is_up();
+    let dir = unlike_tables();
+    let put = ["fs", "-put", "in", "unlike"];
+    dir.hadoop().args(put).env("LC_ALL", "C.UTF-8").run().text();
+    let outcome = dir.sh(&format!("{SUMS} -D mapreduce.job.maps=3 unlike"));
+    assert_eq!(outcome.text(), "a\t3000\nb\t3000\nc\t3000\n");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_table_of_ten_thousand_columns() {
+    let row =
+        |cell: fn(usize) -> String| (1..=10_000).map(cell).collect::<Vec<_>>().join(",") + "\n";
+    let dir = Workdir::new();
+    dir.write("in", row(|n| format!("the column number {n}")) + &row(|n| n.to_string()).repeat(20));
+    let job = ["stats", "--value", "the column number 9999", "--stats", "sum", "in"];
+    let job = [&on_hadoop(&job)[..], &["-D", "fs.local.block.size=400000"]].concat();
+    assert_eq!(dir.tabmill(&job).text(), "total\t199980\n");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_dry_run_prints_a_script_that_can_be_run_again() {
+    let dir = inputs();
+    let job = ["count", "--key", "airport", "--lookup", "air ports.csv", "--on", "to", "--where"];
+    let job = [&job[..], &["from city != it's \"here\"", "trips.csv"], &SMALL_SPLITS].concat();
+    dir.write("job.sh", dir.tabmill(&[&job[..], &["--dry-run", "-o", "out"]].concat()).text());
+    for _ in 0..2 {
+        dir.sh("rm -rf out; sh job.sh").text();
+        assert_eq!(dir.read("out/part-00000"), dir.tabmill(&job).bytes());
     }
 }
 

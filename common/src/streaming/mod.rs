@@ -3,5 +3,6 @@
 mod key_cut;
 pub mod partition;
 pub mod property;
+pub mod uri;
 
 pub use key_cut::KeyCut;

@@ -67,6 +67,8 @@ pub const ATTEMPT_ID: &str = "mapreduce.task.attempt.id";
 pub const IS_MAP: &str = "mapreduce.task.ismap";
 /// The task's number among the mappers or the reducers.
 pub const PARTITION: &str = "mapreduce.task.partition";
+/// The folder that relative paths start from.
+pub const WORKING_FOLDER: &str = "mapreduce.job.working.dir";
 /// The URI of the file that a mapper reads.
 pub const INPUT_FILE: &str = "mapreduce.map.input.file";
 /// The offset of its split.

@@ -1,6 +1,5 @@
 //! Hadoop's file system, through `hadoop fs`. Each call starts Java, so a job makes few.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
@@ -9,13 +8,10 @@ use tabmill::streaming::property;
 
 use super::client::{Client, NO_JAVA};
 use super::log::is_noise;
-use super::quoting::{
-    UTF8_LOCALE, generic_arguments, input_flag, literal_name, literal_path, text,
-};
-use crate::cleanup::{ProcessGroup, TempFolder};
-use crate::engine::is_blank;
+use super::quoting::{UTF8_LOCALE, generic_arguments, literal_name, text};
+use crate::cleanup::TempFolder;
 use crate::error::Context;
-use crate::{Error, HEAD_SIZE, Input, Job, Result, remedy};
+use crate::{Error, Input, Job, Result, remedy};
 
 /// The setting that keeps what Hadoop writes from other users' eyes.
 pub const PRIVATE: (&str, &str) = ("fs.permissions.umask-mode", "077");
@@ -117,47 +113,9 @@ impl<'a> FileSystem<'a> {
             && !self.options.iter().any(|word| may_set(word) || word == "-fs" || word == "-conf")
     }
 
-    /// The start of the first input file that is not blank.
-    pub fn head(&self, inputs: &[Input]) -> Result<Option<Vec<u8>>> {
-        if inputs.contains(&Input::Stdin) {
-            return Ok(None);
-        }
-        // Most often the first input is one plain file, and no listing is needed.
-        if let Some(first) = inputs.first().map(input_flag).transpose()?
-            && !first.contains(['*', '?', '[', '{', ','])
-            && let Some(head) = self.start_of(&first)?
-        {
-            return Ok(Some(head));
-        }
-        // An archive can hold nothing. If several seem to, they are more likely unreadable.
-        for file in self.list(inputs)?.iter().filter(|file| file.size > 0).take(3) {
-            if let Some(head) = self.start_of(&literal_path(&file.path))? {
-                return Ok(Some(head));
-            }
-        }
-        Ok(None)
-    }
-
-    fn start_of(&self, glob: &str) -> Result<Option<Vec<u8>>> {
-        // `-text` decompresses, but also takes a header such as `Object,…` for a binary format's mark.
-        let is_compressed = tabmill::Binary::by_suffix(glob).is_some();
-        let mut command = self.command(&[if is_compressed { "-text" } else { "-cat" }, glob]);
-        command.stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut read = || {
-            let (mut child, group) = ProcessGroup::spawn(&mut command)?;
-            let mut head = Vec::new();
-            child
-                .stdout
-                .take()
-                .expect("stdout is piped")
-                .take(HEAD_SIZE as u64)
-                .read_to_end(&mut head)?;
-            group.kill();
-            child.wait()?;
-            Ok(head)
-        };
-        let head = read().cannot("read", glob)?;
-        Ok(Some(head).filter(|head| !is_blank(head)))
+    /// The path on this machine, if it is sure to lead there.
+    pub fn on_this_machine<'p>(&self, path: &'p str) -> Option<&'p Path> {
+        local_path(path).filter(|_| scheme(path).is_some() || self.has_no_default())
     }
 
     /// Removes a folder that this job made, and tells whether it was there.
@@ -309,7 +267,7 @@ fn run(command: &mut Command, purpose: &str) -> Result<String> {
 }
 
 /// What a command printed, or why it failed.
-fn printed(output: &Output, purpose: &str) -> Result<String> {
+pub fn printed(output: &Output, purpose: &str) -> Result<String> {
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }

@@ -12,6 +12,8 @@ mod output;
 mod portability;
 mod printing;
 mod quoting;
+mod reading;
+mod schemas;
 mod submission;
 mod watch;
 mod yarn;
@@ -20,6 +22,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+
+use tabmill::{Columns, RowOptions, Schema};
 
 use self::client::Client;
 use self::fs::FileSystem;
@@ -147,8 +151,14 @@ impl Engine for Hadoop {
         self.run_checked(job, out, observer, &|_| Ok(()))
     }
 
-    fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
-        FileSystem::new(&self.client()?, job).head(&job.inputs)
+    fn settle(
+        &self,
+        job: &mut Job,
+        rows: &RowOptions,
+        wanted: &Columns,
+    ) -> Result<Option<Arc<Schema>>> {
+        let client = self.client()?;
+        schemas::settle(&FileSystem::new(&client, job), job, rows, wanted)
     }
 }
 

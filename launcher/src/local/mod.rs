@@ -25,7 +25,9 @@ mod worker;
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
+
+use tabmill::{Columns, RowOptions, Schema};
 
 use self::cutting::Cutting;
 use self::flow::{Flow, Halt, Sink};
@@ -35,8 +37,9 @@ use self::output::Staging;
 use self::plan::{Plan, Stage};
 use self::properties::Properties;
 use self::task::{Attempt, Workspace};
-use crate::engine::is_blank;
-use crate::{Counters, Engine, Error, Event, HEAD_SIZE, Job, Observer, Outcome, Result};
+use crate::error::Context;
+use crate::preview::preview;
+use crate::{Counters, Engine, Error, Event, Job, Observer, Outcome, Result};
 
 /// How many bytes are passed on at a time.
 const CHUNK: usize = 128 << 10;
@@ -173,11 +176,18 @@ impl Engine for Local {
         self.run_checked(job, out, observer, &|_| Ok(()))
     }
 
-    fn head(&self, job: &Job) -> Result<Option<Vec<u8>>> {
+    fn settle(
+        &self,
+        job: &mut Job,
+        rows: &RowOptions,
+        wanted: &Columns,
+    ) -> Result<Option<Arc<Schema>>> {
         let files = input::list(&job.inputs, &Properties::new(&job.settings)?)?;
-        let mut heads =
-            files.iter().take_while(|file| file.size().is_some()).map(|file| file.head(HEAD_SIZE));
-        heads.find(|head| !head.as_ref().is_ok_and(|head| is_blank(head))).transpose()
+        let schemas = files.iter().take_while(|file| file.size().is_some()).map(|file| {
+            let text = file.open().and_then(|stored| file.unpack(stored));
+            preview(rows, wanted, &file.name, text.cannot("read", &file.name)?, job.encoding)
+        });
+        schemas.filter_map(Result::transpose).next().transpose()
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Schema;
+use crate::Job;
+use crate::streaming::{property, uri};
 
 /// The schemas of the files that a job cuts into splits, by name. Clones share one table.
 #[derive(Clone, Debug, Default)]
@@ -13,20 +15,26 @@ pub struct Schemas(Arc<Mutex<BTreeMap<String, Arc<Schema>>>>);
 impl Schemas {
     /// The schema of the file called `name`, if it has been settled.
     pub fn get(&self, name: &str) -> Option<Arc<Schema>> {
-        self.table().get(path_of(name)).cloned()
+        self.table().get(name).cloned()
+    }
+
+    /// Finds the file that Hadoop gave to this task, which was settled by the name that a listing
+    /// shows: perhaps relative, or without its file system.
+    pub fn recognize_input(&self, job: &Job) {
+        let base = job.setting(property::WORKING_FOLDER).unwrap_or_default();
+        let own = uri::steps(job.input_file(), &base);
+        let mut table = self.table();
+        if let Some((_, schema)) = table.iter().find(|(name, _)| uri::steps(name, &base) == own) {
+            let schema = schema.clone();
+            table.insert(job.input_file().to_owned(), schema);
+        }
     }
 
     pub(in crate::rows) fn insert(&self, name: &str, schema: Arc<Schema>) {
-        self.table().insert(path_of(name).to_owned(), schema);
+        self.table().insert(name.to_owned(), schema);
     }
 
     fn table(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Schema>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// A local file is `/a`, `file:/a` or `file:///a`, as the part of Hadoop that names it pleases.
-fn path_of(name: &str) -> &str {
-    let path = name.strip_prefix("file://").or(name.strip_prefix("file:"));
-    path.filter(|path| path.starts_with('/')).unwrap_or(name)
 }

@@ -10,8 +10,6 @@ use tabmill::{Binary, Peeked, split};
 
 use super::stream;
 use super::version::Version;
-use crate::Result;
-use crate::error::Context;
 use crate::local::codec::Codec;
 use crate::local::flow::{Flow, pump};
 
@@ -77,14 +75,6 @@ impl InputFile {
             Some(codec) => codec.decoder(stored),
             None => Ok(Box::new(stored)),
         }
-    }
-
-    /// Up to `size` bytes from the start, decompressed.
-    pub fn head(&self, size: usize) -> Result<Vec<u8>> {
-        let mut head = Vec::new();
-        let text = self.open().and_then(|stored| self.unpack(stored));
-        let read = text.and_then(|text| text.take(size as u64).read_to_end(&mut head));
-        read.cannot("read", &self.name).map(|_| head)
     }
 
     /// How many lines end before a stored byte, unless the file can no longer be read.
