@@ -19,13 +19,13 @@ pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) ->
     }
     job = arrange_shuffle(job, &query)?;
 
-    let (mut header, mut max_bad) = (Vec::new(), 0);
+    let (mut header, mut table) = (Vec::new(), None);
     if let Some((rows, columns)) = query.rows() {
         header = tables::prepare(rows, &columns, &mut job, &launch)?;
-        max_bad = rows.max_bad;
+        table = Some((rows.clone(), columns));
     }
     let labels = query.labels(&header);
-    let rows = query.rows().map(|(options, wanted)| (options.clone(), wanted));
+    let max_bad = table.as_ref().map_or(0, |(rows, _)| rows.max_bad);
 
     // A comparator of the user's can have Hadoop interleave keys that tie.
     let comparators = [property::COMPARATOR, property::GROUPING_COMPARATOR];
@@ -49,8 +49,8 @@ pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) ->
         tabmill.clone().args(phase.arguments(&file)).in_process(Planned { plan, phase })
     };
     let mapper = task(Phase::Map).args(encoding.map(|label| format!("--encoding={label}")));
-    job = job.mapper(match rows {
-        Some((options, wanted)) => mapper.reading_rows(options, wanted),
+    job = job.mapper(match table {
+        Some((rows, columns)) => mapper.reading_rows(rows, columns),
         None => mapper.reading_lines(),
     });
     if plan.query.is_ranked() {

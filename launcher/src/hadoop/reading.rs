@@ -8,7 +8,7 @@ use tabmill::Binary;
 
 use super::fs::{FileSystem, printed};
 use super::listing::InputFile;
-use super::quoting::literal_name;
+use super::quoting::{literal_name, no_leading_dash};
 use crate::Result;
 use crate::cleanup::ProcessGroup;
 use crate::error::Context;
@@ -19,10 +19,11 @@ const TAIL: u64 = 1024;
 impl FileSystem<'_> {
     /// A file's text from its start, decompressed.
     pub fn open(&self, path: &str) -> Result<Box<dyn Read>> {
+        let glob = literal_name(path);
         // `-text` decompresses, but also takes a header such as `Object,…` for a binary format's mark.
         Ok(match (Binary::by_suffix(path), self.on_this_machine(path)) {
-            (Some(_), _) => Box::new(self.print("-text", path).cannot("read", path)?),
-            (None, None) => Box::new(self.print("-cat", path).cannot("read", path)?),
+            (Some(_), _) => Box::new(self.print("-text", &glob).cannot("read", path)?),
+            (None, None) => Box::new(self.print("-cat", &glob).cannot("read", path)?),
             (None, Some(local)) => Box::new(File::open(local).cannot("read", path)?),
         })
     }
@@ -38,14 +39,17 @@ impl FileSystem<'_> {
                 file.seek(SeekFrom::Start(size.saturating_sub(TAIL)))?;
                 file.take(TAIL).read_to_end(&mut tail)
             }),
-            None => self.print("-tail", path).and_then(|mut text| text.read_to_end(&mut tail)),
+            // Unlike the other commands, it takes no glob.
+            None => self
+                .print("-tail", &no_leading_dash(path))
+                .and_then(|mut text| text.read_to_end(&mut tail)),
         };
         read.cannot("read", path).map(|_| Some(tail))
     }
 
-    fn print(&self, verb: &str, path: &str) -> io::Result<Printout> {
+    fn print(&self, verb: &str, argument: &str) -> io::Result<Printout> {
         let stderr = tempfile::tempfile()?;
-        let mut command = self.command(&[verb, &literal_name(path)]);
+        let mut command = self.command(&[verb, argument]);
         command.stdout(Stdio::piped()).stderr(stderr.try_clone()?);
         let (child, group) = ProcessGroup::spawn(&mut command)?;
         Ok(Printout { child, group, stderr })
