@@ -107,7 +107,7 @@ fn short_interrupted_and_failed_calls() {
     assert_robust::<count::CountReducer>("", "a\t10\r\na\t5\r\nab", "a\t15\nab\t1\n");
 
     let table = "title\r\nk;v\r\n\"a\r\n\"\"b\";1\r\nc;2";
-    assert_robust::<field::FieldMapper>("--select v,k", table, "1\ta\\r\\n\"b\n2\tc\n");
+    assert_robust::<field::FieldMapper>("--select v,k", table, "1\ta\\n\"b\n2\tc\n");
     let json = "{\"a\":\"é\"}\r\n{\"a\":2}";
     assert_robust::<field::FieldMapper>("--format jsonl --select a", json, "é\n2\n");
 }

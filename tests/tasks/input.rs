@@ -58,7 +58,7 @@ fn any_byte_passes_through() {
 #[test]
 fn text_cannot_break_the_framing() {
     prints(&[
-        ("field-mapper --select 1,2", "\"a\tb\r\nc\",d\\e\n", "a\\tb\\r\\nc\td\\\\e\n"),
+        ("field-mapper --select 1,2", "\"a\tb\r\nc\",d\\e\n", "a\\tb\\nc\td\\\\e\n"),
         ("field-mapper --key 1 | count-reducer", "\"a\nb\\\"\n", "a\\nb\\\\\t1\n"),
         ("field-mapper --select 1,2", "\\N,\\Nx\n", "\\N\t\\\\Nx\n"),
         ("field-mapper --format jsonl --select a", r#"{"a":"\t\n\\"}"#, "\\t\\n\\\\\n"),

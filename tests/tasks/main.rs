@@ -18,6 +18,7 @@ mod mappers;
 mod places;
 mod reducers;
 mod rows;
+mod shapes;
 mod splits;
 mod statistics;
 mod values;

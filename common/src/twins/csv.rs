@@ -1,4 +1,4 @@
-//! CSV and TSV, against the `csv` crate.
+//! CSV and TSV, against a reader that takes a byte at a time, which the `csv` crate checks in turn.
 
 use bstr::{BString, ByteSlice};
 
@@ -13,30 +13,35 @@ const PIECES: [&str; 14] =
 pub fn check(dice: &mut Dice<'_>) {
     let format = dice.pick(&[Format::Csv, Format::Csv, Format::Csv, Format::Tsv]);
     let delimiter = dice.pick(b",,,\t\t;\0\\ ");
-    let width = 1 + dice.pick(&[1, 0, 2, 3, 4, 20, 70]);
+    let width = dice.pick(&[2, 3, 4, 5, 21, 71]);
     let text = dice.across_edges(|dice| rows(dice, delimiter, width));
-    let pipe = Pipe::new(dice, text);
-    let records = records(&pipe.bytes, delimiter, format);
-    let first = records.iter().flatten().find(|record| !record.is_blank);
-    let width = first.map_or(1, |record| record.fields.len());
     let picks = dice.some(4, |dice| dice.up_to(width - 1));
     let columns: Vec<_> = picks.iter().map(|pick| (pick + 1).to_string()).collect();
-    let options = RowOptions { format, delimiter: Some(delimiter), ..RowOptions::default() };
+    // These rows settle the width, and rule out spaced and trailing delimiters.
+    let mut first = vec!["1"; width];
+    first[width - 1] = "";
+    let first = [&bstr::join([delimiter], first)[..], b"\n"].concat().repeat(60);
+    let pipe = Pipe::new(dice, [first, text].concat());
+    let (ragged, footer) = (dice.one_in(4), Some(0));
+    let options =
+        RowOptions { format, delimiter: Some(delimiter), ragged, footer, ..Default::default() };
 
+    let records = records(&pipe.bytes, delimiter, format == Format::Csv);
     let mut expected = Table::default();
-    for record in records.iter().flatten().filter(|record| !record.is_blank) {
-        if record.fields.len() == width {
-            expected.rows.push(picks.iter().map(|&pick| record.fields[pick].clone()).collect());
-        } else {
-            expected.bad += 1;
+    for fields in records.iter().flatten() {
+        let escaped = |pick: &usize| match fields.as_ref()?.get(*pick) {
+            Some(field) if format == Format::Csv => Some(cell(field)),
+            field => Some(field.cloned().unwrap_or_default().replace("\t", r"\t").into()),
+        };
+        let fits = fields.as_ref().is_some_and(|fields| ragged || fields.len() == width);
+        match picks.iter().map(escaped).collect::<Option<_>>().filter(|_| fits) {
+            Some(row) => expected.rows.push(row),
+            None => expected.bad += 1,
         }
     }
     on_every_level(|| match pipe.table(&options, &columns) {
         Ok(_) if records.is_none() => panic!("an open quote went unnoticed in {pipe:?}"),
         Ok(table) => assert_eq!(table, expected, "{format:?} {delimiter} {columns:?} {pipe:?}"),
-        Err(error) if error.to_string().contains("limit of 100,000 columns") => {
-            assert!(pipe.bytes.find_iter(&[delimiter]).count() >= 100_000, "{error} {pipe:?}")
-        }
         Err(error) => assert!(records.is_none() && error.ends_inside_record(), "{error} {pipe:?}"),
     });
 }
@@ -63,35 +68,62 @@ fn field(dice: &mut Dice<'_>) -> Vec<u8> {
     }
 }
 
-struct Record {
-    fields: Vec<BString>,
-    is_blank: bool,
+/// The fields of each row that is not blank, or `None` for a line whose quotes go wrong. `None` in
+/// all if the text ends inside quotes.
+fn records(text: &[u8], delimiter: u8, quoted: bool) -> Option<Vec<Option<Vec<BString>>>> {
+    let text = [&text.replace("\r\n", "\n").replace("\r", "\n")[..], b"\n"].concat();
+    let (mut records, mut start) = (Vec::new(), 0);
+    while start < text.len() {
+        let (fields, length) = record(&text[start..], delimiter, quoted)?;
+        let line = &text[start..start + length];
+        if !line.iter().all(|&byte| byte.is_ascii_whitespace() || quoted && byte == delimiter) {
+            if let Some(fields) = fields.as_ref().filter(|_| !line.contains_str("\" ")) {
+                let mut builder = csv::ReaderBuilder::new();
+                builder.has_headers(false).delimiter(delimiter).quoting(quoted);
+                let theirs = builder.from_reader(line).into_byte_records().next().unwrap().unwrap();
+                assert_eq!(theirs, *fields);
+            }
+            records.push(fields);
+        }
+        start += length;
+    }
+    Some(records)
 }
 
-/// `None` if the text ends inside quotes.
-fn records(text: &[u8], delimiter: u8, format: Format) -> Option<Vec<Record>> {
-    // The first line end hides a byte-order mark. The last record stands alone unless a quote is open.
-    let text = [b"\n", text, b"\nend"].concat();
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .quoting(format == Format::Csv)
-        .from_reader(&*text);
-    let escape = |field: &[u8]| match format {
-        Format::Csv => cell(field),
-        _ => field.replace("\t", r"\t").into(),
-    };
-    let (mut records, mut record, mut start) = (Vec::new(), csv::ByteRecord::new(), 0);
-    while reader.read_byte_record(&mut record).unwrap() {
-        let end = reader.position().byte() as usize;
-        let is_padding = |&byte: &u8| format == Format::Csv && byte == delimiter;
-        let is_blank =
-            text[start..end].iter().all(|byte| byte.is_ascii_whitespace() || is_padding(byte));
-        records.push(Record { fields: record.iter().map(escape).collect(), is_blank });
-        start = end;
+/// The first record of `text`, and its length.
+fn record(text: &[u8], delimiter: u8, quoted: bool) -> Option<(Option<Vec<BString>>, usize)> {
+    #[derive(Clone, Copy, PartialEq)]
+    enum At {
+        Start,
+        Bare,
+        Quoted,
+        Quote,
+        Closed,
     }
-    records.pop().filter(|last| last.fields == ["end"]).map(|_| records)
+    let (mut fields, mut at) = (vec![BString::default()], At::Start);
+    for (index, &byte) in text.iter().enumerate() {
+        let field = fields.last_mut()?;
+        at = match (at, byte) {
+            (At::Quoted, b'"') => At::Quote,
+            (At::Quoted, _) | (At::Quote, b'"') => {
+                field.push(byte);
+                At::Quoted
+            }
+            (_, b'\n') => return Some((Some(fields), index + 1)),
+            _ if byte == delimiter => {
+                fields.push(BString::default());
+                At::Start
+            }
+            (At::Start, b'"') if quoted => At::Quoted,
+            (At::Quote | At::Closed, b' ') => At::Closed,
+            (At::Quote | At::Closed, _) => return Some((None, text.find_byte(b'\n')? + 1)),
+            (At::Start | At::Bare, _) => {
+                field.push(byte);
+                At::Bare
+            }
+        };
+    }
+    None
 }
 
 #[test]
@@ -101,6 +133,6 @@ fn a_file_of_only_delimiters_has_no_rows() {
 }
 
 #[test]
-fn tables_read_as_in_the_csv_crate() {
+fn tables_read_as_they_do_a_byte_at_a_time() {
     super::dice::seeded(300, check);
 }

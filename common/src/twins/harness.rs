@@ -46,21 +46,21 @@ impl Pipe {
     }
 
     pub fn table(&self, options: &RowOptions, columns: &[String]) -> Result<Table> {
-        let (mut rows, columns) = (Vec::new(), Columns(columns.to_vec()));
-        let task = |input: Input<'_>, out: &mut Output<'_>| {
-            input.rows(
-                &RowOptions { max_bad: u64::MAX, ..options.clone() },
-                &columns,
-                out,
-                |row, _| {
-                    rows.push(row.iter().map(|cell| cell.as_bytes().into()).collect());
-                    Ok(())
-                },
-            )
-        };
-        let (_, bad) = run(task, self.input())?;
-        Ok(Table { rows, bad })
+        table_of(self.input(), options, &Columns(columns.to_vec()))
     }
+}
+
+/// The rows of `input`, with any number of bad records.
+pub fn table_of(input: Input<'_>, options: &RowOptions, columns: &Columns) -> Result<Table> {
+    let (mut rows, options) = (Vec::new(), RowOptions { max_bad: u64::MAX, ..options.clone() });
+    let task = |input: Input<'_>, out: &mut Output<'_>| {
+        input.rows(&options, columns, out, |row, _| {
+            rows.push(row.iter().map(|cell| cell.as_bytes().into()).collect());
+            Ok(())
+        })
+    };
+    let (_, bad) = run(task, input)?;
+    Ok(Table { rows, bad })
 }
 
 /// The rows that were read, and the number of bad records.

@@ -16,6 +16,7 @@ pub mod lines;
 pub mod numbers;
 pub mod partials;
 pub mod patterns;
+pub mod schemas;
 pub mod stats;
 pub mod tally;
 pub mod words;

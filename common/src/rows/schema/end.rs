@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::Schema;
-use super::cell::{Look, is_total};
+use super::cell::is_total;
 use super::grid::Grid;
 use crate::{Error, NumberFormat, Result, Text};
 
@@ -44,8 +44,7 @@ impl Schema {
         let grid = Grid::read(text, 0..0, table.dialect, table.by_words, &numbers);
         let row = grid.rows.first()?;
         let label = grid.cells(row).find(|cell| !cell.is_empty())?;
-        let has_number = || (0..row.width).any(|column| grid.look(row, column) == Look::Number);
-        (is_total(&label) && has_number()).then(|| {
+        (is_total(&label) && grid.has_number(row)).then(|| {
             Error::fatal(format!(
                 "the last row looks like a total of the others: {:?}; \
                  skip it with --footer 1, or keep it with --footer 0",

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::cell::{Look, year};
+use super::cell::Look;
 use crate::rows::delimited::{COLUMN_LIMIT, Dialect, Record};
 use crate::{NumberFormat, Text, split};
 
@@ -19,24 +19,24 @@ pub(super) struct Row {
     /// Where it lies, without its line end.
     pub range: Range<usize>,
     fields: Vec<Range<usize>>,
+    /// The number of its fields, which is 0 if its quotes are bad, and of those that are not empty.
     pub width: usize,
+    pub filled: usize,
     /// Whether it is one of the `#` lines or comments that the file starts with.
     pub is_marked: bool,
 }
 
 impl Row {
-    /// The number of its fields that are not empty.
-    pub fn filled(&self, text: &[u8]) -> usize {
-        let is_empty =
-            |field: &Range<usize>| matches!(text[field.clone()].trim_ascii(), b"" | b"\"\"");
-        self.width - self.fields.iter().filter(|field| is_empty(field)).count()
+    /// The number of its fields that can be looked at.
+    pub fn kept(&self) -> usize {
+        self.fields.len()
     }
 
     pub fn ends_empty(&self) -> bool {
         self.fields.last().is_some_and(Range::is_empty)
     }
 
-    /// Whether it has `width` fields, but for a trailing delimiter on it or on the other row.
+    /// Whether it has `width` fields, but for a trailing delimiter.
     pub fn fits(&self, width: usize) -> bool {
         self.width == width || self.width == width + 1 && self.ends_empty()
     }
@@ -81,9 +81,10 @@ impl<'a> Grid<'a> {
     ) -> Self {
         let mut grid =
             Self { text, dialect, by_words, rows: Vec::new(), numbers, width: 1, ends_open: false };
+        let lines = &text[marked.clone()];
         // A quote in a remark is only text, so each is cut on its own.
-        for line in split::lines(&text[marked.clone()]) {
-            let start = line.offset_in(text);
+        for line in split::lines(lines) {
+            let start = marked.start + line.offset_in(lines);
             let end = split::after_line(text, start + line.len());
             grid.add_rows(start..end, Dialect { comment: None, ..dialect }, true);
         }
@@ -105,11 +106,12 @@ impl<'a> Grid<'a> {
         } {
             let range = start..record.end;
             if record.bad_quote.is_some() {
-                // It is a row of no width that any table has, so that the reader gets to report it.
-                self.rows.push(Row { range, fields: Vec::new(), width: 0, is_marked });
+                self.rows.push(Row { range, fields: Vec::new(), width: 0, filled: 0, is_marked });
             } else if record.width > 0 && !dialect.is_blank(&text[range.clone()]) {
                 let (fields, width) = (record.fields.clone(), record.width);
-                self.rows.push(Row { range, fields, width, is_marked });
+                let texts = fields.iter().map(|field| text[field.clone()].trim_ascii());
+                let filled = texts.filter(|text| !matches!(*text, b"" | b"\"\"")).count();
+                self.rows.push(Row { range, fields, width, filled, is_marked });
             }
             start = next;
         }
@@ -118,7 +120,11 @@ impl<'a> Grid<'a> {
 
     /// The rows below the marked ones, or else those.
     pub fn body(&self) -> &[Row] {
-        &self.rows[self.rows.iter().position(|row| !row.is_marked).unwrap_or(0)..]
+        &self.rows[self.body_start()..]
+    }
+
+    pub fn body_start(&self) -> usize {
+        self.rows.iter().position(|row| !row.is_marked).unwrap_or(0)
     }
 
     /// Where most rows from the first that is split are split too, their most common width; else 1.
@@ -175,71 +181,8 @@ impl<'a> Grid<'a> {
         Look::of(&self.cell(row, column), self.numbers)
     }
 
-    /// The table's rows after the one at `index`.
-    pub fn below(&self, index: usize) -> impl Iterator<Item = &Row> + Clone {
-        let header = self.line(&self.rows[index]);
-        let rest = self.rows[index + 1..].iter();
-        rest.filter(move |row| !self.is_remark(row) && self.line(row) != header)
-    }
-
-    /// Whether a marked line is for people to read, unlike `#ff0000,red` or `#id,name`.
-    pub fn is_remark(&self, row: &Row) -> bool {
-        row.is_marked
-            && (!row.fits(self.width)
-                || self.dialect.comment.is_some()
-                || matches!(*self.line(row), [_] | [_, b' ' | b'#' | b'!', ..]))
-    }
-
-    /// The first row above the one at `index` that may be data, if that one is the header.
-    pub fn data_above(&self, index: usize) -> Option<&Row> {
-        let header = &self.rows[index];
-        let names = header.filled(self.text);
-        let is_title = |row: &Row| {
-            let filled = row.filled(self.text);
-            row.is_marked
-                || !row.fits(header.width) && !header.fits(row.width)
-                || filled < names && filled <= 2.max(names / 2)
-                || self.cell(row, 0).ends_with(':')
-        };
-        self.rows[..index].iter().find(|row| !is_title(row))
-    }
-
-    /// What the cells of the row at `index` say of it, beside those below. `None` if nothing.
-    pub fn is_header(&self, index: usize) -> Option<bool> {
-        let (row, mut verdict) = (&self.rows[index], None);
-        let year_in = |row, column| year(&self.cell(row, column));
-        let next = self.below(index).next()?;
-        for column in 0..row.fields.len() {
-            let (look, year) = (self.look(row, column), year_in(row, column));
-            if look == Look::Missing || look == Look::Text && verdict.is_some() {
-                continue;
-            }
-            let Some(usual) = self.figures_below(index, column) else { continue };
-            let continues_years = year.is_some_and(|year| {
-                year_in(row, column + 1) == Some(year + 1) && year_in(next, column).is_none()
-            });
-            if look == Look::Text || continues_years {
-                verdict = Some(true);
-            } else if look == usual && (year.is_none() || year_in(next, column).is_some()) {
-                return Some(false);
-            }
-        }
-        verdict
-    }
-
-    /// How a column looks below the row at `index`, if nine in ten of its values are figures.
-    fn figures_below(&self, index: usize, column: usize) -> Option<Look> {
-        const ENOUGH: usize = 20;
-        let looks = self.below(index).map(|row| self.look(row, column));
-        let (mut figures, mut texts, mut last) = (0, 0, None);
-        for look in looks.filter(|&look| look != Look::Missing).take(ENOUGH) {
-            match look {
-                Look::Text if texts == ENOUGH / 10 => return None,
-                Look::Text => texts += 1,
-                _ => (figures, last) = (figures + 1, Some(look)),
-            }
-        }
-        last.filter(|_| figures >= 9 * texts)
+    pub fn has_number(&self, row: &Row) -> bool {
+        (0..row.kept()).any(|column| self.look(row, column) == Look::Number)
     }
 }
 

@@ -2,9 +2,12 @@
 
 mod cell;
 mod end;
+mod explain;
 mod grid;
 mod head;
+mod header;
 mod preamble;
+mod search;
 mod shape;
 mod shared;
 
@@ -12,9 +15,11 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use head::Extent;
-use shape::{Search, Shape};
+use search::Search;
+use shape::Shape;
 pub use shared::Schemas;
 
+use super::batch::Batch;
 use super::delimited::{self, Record};
 use super::format::{Layout, Parser};
 use super::{Format, RowOptions};
@@ -128,9 +133,9 @@ impl Schema {
             return Ok(None);
         }
         let shape = if options.pattern.is_some() {
-            Shape::of_pattern(head, options.header, standing)
+            shape_of_lines(head, parser, standing)
         } else if is_json(first_line.as_deref().unwrap_or_default(), options) {
-            Shape::of(Layout::Json)
+            Shape::new(Layout::Json)
         } else {
             match Search::table(head, is_all, &parser.columns, options, standing)? {
                 Some(shape) => shape,
@@ -153,6 +158,21 @@ impl Schema {
             note,
         }))
     }
+}
+
+/// The shape of a file that `--pattern` reads.
+fn shape_of_lines(head: &[u8], parser: &mut Parser<'_>, standing: Standing) -> Shape {
+    let mut shape = Shape::new(Layout::Pattern);
+    let has_header = parser.options.header && standing != Standing::LaterSplit;
+    if let Some(line) = split::lines(head).next().filter(|_| has_header) {
+        shape.data_start = split::after_line(head, line.len());
+        let mut batch = Batch::default();
+        parser.begin(0);
+        parser.fill(&head[..shape.data_start], 0, &mut batch);
+        let may_be_data = standing == Standing::Pipe && !batch.starts.is_empty();
+        shape.note = may_be_data.then(|| explain::dropped_header(line));
+    }
+    shape
 }
 
 /// Where each line starts, and where the last one ends.

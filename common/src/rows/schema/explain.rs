@@ -1,0 +1,95 @@
+//! Says why a file has no column of some name, or why its first row is in doubt.
+
+use super::grid::{Grid, Row};
+use super::header::NameSet;
+use crate::rows::table::did_you_mean;
+use crate::rows::{Format, RowOptions};
+use crate::{Error, Result, Text, split};
+
+/// The error for a table that has no header with all of `names`.
+#[cold]
+pub(super) fn no_header(grid: &Grid<'_>, names: &[&str], options: &RowOptions) -> Error {
+    let (wanted, evident) = (NameSet::new(names), grid.evident_header());
+    let holds_all =
+        |&index: &usize| grid.holds_all(index, &wanted) && grid.is_header(index) != Some(false);
+    if let Some(index) = (0..grid.rows.len()).find(holds_all)
+        && let Some(above) = grid.data_above(index)
+        && (evident.is_none() || grid.is_header(index) == Some(true))
+    {
+        let number = |row: &Row| split::count_lines(&grid.text[..row.range.start]) + 1;
+        return Error::fatal(format!(
+            "line {} could be a header with the column {:?}, but line {} above it may be data: {:?}; \
+             if that is a title, take it out or start it with #; \
+             if there is no header, name the columns with --columns",
+            number(&grid.rows[index]),
+            names[0],
+            number(above),
+            grid.line(above),
+        ));
+    }
+    let is_partial = |&index: &usize| grid.holds(index, &wanted) > 0 && grid.heads_the_rest(index);
+    let nearest = evident.or(grid.possible_headers().rfind(is_partial)).or(grid.stated_header());
+    let index = nearest.unwrap_or(0);
+    let (row, header) = (&grid.rows[index], grid.names(index));
+    let absent = NameSet::new(&header).lacks(names).unwrap_or(names[0]);
+    let line = grid.line(row);
+    let is_slip = !did_you_mean(absent, &header).is_empty();
+    let is_uncut = row.width == 1 && line.len() > absent.len() + 2;
+    let cause = if !absent.is_ascii() && line.to_str().is_err() {
+        "it is not UTF-8, so name its encoding, as in --encoding windows-1252".to_owned()
+    } else if row.width == 0 {
+        "text follows a closing quote in it".to_owned()
+    } else if is_uncut && (options.delimiter.is_some() || options.format == Format::Tsv) {
+        format!("it has no {:?} between its fields", char::from(grid.dialect.delimiter))
+    } else if is_uncut && line.words().count() > 1 {
+        "it has no delimiter; for words between blanks add --format words, for a log --pattern"
+            .into()
+    } else if !is_slip && grid.is_header(index) == Some(false) {
+        "that is data, not a header; give the columns by number, or name them with --columns".into()
+    } else {
+        return no_column(absent, &header, evident.is_some());
+    };
+    Error::fatal(format!("no column {absent:?} in the first row, {line:?}: {cause}"))
+}
+
+/// The error for a `header` that lacks a name. Unless it `is_certain`, it may be data.
+pub(super) fn no_column(absent: &str, header: &[String], is_certain: bool) -> Error {
+    let mut names = header.join(", ");
+    names.truncate(names.floor_char_boundary(400));
+    Error::fatal(match did_you_mean(absent, header) {
+        hint if !hint.is_empty() => format!("no column {absent:?}{hint}"),
+        _ if is_certain => format!("no column {absent:?}; the header has: {names}"),
+        _ => format!(
+            "no column {absent:?}; the header has: {names}. If that is data, name the columns with --columns"
+        ),
+    })
+}
+
+/// `--header` on stdin drops a row, and under Spark's `RDD.pipe` it does so in each partition.
+/// Returns a note unless the row is evidently a header, and fails if it is evidently data.
+pub(super) fn doubt_header(grid: &Grid<'_>, index: usize) -> Result<Option<String>> {
+    let row = &grid.rows[index];
+    // pandas calls unnamed columns 0, 1, 2.
+    let numbers: Vec<i64> = grid.cells(row).filter_map(|cell| cell.parse().ok()).collect();
+    let counts_up = numbers.len() > 1 && numbers.is_sorted_by(|a, b| a.checked_add(1) == Some(*b));
+    match grid.is_header(index) {
+        Some(true) => Ok(None),
+        Some(false) if !counts_up => Err(Error::fatal(format!(
+            "--header would drop the first row, which looks like data: {:?}; \
+             list the names with --columns instead, which suits any part of a file",
+            grid.line(row)
+        ))),
+        _ => Ok(Some(dropped_header(grid.line(row)))),
+    }
+}
+
+pub(super) fn dropped_header(line: Text<'_>) -> String {
+    format!("--header dropped the first row, {line:?}")
+}
+
+/// The note on the titles above a header, if there are any.
+pub(super) fn titles(grid: &Grid<'_>, header: usize) -> Option<String> {
+    let mut titles = grid.rows[..header].iter().filter(|row| !row.is_marked);
+    let (first, count) = (grid.line(titles.next()?), 1 + titles.count());
+    Some(format!("skipped {count} title row(s) above the header; the first: {first:?}"))
+}
