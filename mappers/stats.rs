@@ -30,7 +30,8 @@ impl Task for StatsMapper {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
         let StatOptions { key, value, stats } = self.wanted;
         let columns = key.unwrap_or_default().and(&value);
-        let mut summaries = Summaries::new(stats, value.len(), &self.rows.numbers, self.memory);
+        let wanted = value.iter().map(|column| (column, &stats));
+        let mut summaries = Summaries::new(wanted, &self.rows.numbers, self.memory);
         input.row_batches(&self.rows, &columns, out, |rows, out| summaries.add_all(rows, out))?;
         summaries.flush(out)
     }

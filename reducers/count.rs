@@ -27,7 +27,7 @@ impl Task for CountReducer {
             });
         };
         out.job().require_all_records("--top")?;
-        let mut top = Top::new(n);
+        let mut top = Top::within(n, out.budget());
         input.groups(&self.grouping, out, |key, values, _| {
             let total = values.merge_into(Count(0))?;
             top.offer(key, total, total);

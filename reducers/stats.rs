@@ -25,6 +25,10 @@ pub struct StatsReducer {
     #[arg(long, conflicts_with = "top")]
     pub combiner: bool,
 
+    /// Merge partials even if their columns have different names
+    #[arg(long)]
+    pub ignore_names: bool,
+
     /// How the statistics are rounded and ranked.
     #[command(flatten)]
     pub figures: FigureOptions,
@@ -41,11 +45,12 @@ pub struct StatsReducer {
 impl Task for StatsReducer {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
         let FigureOptions { decimals, top, by } = self.figures;
-        let mut summarizer = Summarizer::new(self.stats, self.list, self.numbers);
+        let mut summarizer = Summarizer::new(self.stats, self.list, self.numbers)
+            .ranking_by(by)
+            .ignoring_names(self.ignore_names);
         if self.combiner {
-            return input.groups(&self.grouping, out, |key, values, out| {
-                out.partial(key, summarizer.summarize(values)?)
-            });
+            return input
+                .groups(&self.grouping, out, |_, values, out| summarizer.combine(values, out));
         }
         out.job().refuse_as_combiner("stats-reducer", "add --combiner to it there")?;
         let Some(n) = top else {
@@ -54,10 +59,10 @@ impl Task for StatsReducer {
             });
         };
         out.job().require_all_records("--top")?;
-        let mut top = Top::new(n);
+        let mut top = Top::within(n, out.budget());
         input.groups(&self.grouping, out, |key, values, _| {
-            let mut summary = summarizer.summarize(values)?;
-            top.offer(key, summary.score(by.as_ref())?, summary.figures(decimals));
+            let summary = summarizer.summarize(values)?;
+            top.offer(key, summary.score(), summary.figures(decimals));
             Ok(())
         })?;
         top.write(out)

@@ -68,6 +68,7 @@ impl Task for Planned {
     fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
         let QueryPlan { query, task_memory, trust_order } = Arc::unwrap_or_clone(self.plan);
         let memory = task_memory.unwrap_or(DEFAULT_MEMORY);
+        out.limit_memory(memory);
         match self.phase {
             Phase::Map => map(query, memory, input, out),
             Phase::Reduce => {
@@ -112,7 +113,7 @@ fn reduce(
         Query::Count { top, .. } => CountReducer { top, grouping }.run(input, out),
         Query::Statistics { rows, wanted, figures } => {
             let (stats, numbers) = (Some(wanted.stats), rows.numbers);
-            StatsReducer { stats, list: false, combiner: false, figures, numbers, grouping }
+            StatsReducer { stats, list: false, combiner: false, ignore_names: false, figures, numbers, grouping }
                 .run(input, out)
         }
         Query::Select { .. } => Err(Error::usage("a selection has no reducer")),

@@ -40,10 +40,11 @@ impl Budget {
     /// The bytes for a table whose task asks for `asked`. Where an engine has divided a job's
     /// budget among its tasks, the engine's word counts instead.
     pub fn allow(&self, asked: usize) -> usize {
-        match self.parts {
-            1 => asked.saturating_sub(self.pool.held.load(Relaxed)),
-            _ => self.share(),
-        }
+        if self.is_whole() { asked.saturating_sub(self.pool.held.load(Relaxed)) } else { self.share() }
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.parts == 1
     }
 
     /// The most that all holds together may take. The rest is kept for the work itself.

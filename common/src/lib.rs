@@ -60,6 +60,7 @@ mod reduce;
 mod rows;
 mod simd;
 mod size;
+pub mod sort;
 #[cfg(feature = "source")]
 #[doc(hidden)]
 pub mod source;
@@ -87,7 +88,7 @@ pub use output::{Emit, Fields, Joined, Output};
 pub use owned::{KeyBuf, TextBuf};
 #[cfg(feature = "patterns")]
 pub use pattern::{Match, MatchOptions, Pattern};
-pub use reduce::{GroupOptions, Top, Values};
+pub use reduce::{GroupOptions, Score, Top, Values};
 #[cfg(feature = "rows")]
 pub use rows::{
     Cells, Columns, Condition, Format, LookupFile, Review, RowOptions, Rows, SKIPPED_RECORDS,

@@ -161,8 +161,9 @@ impl<'a> Text<'a> {
         None
     }
 
+    /// Appends the bytes to `buffer`. Short text takes no call to copy.
     #[inline(always)]
-    pub(crate) fn append_to(self, buffer: &mut Vec<u8>) {
+    pub fn append_to(self, buffer: &mut Vec<u8>) {
         match self.room.first_chunk::<32>() {
             Some(bytes) if self.len <= bytes.len() => {
                 let end = buffer.len() + self.len;

@@ -1,11 +1,11 @@
 //! What runs as a mapper, a combiner or a reducer.
 
 use std::fmt;
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tabmill::{Columns, Input, Report, RowOptions, Settings};
+use tabmill::exchange::Wiring;
+use tabmill::{Columns, Input, Report, RowOptions};
 
 /// What runs as a mapper, a combiner or a reducer.
 #[derive(Clone, Debug)]
@@ -47,6 +47,7 @@ pub struct Program {
     pub(crate) code: Option<Code>,
     pub(crate) keywise: bool,
     pub(crate) records: Option<Records>,
+    pub(crate) unpacks: bool,
 }
 
 impl Program {
@@ -59,6 +60,7 @@ impl Program {
             code: None,
             keywise: false,
             records: None,
+            unpacks: false,
         }
     }
 
@@ -80,9 +82,7 @@ impl Program {
     /// The task runs in this process's working directory, and side files are not put there.
     #[must_use]
     pub fn in_process(mut self, task: impl tabmill::Task + Clone + Send + Sync + 'static) -> Self {
-        self.code = Some(Code(Arc::new(move |settings, input, sink| {
-            tabmill::embed(task.clone(), settings, input, sink)
-        })));
+        self.code = Some(Code(Arc::new(move |wiring, input| wiring.run(task.clone(), input))));
         self
     }
 
@@ -110,6 +110,14 @@ impl Program {
         self.keywise = true;
         self
     }
+
+    /// Promises that this reducer only merges the mapper's partials, under the job's own keys, and
+    /// prints pairs with those keys. In process, partials then reach it as they lie in memory.
+    #[must_use]
+    pub fn merging_partials(mut self) -> Self {
+        self.unpacks = true;
+        self
+    }
 }
 
 /// What a mapper takes for a record, and so where its input may be cut.
@@ -129,7 +137,7 @@ impl Records {
 #[derive(Clone)]
 pub(crate) struct Code(pub Arc<Embed>);
 
-type Embed = dyn Fn(Settings, Input<'_>, &mut dyn Write) -> tabmill::Result<Report> + Send + Sync;
+type Embed = dyn Fn(Wiring<'_>, Input<'_>) -> tabmill::Result<Report> + Send + Sync;
 
 impl fmt::Debug for Code {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

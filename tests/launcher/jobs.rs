@@ -42,8 +42,18 @@ fn input_beyond_memory_is_sorted_on_disk() {
         let sorted =
             run(&dir, &format!("-input in -mapper cat {combiner} -reducer cat --memory 400K"));
         assert!(sorted.text() == expected.concat());
+        assert!(sorted.stderr.contains("Spilled Records"), "{}", sorted.stderr);
     }
     assert_eq!(dir.list("tmp"), [""; 0]);
+}
+
+#[test]
+fn a_combiner_must_keep_keys_and_their_order() {
+    let dir = workdir("a\t1\nb\t2\nc\t3\n");
+    let combined = |combiner| run(&dir, &format!("-input in -mapper cat -combiner '{combiner}'"));
+    assert_eq!(combined("grep -v b").text(), "a\t1\nc\t3\n");
+    combined("tr b B").fails(1, &["combiner 0 `tr b B`", "the key \"B\""]);
+    combined("sort -r").fails(1, &["combiner 0 `sort -r`", "the key \"b\""]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod support;
 mod changing_input;
 mod faults;
 mod jobs;
+mod memory;
 mod ready_made;
 mod refusals;
 mod review;

@@ -46,8 +46,18 @@ fn quantiles_interpolate() {
 }
 
 #[test]
-fn distinct_takes_text_and_compares_numbers_by_value() {
-    assert_stats("count,distinct,approx-distinct,missing", "1|1.0|+1|a|A|a|NA", "6 3 3 1");
+fn distinct_compares_by_value_among_numbers_and_by_spelling_among_texts() {
+    let stats = "count,distinct,approx-distinct,missing";
+    assert_stats(stats, "1|1.0|+1|NA|2|", "4 2 2 2");
+    assert_stats(stats, "1|1.0|+1|a|A|a|NA|", "7 6 6 1");
+    assert_stats(stats, "007.1|7.1|7.10|V01", "4 4 4 0");
+    assert_stats(stats, "NA|EU", "2 2 2 0");
+}
+
+#[test]
+fn a_column_of_codes_is_text_also_under_a_key_that_has_no_letter() {
+    let job = "tabmill stats -q --key k --value c --stats count,distinct -";
+    prints(&[(job, "k,c\na,NA\nb,7.1\nb,7.10\nc,V01\n", "a\t1\t1\nb\t2\t2\nc\t1\t1\n")]);
 }
 
 #[test]
@@ -114,12 +124,48 @@ fn partials_carry_their_statistics() {
 }
 
 #[test]
-fn sketches_serve_where_exact_tables_outgrow_memory() {
+fn values_beyond_memory_are_sorted_on_disk() {
+    let numbers: String = (1..=50_000).map(|n| format!("a\t{}\n", n * 7919 % 50_021 / 2)).collect();
+    let texts = format!("{numbers}a\t01\na\tx\na\tx\n");
+    let dir = Workdir::new();
+    for (stats, values) in [("median,p99.9,distinct", &numbers), ("distinct", &texts)] {
+        let in_memory = dir.pipe(&format!("stats-reducer --stats {stats}"), values).text();
+        let tight = format!("stats-reducer --memory 128K --stats {stats}");
+        dir.prints(&[(&tight, values, &in_memory)]);
+        dir.refuses(1, &[(&format!("TMPDIR=absent {tight}"), values, "cannot sort on disk…TMPDIR")]);
+    }
+}
+
+#[test]
+fn stored_partials_protect_themselves() {
+    let dir = Workdir::new();
+    let rows: String = (0..20_000).map(|n| format!("k,{},{n}\n", n * 7919)).collect();
+    dir.write("rows.csv", format!("key,delay,distance\n{rows}"));
+    let map = |value| format!("stats-mapper --key key --value {value} --stats median rows.csv");
+    dir.pipe(&format!("{} >delay; {} >distance", map("delay"), map("distance")), "").text();
+    let combined = "head -n 2 delay | stats-reducer --combiner";
+    dir.prints(&[
+        ("stats-reducer delay", "", "k\t79186040.5\n"),
+        (&format!("({combined}; tail -n +3 delay) | stats-reducer"), "", "k\t79186040.5\n"),
+        ("stats-reducer --ignore-names --stats count delay distance", "", "k\t40000\n"),
+    ]);
+    dir.refuses(
+        1,
+        &[
+            ("sed 1d delay | stats-reducer", "", "missing or doubled"),
+            ("sed '$d' delay | stats-reducer --stats count", "", "missing or doubled"),
+            ("sed 2p delay | stats-reducer", "", "missing or doubled"),
+            (&format!("({combined}; cat delay) | stats-reducer"), "", "missing or doubled"),
+            ("sed s/^k/l/ delay | stats-reducer", "", "line 1…not of the key \"l\""),
+            ("stats-reducer delay distance", "", "\"distance\"…\"delay\"…--ignore-names"),
+        ],
+    );
+}
+
+#[test]
+fn sketches_take_little_memory() {
     let dir = Workdir::new();
     let values: String = (1..=50_000).map(|n| format!("a\t{n}\n")).collect();
-    let remedy = "approx-pNN or approx-distinct";
-    dir.refuses(1, &[("stats-reducer --memory 128K --stats median", &values, remedy)]);
-
     let stats = "--stats approx-p99,approx-distinct";
     let estimates = dir.pipe(&format!("stats-reducer --memory 128K {stats}"), &values).text();
     let figures: Vec<f64> =

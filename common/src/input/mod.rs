@@ -27,6 +27,8 @@ pub struct Input<'a> {
     sources: std::iter::Fuse<Box<dyn Iterator<Item = Result<Source<'a>>> + 'a>>,
     encoding: Option<Encoding>,
     stored_bytes: Rc<Cell<u64>>,
+    /// Records that stand in for the sources, for [`groups`](Self::groups).
+    pub(crate) inbox: Option<Box<crate::exchange::Inbox<'a>>>,
 }
 
 /// How much an input holds.
@@ -44,7 +46,7 @@ impl<'a> Input<'a> {
     /// Reads each of `sources` in turn. No line or word spans two.
     pub fn new(sources: impl Iterator<Item = Result<Source<'a>>> + 'a) -> Self {
         let sources: Box<dyn Iterator<Item = _>> = Box::new(sources);
-        Self { sources: sources.fuse(), encoding: None, stored_bytes: Rc::default() }
+        Self { sources: sources.fuse(), encoding: None, stored_bytes: Rc::default(), inbox: None }
     }
 
     /// Has every source decoded from `encoding`, if there is one.

@@ -122,8 +122,10 @@ impl Decimal {
 
     fn write(&self, trim: bool, into: &mut Vec<u8>) {
         match i64::try_from(&self.units) {
-            Ok(units) => write_scaled(itoa::Buffer::new().format(units), self.scale, trim, into),
-            Err(_) => write_scaled(&self.units.to_string(), self.scale, trim, into),
+            Ok(units) if trim && self.scale <= super::LARGEST_SCALE => {
+                super::Small { units, scale: self.scale as u8 }.write(into);
+            }
+            _ => write_scaled(&self.units.to_string(), self.scale, trim, into),
         }
     }
 
@@ -134,13 +136,10 @@ impl Decimal {
 }
 
 /// Writes a whole number with a decimal point `scale` digits from its end.
-#[inline]
-pub(super) fn write_scaled(number: &str, scale: usize, trim: bool, into: &mut Vec<u8>) {
+fn write_scaled(number: &str, scale: usize, trim: bool, into: &mut Vec<u8>) {
     let digits = number.len() - usize::from(number.starts_with('-'));
     let (whole, mut fraction) = number.as_bytes().split_at(number.len() - scale.min(digits));
-    // These are too short to pay for a call to copy them.
-    let append = |bytes: &[u8], into: &mut Vec<u8>| bytes.iter().for_each(|&byte| into.push(byte));
-    append(whole, into);
+    into.extend_from_slice(whole);
     if digits <= scale {
         into.push(b'0');
     }
@@ -150,7 +149,7 @@ pub(super) fn write_scaled(number: &str, scale: usize, trim: bool, into: &mut Ve
     if !fraction.is_empty() {
         into.push(b'.');
         (digits..scale).for_each(|_| into.push(b'0'));
-        append(fraction, into);
+        into.extend_from_slice(fraction);
     }
 }
 

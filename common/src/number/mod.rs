@@ -13,7 +13,7 @@ pub use decimal::Decimal;
 pub(crate) use decimal::Precision;
 pub use parse::NumberFormat;
 
-use crate::{Emit, Fields, Result};
+use crate::{Emit, Fields, Result, Score, Text};
 
 /// The most decimals of a [`Small`].
 pub(crate) const LARGEST_SCALE: usize = 18;
@@ -58,6 +58,106 @@ impl Small {
             (self.units, self.scale) = (self.units / 10, self.scale - 1);
         }
         self
+    }
+
+    /// This number divided by `divisor` and rounded once, half away from zero, to `digits`
+    /// significant digits, if that is a small number and has no zeros before its point to make up.
+    #[inline]
+    pub(crate) fn divide(self, divisor: u64, digits: usize) -> Option<Self> {
+        let above = self.units.unsigned_abs();
+        let Some(magnitude) = above.checked_ilog10() else { return Some(self) };
+        let limit = POWERS_OF_TEN[digits].unsigned_abs();
+        // Shifted so, the quotient has `digits` digits or one more.
+        let mut shift = (digits as u32 + divisor.ilog10()).checked_sub(magnitude)?;
+        let factor = POWERS_OF_TEN.get(shift as usize)?.unsigned_abs();
+        // Twice the quotient, rounded down: the last bit says where to round.
+        let mut halves = (u128::from(above) * u128::from(2 * factor) / u128::from(divisor)) as u64;
+        if halves >= 2 * limit {
+            (halves, shift) = (halves / 10, shift.checked_sub(1)?);
+        }
+        let (mut units, mut scale) = (halves.div_ceil(2).cast_signed(), self.scale + shift as u8);
+        while usize::from(scale) > LARGEST_SCALE {
+            (units, scale) = ((units % 10 == 0).then_some(units / 10)?, scale - 1);
+        }
+        Some(Self { units: units * self.units.signum(), scale })
+    }
+
+    /// Writes the number as a plain decimal without trailing zeros.
+    #[inline]
+    fn write(self, into: &mut Vec<u8>) {
+        const END: usize = 24;
+        let (size, scale) = (self.units.unsigned_abs(), usize::from(self.scale));
+        // Digits with zeros before them, and room after them for copies of a fixed size.
+        let mut digits = [b'0'; END + 32];
+        let mut rest = size;
+        for eight in digits[..END].as_chunks_mut::<8>().0.iter_mut().rev() {
+            *eight = eight_digits((rest % 100_000_000) as u32);
+            rest /= 100_000_000;
+            if rest == 0 {
+                break;
+            }
+        }
+        let count = size.checked_ilog10().map_or(1, |log| log as usize + 1);
+        if self.units < 0 {
+            into.push(b'-');
+        }
+        Text::within(&digits, END - count.max(scale + 1)..END - scale).append_to(into);
+        let last = digits[..END].last_chunk().map_or(0, |&last| u128::from_le_bytes(last));
+        let mut zeros = (last ^ u128::from_le_bytes([b'0'; 16])).leading_zeros() as usize / 8;
+        while (16..scale).contains(&zeros) && digits[END - 1 - zeros] == b'0' {
+            zeros += 1;
+        }
+        if zeros < scale {
+            into.push(b'.');
+            Text::within(&digits, END - scale..END - zeros).append_to(into);
+        }
+    }
+}
+
+/// The digits of a number below 10^8, with zeros before them: halved into fours, pairs and ones.
+#[inline]
+fn eight_digits(number: u32) -> [u8; 8] {
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    // Each multiplication and shift divides every lane, by 100 and then by 10.
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
+    let pairs = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    ((tens | (pairs - 10 * tens) << 8) | u64::from_le_bytes([b'0'; 8])).to_le_bytes()
+}
+
+impl From<u64> for Number {
+    #[inline]
+    fn from(count: u64) -> Self {
+        match i64::try_from(count) {
+            Ok(units) => Self::Small(Small { units, scale: 0 }),
+            Err(_) => Self::Big(Decimal::new(count, 0).into()),
+        }
+    }
+}
+
+/// A plain decimal without trailing zeros.
+impl std::fmt::Display for Number {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        Decimal::from(self).fmt(f)
+    }
+}
+
+/// The sign, the number of digits before the point, and the digits. Below zero all is inverted.
+impl Score for Number {
+    fn write_rank(&self, bytes: &mut Vec<u8>) {
+        let mut fields = Fields { bytes: std::mem::take(bytes), in_key: false };
+        let start = fields.bytes.len();
+        fields.bytes.extend([0; 2]);
+        self.emit(&mut fields).expect("numbers are always written");
+        *bytes = fields.bytes;
+        let is_negative = bytes[start + 2] == b'-';
+        let whole_digits = bytes[start + 2..].iter().take_while(|&&byte| byte != b'.').count();
+        // The digit limit leaves the top bit free, to set what is not negative above what is.
+        bytes[start..start + 2].copy_from_slice(&(whole_digits as u16 | 1 << 15).to_be_bytes());
+        bytes.push(0);
+        if is_negative {
+            bytes[start..].iter_mut().for_each(|byte| *byte = !*byte);
+        }
     }
 }
 
@@ -106,13 +206,9 @@ impl Emit for Number {
     #[inline]
     fn emit(&self, fields: &mut Fields) -> Result<()> {
         match self {
+            Self::Small(Small { units, scale: 0 }) => units.emit(fields),
             Self::Small(small) => {
-                decimal::write_scaled(
-                    itoa::Buffer::new().format(small.units),
-                    small.scale.into(),
-                    true,
-                    &mut fields.bytes,
-                );
+                small.write(&mut fields.bytes);
                 Ok(())
             }
             Self::Big(big) => big.emit(fields),

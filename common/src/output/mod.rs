@@ -27,7 +27,7 @@ pub struct Output<'a> {
     pub(crate) framing: Framing,
     /// Where pairs go instead of the sink, if the job runs in one process.
     pub(crate) outbox: Option<Outbox<'a>>,
-    budget: Budget,
+    pub(crate) budget: Budget,
     job: Job,
     input_file: Rc<str>,
     reporter: Reporter,
@@ -142,9 +142,11 @@ impl<'a> Output<'a> {
         &self.budget
     }
 
-    /// Says what the task's memory is, if it has no `--memory` of the usual kind.
-    pub fn set_budget(&mut self, budget: Budget) {
-        self.budget = budget;
+    /// Says what the task's `--memory` is, unless an engine has given it a part of a job's.
+    pub fn limit_memory(&mut self, bytes: usize) {
+        if self.budget.is_whole() {
+            self.budget = Budget::new(bytes);
+        }
     }
 
     /// [`Job::input_file`] as a handle that does not borrow the output, and so can be written to

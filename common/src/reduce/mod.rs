@@ -9,9 +9,9 @@ mod values;
 use std::num::NonZeroUsize;
 
 use order::SeenKeys;
-pub use top::Top;
-use values::Group;
+pub use top::{Score, Top};
 pub use values::Values;
+use values::{Group, Origin, Position};
 
 use crate::input::LineReader;
 use crate::job::Framing;
@@ -45,22 +45,36 @@ impl Input<'_> {
     /// back after its group has ended is an error.
     #[inline]
     pub fn groups(
-        self,
+        mut self,
         options: &GroupOptions,
         out: &mut Output<'_>,
         mut each: impl FnMut(Key<'_>, &mut Values<'_, '_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
         let cut = out.job().input_cut(options.key_fields.map(NonZeroUsize::get))?;
+        let memory = out.budget().allow(options.memory);
+        if let Some(mut inbox) = self.inbox.take() {
+            let mut storage = Vec::new();
+            while let Some((key, _)) = inbox.pair() {
+                storage.clear();
+                key.append_to(&mut storage);
+                let key = Key(crate::output::padded(&mut storage));
+                let origin = Origin::Records(&mut inbox, Position::AtFirst);
+                let mut values = Values { origin, key, memory };
+                each(key, &mut values, out)?;
+                while values.next()?.is_some() {}
+            }
+            return Ok(());
+        }
         let is_combiner = out.job().is_combiner();
         if is_combiner {
             out.framing = Framing::of_combiner(out.job())?;
         }
-        let mut seen = (!options.trust_order).then(|| SeenKeys::new(options.memory));
+        let mut seen = (!options.trust_order).then(|| SeenKeys::new(memory));
         let Some(mut lines) = LineReader::new(self)? else { return Ok(()) };
         let mut stem = Vec::new();
         while let Some(line) = lines.peek()? {
             let group = Group::new(&cut, lines.block(), line.clone(), &mut stem);
-            let mut memory = options.memory;
+            let mut memory = memory;
             if let Some(seen) = &mut seen {
                 seen.insert(group.key()).map_err(|error| error.at(lines.place(&line)))?;
                 memory = memory.saturating_sub(seen.bytes());
@@ -68,9 +82,11 @@ impl Input<'_> {
             if is_combiner {
                 out.framing.pin(&group.key());
             }
-            let mut values = Values { lines: &mut lines, group: &group, memory };
-            each(Key(group.key()), &mut values, out).map_err(|error| values.lines.locate(error))?;
-            while values.next()?.is_some() {}
+            let key = Key(group.key());
+            let mut values = Values { origin: Origin::Lines(&mut lines, &group), key, memory };
+            let reduced = each(key, &mut values, out);
+            while reduced.is_ok() && values.next()?.is_some() {}
+            reduced.map_err(|error| lines.locate(error))?;
         }
         Ok(())
     }

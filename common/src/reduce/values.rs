@@ -4,17 +4,32 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::str::FromStr;
 
+use crate::exchange::Inbox;
 use crate::input::LineReader;
 use crate::streaming::KeyCut;
 use crate::text::LOW_BYTES;
-use crate::{Aggregate, Result, Text};
+use crate::{Aggregate, Key, Result, Text};
 
 /// The values of one key, in no particular order. They are streamed, so any number fits in memory,
 /// and those left unread are skipped.
 pub struct Values<'g, 'a> {
-    pub(super) lines: &'g mut LineReader<'a>,
-    pub(super) group: &'g Group<'g>,
+    pub(super) origin: Origin<'g, 'a>,
+    pub(super) key: Key<'g>,
     pub(super) memory: usize,
+}
+
+pub(super) enum Origin<'g, 'a> {
+    Lines(&'g mut LineReader<'a>, &'g Group<'g>),
+    Records(&'g mut Inbox<'a>, Position),
+}
+
+/// Where a group stands among the records of an [`Inbox`].
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Position {
+    AtFirst,
+    /// The record at hand has been handed out.
+    AtTaken,
+    PastLast,
 }
 
 /// What the lines of one group have in common.
@@ -79,7 +94,44 @@ impl<'g> Group<'g> {
     }
 }
 
-impl Values<'_, '_> {
+/// The next value of `group` among `lines`.
+#[inline(always)]
+fn next_in_lines<'l>(lines: &'l mut LineReader<'_>, group: &Group<'_>) -> Result<Option<Text<'l>>> {
+    let Some(line) = lines.peek()? else { return Ok(None) };
+    let Some(start) = group.value_start(lines.block(), line.clone()) else { return Ok(None) };
+    lines.advance(&line);
+    Ok(Some(Text::within(lines.block(), line.start + start..line.end)))
+}
+
+/// The next value of `key` among records.
+#[inline]
+fn next_in_records<'i>(
+    inbox: &'i mut Inbox<'_>,
+    position: &mut Position,
+    key: Key<'_>,
+) -> Result<Option<Text<'i>>> {
+    match *position {
+        Position::AtFirst => {}
+        Position::AtTaken => inbox.merge.advance()?,
+        Position::PastLast => return Ok(None),
+    }
+    let is_ours = |theirs: Text<'_>| {
+        theirs.len() == key.len()
+            && theirs.head() == key.head()
+            && (key.len() <= 16 || key == theirs)
+    };
+    let found =
+        inbox.pair().filter(|&(theirs, _)| *position == Position::AtFirst || is_ours(theirs));
+    *position = if found.is_some() { Position::AtTaken } else { Position::PastLast };
+    Ok(found.map(|(_, value)| value))
+}
+
+impl<'g> Values<'g, '_> {
+    /// The key that they belong to.
+    pub fn key(&self) -> Key<'g> {
+        self.key
+    }
+
     /// The next value, which is borrowed until the one after it is asked for.
     #[inline(always)]
     #[expect(
@@ -87,21 +139,20 @@ impl Values<'_, '_> {
         reason = "an `Iterator` cannot lend from its own buffer"
     )]
     pub fn next(&mut self) -> Result<Option<Text<'_>>> {
-        let Some(line) = self.lines.peek()? else { return Ok(None) };
-        let Some(start) = self.group.value_start(self.lines.block(), line.clone()) else {
-            return Ok(None);
-        };
-        self.lines.advance(&line);
-        Ok(Some(Text::within(self.lines.block(), line.start + start..line.end)))
+        match &mut self.origin {
+            Origin::Lines(lines, group) => next_in_lines(lines, group),
+            Origin::Records(inbox, position) => next_in_records(inbox, position, self.key),
+        }
     }
 
     /// Hands `each` every value. This is the fastest way through them.
     #[inline(always)]
     pub fn for_each(&mut self, mut each: impl FnMut(Text<'_>) -> Result<()>) -> Result<()> {
-        let group = *self.group;
         while let Some(value) = self.next()? {
             each(value)?;
-            self.lines.pass_while(
+            let Origin::Lines(lines, group) = &mut self.origin else { continue };
+            let group = **group;
+            lines.pass_while(
                 #[inline(always)]
                 |block, line| match group.value_after_stem(block, line) {
                     Some(value) => each(value).map(|()| true),

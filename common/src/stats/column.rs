@@ -1,92 +1,71 @@
-//! What is kept of one column's values, and the statistics computed from it.
+//! What is kept of one key's values in one column, whatever they are.
 
-use super::list::{Kind, Needs};
+use super::bag::{Bag, Census};
+use super::list::Needs;
 use super::moments::{Moments, Running, Squares};
 use super::sketch::{DistinctSketch, QuantileSketch};
-use super::table::ValueTable;
-use crate::number::{Precision, Small};
-use crate::{Decimal, Error, Number, NumberFormat, Result, Text};
-
-/// How many numbers are noted at a time.
-const WAITING: usize = 64;
-
-/// One field, read.
-pub(super) enum Value<'a> {
-    Missing,
-    Number(Number),
-    Text(Text<'a>),
-}
-
-impl<'a> Value<'a> {
-    /// Text is a value only where no statistic does arithmetic.
-    pub fn read(text: Text<'a>, format: &NumberFormat, needs: Needs) -> Result<Self> {
-        if needs.has(Needs::NUMBERS) {
-            let Some(number) = format.parse(text)? else { return Ok(Self::Missing) };
-            if needs.has(Needs::QUANTILE_SKETCH) {
-                QuantileSketch::admit(&number)?;
-            }
-            return Ok(Self::Number(number));
-        }
-        Ok(if format.is_missing(text) {
-            Self::Missing
-        } else {
-            format.parse_present(text).map_or(Self::Text(text), Self::Number)
-        })
-    }
-}
+use super::value::Value;
+use crate::number::Small;
+use crate::{Decimal, Error, Number, Result};
 
 #[derive(Clone, Default)]
 pub(super) struct Column {
     pub count: u64,
     pub missing: u64,
-    running: Running,
-    /// Absent for the default statistics of ordinary numbers, which keeps a tally's entries small.
-    more: Option<Box<More>>,
+    pub running: Running,
+    /// Absent for the default statistics of ordinary numbers.
+    pub more: Option<Box<More>>,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct More {
     /// Of the numbers that are not in `running` and `squares`.
     pub moments: Moments,
-    /// Numbers yet to be noted below. In a burst, the tables are found in the cache.
-    waiting: Vec<Small>,
-    squares: Squares,
-    pub values: ValueTable,
+    pub squares: Squares,
+    pub has_text: bool,
+    /// How many values are missing unless the key has text. They are in neither count yet.
+    pub missing_or_text: u64,
+    pub values: Bag,
     pub quantiles: Option<Box<QuantileSketch>>,
-    pub distinct: Option<Box<DistinctSketch>>,
+    /// By [`Among`].
+    pub distinct: [Option<Box<DistinctSketch>>; 3],
+    /// What the reducer found in `values`, and in `quantiles`.
+    pub exact: Census,
+    pub approximate: Census,
+}
+
+/// Where a value in a sketch of different values counts.
+#[derive(Clone, Copy)]
+pub(super) enum Among {
+    Any,
+    Numbers,
+    Texts,
 }
 
 impl Column {
-    /// Returns the heap bytes that this added.
+    /// Returns whether the column's memory may have grown.
     #[inline(always)]
-    pub fn add_small(&mut self, number: Small, needs: Needs) -> usize {
+    pub fn add_small(&mut self, number: Small, needs: Needs) -> bool {
         self.count += 1;
         let fits = self.running.try_add(number);
-        if fits && Needs::NUMBERS.has(needs) { 0 } else { self.add_to_more(number, fits, needs) }
+        let takes_more = !fits || !Needs::NUMBERS.has(needs);
+        if takes_more {
+            self.add_to_more(number, fits, needs);
+        }
+        takes_more
     }
 
     #[inline(never)]
-    fn add_to_more(&mut self, number: Small, fitted: bool, needs: Needs) -> usize {
-        if let Some(more) = self
-            .more
-            .as_mut()
-            .filter(|more| fitted && more.waiting.len() + 1 < more.waiting.capacity())
-        {
-            more.waiting.push(number);
-            return 0;
-        }
-        let before = self.heap_bytes();
+    fn add_to_more(&mut self, number: Small, fitted: bool, needs: Needs) {
         if !fitted {
             let full = std::mem::take(&mut self.running).moments();
             self.more().moments.merge(full);
             assert!(self.running.try_add(number), "one small number fits");
         }
-        let more = self.more();
-        more.waiting.push(number);
-        if more.waiting.len() >= WAITING {
-            more.note_waiting(needs);
+        if needs.has(Needs::SQUARES) {
+            self.more().squares.add(number);
         }
-        self.heap_bytes().saturating_sub(before)
+        self.more().note(&Number::Small(number), needs);
     }
 
     pub fn add(&mut self, value: Value<'_>, needs: Needs) {
@@ -100,34 +79,39 @@ impl Column {
             }
             Value::Text(text) => {
                 self.count += 1;
+                self.more().has_text = true;
+                self.more().note_text(&text, Among::Any, needs);
+            }
+            Value::MissingOrText(text) => {
+                self.more().missing_or_text += 1;
+                self.more().note_text(&text, Among::Texts, needs);
+            }
+            Value::NumberOrText(number, text) => {
+                self.count += 1;
                 if needs.has(Needs::VALUES) {
-                    self.more().values.add_text(&text);
+                    self.more().values.respelt.add(&number, 1);
                 }
                 if needs.has(Needs::DISTINCT_SKETCH) {
-                    self.more().distinct.get_or_insert_default().add_text(&text);
+                    self.more().sketch(Among::Numbers).add(&number);
                 }
+                self.more().note_text(&text, Among::Texts, needs);
             }
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn more(&mut self) -> &mut More {
         self.more.get_or_insert_default()
     }
 
-    /// Gives an empty column the sum, minimum and maximum of its numbers.
-    pub fn restore(&mut self, figures: [Number; 3]) {
-        if let [Number::Small(sum), Number::Small(min), Number::Small(max)] = figures {
-            self.running = Running::of([sum, min, max]);
-        } else {
-            let [sum, min, max] = figures.each_ref().map(Decimal::from);
-            let moments = &mut self.more().moments;
-            (moments.sum, moments.extremes) = (sum, Some((min, max)));
-        }
+    pub fn is_empty(&self) -> bool {
+        self.count == 0 && self.missing == 0 && self.more.is_none()
     }
 
-    pub fn parts(&self) -> Option<&More> {
-        self.more.as_deref()
+    /// The values that are missing, as far as the column has been seen.
+    pub fn missing_so_far(&self) -> u64 {
+        let among_numbers = self.more.as_ref().filter(|more| !more.has_text);
+        self.missing + among_numbers.map_or(0, |more| more.missing_or_text)
     }
 
     pub fn moments(&self) -> Moments {
@@ -139,135 +123,83 @@ impl Column {
         moments
     }
 
-    pub fn merge(&mut self, other: Self, needs: Needs) -> Result<()> {
-        let add = |a: u64, b| {
-            a.checked_add(b)
-                .filter(|&sum| sum < 1 << 63)
-                .ok_or_else(|| Error::new("a count passes the limit of 63 bits"))
-        };
-        (self.count, self.missing) =
-            (add(self.count, other.count)?, add(self.missing, other.missing)?);
-        if !self.running.try_merge(other.running) {
-            self.more().moments.merge(other.running.moments());
+    #[inline]
+    pub fn merge_running(&mut self, theirs: Running) {
+        if !self.running.try_merge(theirs) {
+            self.more().moments.merge(theirs.moments());
         }
-        let Some(mut theirs) = other.more else { return Ok(()) };
-        theirs.note_waiting(needs);
+    }
+
+    pub fn merge(&mut self, other: Self) -> Result<()> {
+        self.count = add_counts(self.count, other.count)?;
+        self.missing = add_counts(self.missing, other.missing)?;
+        self.merge_running(other.running);
+        let Some(theirs) = other.more else { return Ok(()) };
         let ours = self.more();
         ours.moments.merge(theirs.moments);
         ours.moments.squares = &ours.moments.squares + &theirs.squares.total();
+        ours.has_text |= theirs.has_text;
+        ours.missing_or_text = add_counts(ours.missing_or_text, theirs.missing_or_text)?;
         ours.values.merge(theirs.values);
         if let Some(sketch) = theirs.quantiles {
             ours.quantiles.get_or_insert_default().merge(&sketch)?;
         }
-        if let Some(sketch) = theirs.distinct {
-            ours.distinct.get_or_insert_default().merge(&sketch);
+        for (ours, theirs) in ours.distinct.iter_mut().zip(theirs.distinct) {
+            theirs.inspect(|sketch| ours.get_or_insert_default().merge(sketch));
         }
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn heap_bytes(&self) -> usize {
         self.more.as_ref().map_or(0, |more| more.heap_bytes())
     }
+}
 
-    /// Readies the column for [`statistic`](Self::statistic) or for writing.
-    pub fn settle(&mut self, needs: Needs) {
-        if let Some(more) = &mut self.more {
-            more.note_waiting(needs);
-            more.values.settle();
-        }
-    }
-
-    /// `None` if the statistic has no value. `moments` are the column's own.
-    pub fn statistic(
-        &self,
-        kind: &Kind,
-        moments: &Moments,
-        precision: Precision,
-    ) -> Option<Decimal> {
-        let whole = |count: u64| Some(Decimal::new(count, 0));
-        let count = u128::from(self.count);
-        let spread = || {
-            (count > 1).then(|| {
-                &(&moments.squares * &Decimal::new(count, 0)) - &(&moments.sum * &moments.sum)
-            })
-        };
-        let (parts, extremes) = (self.parts(), moments.extremes.as_ref());
-        match kind {
-            Kind::Count => whole(self.count),
-            Kind::Missing => whole(self.missing),
-            Kind::Distinct => whole(parts.map_or(0, |more| more.values.distinct() as u64)),
-            Kind::ApproxDistinct => whole(
-                parts.and_then(|more| more.distinct.as_ref()).map_or(0, |sketch| sketch.estimate()),
-            ),
-            _ if count == 0 => None,
-            Kind::Sum => Some(moments.sum.clone()),
-            Kind::Min => Some(extremes?.0.clone()),
-            Kind::Max => Some(extremes?.1.clone()),
-            Kind::Mean => Some(moments.sum.divide(count, precision)),
-            Kind::Variance => Some(spread()?.divide(count * (count - 1), precision)),
-            Kind::Stddev => Some(spread()?.divide_and_root(count * (count - 1), precision)),
-            Kind::Quantile(rank) => self.quantile(rank, parts?.values.ascending()),
-            Kind::ApproxQuantile(rank) => {
-                let (min, max) = extremes?.clone();
-                Some(self.quantile(rank, parts?.quantiles.as_ref()?.ascending())?.max(min).min(max))
-            }
-        }
-    }
-
-    /// Interpolates between the two values around `rank`.
-    fn quantile(
-        &self,
-        rank: &Decimal,
-        mut ascending: impl Iterator<Item = (Number, u64)>,
-    ) -> Option<Decimal> {
-        let (index, fraction) = (rank * &Decimal::new(self.count - 1, 0)).split();
-        let mut passed = 0u64;
-        let (below, _) = ascending.find(|&(_, count)| {
-            passed = passed.saturating_add(count);
-            passed > index
-        })?;
-        let below = Decimal::from(&below);
-        Some(match ascending.next().filter(|_| passed == index + 1) {
-            Some((above, _)) => &below + &(&(&Decimal::from(&above) - &below) * &fraction),
-            None => below,
-        })
-    }
+fn add_counts(ours: u64, theirs: u64) -> Result<u64> {
+    let sum = ours.checked_add(theirs).filter(|&sum| sum < 1 << 63);
+    sum.ok_or_else(|| Error::new("a count passes the limit of 63 bits"))
 }
 
 impl More {
-    fn note_waiting(&mut self, needs: Needs) {
-        for index in 0..self.waiting.len() {
-            self.note(&Number::Small(self.waiting[index]), needs);
-        }
-        self.waiting.clear();
-    }
-
-    /// Keeps what is needed of `number` beyond its part in the sum and extremes.
-    #[inline(always)]
+    /// Keeps what is needed of `number` beyond its part in the moments.
+    #[inline]
     fn note(&mut self, number: &Number, needs: Needs) {
-        if let (true, &Number::Small(small)) = (needs.has(Needs::SQUARES), number) {
-            self.squares.add(small);
-        }
         if needs.has(Needs::VALUES) {
-            self.values.add(number, 1);
+            self.values.numbers.add(number, 1);
         }
         if needs.has(Needs::QUANTILE_SKETCH) {
             self.quantiles.get_or_insert_default().add(number);
         }
         if needs.has(Needs::DISTINCT_SKETCH) {
-            self.distinct.get_or_insert_default().add(number);
+            self.sketch(Among::Any).add(number);
         }
     }
 
-    #[inline(always)]
+    fn note_text(&mut self, text: &[u8], among: Among, needs: Needs) {
+        if needs.has(Needs::VALUES) {
+            self.values.add_text(text);
+        }
+        if needs.has(Needs::DISTINCT_SKETCH) {
+            self.sketch(among).add_text(text);
+        }
+    }
+
+    pub fn sketch(&mut self, among: Among) -> &mut DistinctSketch {
+        self.distinct[among as usize].get_or_insert_default()
+    }
+
+    pub fn has_sketch(&self) -> bool {
+        self.quantiles.is_some() || self.distinct.iter().any(Option::is_some)
+    }
+
+    #[inline]
     fn heap_bytes(&self) -> usize {
         size_of::<Self>()
-            + self.waiting.capacity() * size_of::<Small>()
             + self.moments.heap_bytes()
             + self.squares.heap_bytes()
             + self.values.heap_bytes()
             + self.quantiles.as_ref().map_or(0, |sketch| sketch.heap_bytes())
-            + self.distinct.as_ref().map_or(0, |sketch| sketch.heap_bytes())
+            + self.distinct.iter().flatten().map(|sketch| sketch.heap_bytes()).sum::<usize>()
     }
 }

@@ -29,6 +29,20 @@ pub(super) enum Kind {
     ApproxQuantile(Decimal),
 }
 
+impl Kind {
+    pub fn is_count(&self) -> bool {
+        matches!(self, Self::Count | Self::Missing | Self::Distinct | Self::ApproxDistinct)
+    }
+
+    /// The rank of an exact quantile or, if asked for, of an approximate one.
+    pub fn rank(&self, approximate: bool) -> Option<&Decimal> {
+        match (self, approximate) {
+            (Self::Quantile(rank), false) | (Self::ApproxQuantile(rank), true) => Some(rank),
+            _ => None,
+        }
+    }
+}
+
 /// The parts of a summary that some statistics are computed from, as bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Needs(u8);
@@ -44,6 +58,16 @@ impl Needs {
     #[inline(always)]
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 == other.0
+    }
+
+    pub fn has_sketch(self) -> bool {
+        self.has(Self::QUANTILE_SKETCH) || self.has(Self::DISTINCT_SKETCH)
+    }
+
+    /// Whether `7.1` and `7.10` may have to count as two values, as they do among texts.
+    #[inline]
+    pub fn tells_spellings_apart(self) -> bool {
+        !self.has(Self::NUMBERS) && self != Self::default()
     }
 
     fn and(self, other: Self) -> Self {

@@ -1,23 +1,25 @@
 //! Exact statistics that do not depend on row order, split points or how often a combiner ran.
 //!
-//! A mapper keeps a [`Summary`] per key in [`Summaries`]. A reducer merges them with a
-//! [`Summarizer`], and prints their [`Figures`].
+//! A mapper adds rows to [`Summaries`], which write partials. A reducer merges those of each key
+//! with a [`Summarizer`] into a [`Summary`], and prints its [`Figures`].
 
+mod bag;
 mod column;
 mod figures;
 mod list;
 mod moments;
+mod narrow;
 mod options;
+mod packed;
 mod partial;
+mod shape;
 mod sketch;
 mod summaries;
 mod summarizer;
-mod summary;
-mod table;
+mod value;
 
-pub use figures::Figures;
+pub use figures::{Figures, Summary};
 pub use list::{Stat, StatList};
 pub use options::{FigureOptions, StatOptions};
 pub use summaries::Summaries;
 pub use summarizer::Summarizer;
-pub use summary::Summary;

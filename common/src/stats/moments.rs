@@ -42,10 +42,10 @@ impl Moments {
 /// The sum and extremes of small numbers, all in units of one scale.
 #[derive(Clone, Copy)]
 pub(super) struct Running {
-    sum: i128,
-    min: i128,
-    max: i128,
-    scale: u8,
+    pub sum: i128,
+    pub min: i128,
+    pub max: i128,
+    pub scale: u8,
 }
 
 impl Default for Running {
@@ -78,9 +78,15 @@ impl Running {
     }
 
     /// Adds all of `other`, unless the sum would not fit.
+    #[inline]
     pub fn try_merge(&mut self, mut other: Self) -> bool {
+        if self.min > self.max && self.sum == 0 {
+            *self = other;
+            return true;
+        }
         let scale = self.scale.max(other.scale);
-        let rescaled = self.try_rescale(scale) && other.try_rescale(scale);
+        let rescaled =
+            self.scale == other.scale || self.try_rescale(scale) && other.try_rescale(scale);
         let Some(sum) = self.sum.checked_add(other.sum).filter(|_| rescaled) else { return false };
         (self.sum, self.min, self.max) = (sum, self.min.min(other.min), self.max.max(other.max));
         true
@@ -113,24 +119,33 @@ pub(super) struct Squares {
 }
 
 impl Squares {
-    #[inline(always)]
+    #[inline]
     pub fn add(&mut self, number: Small) {
-        let scale = usize::from(number.scale);
+        self.add_sum(number.scale, u128::from(number.units.unsigned_abs()).pow(2), 0);
+    }
+
+    /// Adds a sum of the squares of units of `scale`.
+    #[inline]
+    pub fn add_sum(&mut self, scale: u8, their_low: u128, their_carries: u64) {
+        let scale = usize::from(scale);
         if scale >= self.by_scale.len() {
             self.by_scale.resize(scale + 1, (0, 0));
         }
         let (low, carries) = &mut self.by_scale[scale];
-        let (sum, carry) = low.overflowing_add(u128::from(number.units.unsigned_abs()).pow(2));
-        (*low, *carries) = (sum, *carries + u64::from(carry));
+        let (sum, carry) = low.overflowing_add(their_low);
+        (*low, *carries) = (sum, *carries + their_carries + u64::from(carry));
+    }
+
+    /// Each sum that is not zero: its scale, its low bits and its carries.
+    pub fn sums(&self) -> impl Iterator<Item = (u8, u128, u64)> {
+        let sums = (0..).zip(&self.by_scale).filter(|&(_, &sum)| sum != (0, 0));
+        sums.map(|(scale, &(low, carries))| (scale, low, carries))
     }
 
     pub fn total(&self) -> Decimal {
-        self.by_scale.iter().enumerate().fold(
-            Decimal::default(),
-            |total, (scale, &(low, carries))| {
-                &total + &Decimal::new((UBig::from(carries) << 128) + low, 2 * scale)
-            },
-        )
+        self.sums().fold(Decimal::default(), |total, (scale, low, carries)| {
+            &total + &Decimal::new((UBig::from(carries) << 128) + low, 2 * usize::from(scale))
+        })
     }
 
     pub fn heap_bytes(&self) -> usize {

@@ -1,6 +1,8 @@
 //! Quantiles and distinct counts in fixed memory, from Apache DataSketches.
 
-use datasketches::ddsketch::{DatadogDeserializer, DdSketch, DdSketchBuilder, StoreKind};
+use datasketches::ddsketch::{
+    DatadogDeserializer, DdSketch, DdSketchBuilder, MappingKind, StoreKind,
+};
 use datasketches::hash::value::raw_bytes;
 use datasketches::hll::{HllSketch, HllType, HllUnion};
 
@@ -8,6 +10,9 @@ use crate::{Error, Number, Result, Text};
 
 /// A little under the documented 1%, which leaves room for printing six digits.
 const RELATIVE_ERROR: f64 = 0.0099;
+
+/// Stored sketches merge only under the mapping that they were made with.
+const MAPPING: MappingKind = MappingKind::Cubic;
 
 /// No bin is ever collapsed, so the order of values cannot matter. All of a float's range needs
 /// fewer than this many.
@@ -24,6 +29,7 @@ impl Default for QuantileSketch {
     fn default() -> Self {
         Self(
             DdSketchBuilder::new(RELATIVE_ERROR)
+                .mapping(MAPPING)
                 .store(STORE)
                 .build()
                 .expect("the parameters are valid"),

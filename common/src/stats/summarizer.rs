@@ -1,106 +1,259 @@
 //! Turns the values of a key, raw or partial, into its summary.
 
-use super::{StatList, Summary, partial};
-use crate::{Aggregate, Error, NumberFormat, Result, Text, Values};
+use super::bag::Spill;
+use super::column::Column;
+use super::partial::{self, Sealed};
+use super::shape::Wanted;
+use super::value::Value;
+use super::{Stat, StatList, Summary, packed};
+use crate::{Error, Key, NumberFormat, Output, Partials, Result, Text, Values};
 
 /// Reads a reducer's values: numbers, several columns of them, or partials, in any mixture.
 pub struct Summarizer {
     asked: Option<StatList>,
+    ranked_by: Option<Stat>,
     lists: bool,
+    checks_names: bool,
     format: NumberFormat,
-    /// Shaped by the first value.
-    empty: Option<Summary>,
-    /// The first partial's header, while the statistics are taken from it or from the default.
-    header: Option<Vec<u8>>,
+    /// Set by the first value, but for names, which the first partial that has any sets.
+    shape: Vec<Wanted>,
+    /// The header of the last partial, which was found to suit the shape.
+    accepted: Vec<u8>,
+    /// The key at hand: its columns, and the sum of its partials' links.
+    columns: Vec<Column>,
+    link: u32,
 }
 
 impl Summarizer {
     /// Without `stats` it computes those that the partials were made for, or else the default. With
     /// `lists`, a raw value is comma-separated numbers.
     pub fn new(stats: Option<StatList>, lists: bool, format: NumberFormat) -> Self {
-        Self { asked: stats, lists, format, empty: None, header: None }
+        Self {
+            asked: stats,
+            ranked_by: None,
+            lists,
+            checks_names: true,
+            format,
+            shape: Vec::new(),
+            accepted: Vec::new(),
+            columns: Vec::new(),
+            link: 0,
+        }
     }
 
-    /// The summary of all of `values`.
+    /// Names the statistic that is a summary's [score](Summary::score), if it is not the first. It
+    /// need not be among the statistics, if they keep what it takes.
+    #[must_use]
+    pub fn ranking_by(self, stat: Option<Stat>) -> Self {
+        Self { ranked_by: stat, ..self }
+    }
+
+    /// Says whether partials merge even if their columns have different names.
+    #[must_use]
+    pub fn ignoring_names(self, ignore: bool) -> Self {
+        Self { checks_names: !ignore, ..self }
+    }
+
+    /// The summary of all of `values`. Those that memory cannot hold are sorted on disk.
     #[inline]
-    pub fn summarize(&mut self, values: &mut Values<'_, '_>) -> Result<Summary> {
-        let memory = values.memory();
-        let first = values.next()?.unwrap_or_default();
-        let mut summary = self.empty_like(first)?;
-        self.add(&mut summary, first)?;
-        let one_column = summary.width() == 1;
+    pub fn summarize(&mut self, values: &mut Values<'_, '_>) -> Result<Summary<'_>> {
+        let (key, memory, mut spills) = (values.key(), values.memory(), Vec::new());
+        self.merge(values, |this| {
+            let each = memory / 3 / this.columns.len();
+            spills.resize_with(this.columns.len(), || Some(Spill::new(each)));
+            let bags =
+                this.columns.iter_mut().map(|column| std::mem::take(&mut column.more().values));
+            let mut spilled = bags.zip(spills.iter_mut().flatten());
+            spilled.try_for_each(|(bag, spill)| spill.add(bag))?;
+            crate::budget::release_freed(memory);
+            Ok(())
+        })?;
+        if self.link != 0 {
+            return Err(Error::new(format!(
+                "a line of the partials of {:?} is missing or doubled; merge each stored file whole, and once",
+                key.text()
+            )));
+        }
+        let mut ranked_by = self.ranked_by.as_ref();
+        for (index, (column, wanted)) in self.columns.iter_mut().zip(&self.shape).enumerate() {
+            let spill = spills.get_mut(index).and_then(Option::take);
+            column.finish(wanted.stats.iter().chain(ranked_by.take()), wanted.needs, spill)?;
+        }
+        Ok(Summary {
+            shape: &self.shape,
+            columns: &self.columns,
+            ranked_by: self.ranked_by.as_ref(),
+        })
+    }
+
+    /// Writes `values` as fewer partials that say the same, as a combiner must.
+    pub fn combine(&mut self, values: &mut Values<'_, '_>, out: &mut Output<'_>) -> Result<()> {
+        let key = values.key();
+        let mut write = |this: &mut Self| {
+            let (header, needs) =
+                (partial::header(&this.shape), this.shape.iter().map(|it| it.needs));
+            partial::write(
+                &header,
+                &mut this.columns,
+                needs,
+                this.link,
+                &mut Partials::new(key, out),
+            )?;
+            this.clear();
+            Ok(())
+        };
+        self.merge(values, &mut write)?;
+        write(self)
+    }
+
+    fn clear(&mut self) {
+        self.columns.iter_mut().for_each(|column| *column = Column::default());
+        self.link = 0;
+    }
+
+    /// Starts anew with `values`, and calls `make_room` whenever their lists fill the memory.
+    #[inline]
+    fn merge(
+        &mut self,
+        values: &mut Values<'_, '_>,
+        mut make_room: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        // A list doubles as it grows, and takes as much again when it is counted.
+        let (key, most) = (values.key(), (values.memory() / 3).max(1 << 10));
+        self.clear();
         values.for_each(
             #[inline(always)]
             |value| {
-                match self.format.parse_plain(value) {
-                    Some(number) if one_column => {
-                        if summary.add_small(0, number) == 0 {
-                            return Ok(());
-                        }
+                let may_have_grown = match (
+                    self.format.parse_plain(value),
+                    &mut self.columns[..],
+                    &self.shape[..],
+                ) {
+                    (Some(number), [column], [wanted]) if !wanted.needs.tells_spellings_apart() => {
+                        column.add_small(number, wanted.needs)
                     }
-                    _ => self.add(&mut summary, value)?,
-                }
-                require_within(&summary, memory)
+                    _ => self.add(key, value).map(|()| true)?,
+                };
+                let bytes = |column: &Column| {
+                    column.more.as_ref().map_or(0, |more| more.values.heap_bytes())
+                };
+                let is_full =
+                    may_have_grown && self.columns.iter().map(bytes).sum::<usize>() > most;
+                if is_full { make_room(self) } else { Ok(()) }
             },
-        )?;
-        Ok(summary)
-    }
-
-    fn empty_like(&mut self, value: Text<'_>) -> Result<Summary> {
-        if let Some(empty) = &self.empty {
-            return Ok(empty.clone());
-        }
-        let header = header_of(value);
-        let stats = match (&self.asked, header) {
-            (Some(asked), _) => asked.clone(),
-            (None, Some(header)) => partial::read_header(header)?,
-            (None, None) => StatList::default(),
-        };
-        self.header = self.asked.is_none().then(|| partial::header(&stats).into_bytes());
-        let columns = value.split_at_each(b'\t').count() - usize::from(header.is_some());
-        Ok(self.empty.insert(Summary::new(stats, columns, self.format.clone())).clone())
+        )
     }
 
     #[inline(never)]
-    fn add(&self, summary: &mut Summary, value: Text<'_>) -> Result<()> {
-        if let Some(header) = header_of(value) {
-            if self.header.as_ref().is_some_and(|first| header != *first) {
-                let (ours, theirs) = (summary.stats(), partial::read_header(header)?);
+    fn add(&mut self, key: Key<'_>, value: Text<'_>) -> Result<()> {
+        if let Some((partial, width)) = packed::Reader::open(value) {
+            self.require_width(width)?;
+            partial.merge_into(&mut self.columns);
+            return Ok(());
+        }
+        match partial::header_of(value) {
+            Some(header) => self.add_partial(key, header, value),
+            None => self.add_raw(value),
+        }
+    }
+
+    fn add_partial(&mut self, key: Key<'_>, header: Text<'_>, partial: Text<'_>) -> Result<()> {
+        let width = partial.split_at_each(b'\t').count() - 1;
+        // An unknown version is named before its checksum is looked for.
+        let theirs =
+            (header != self.accepted).then(|| partial::read_header(header, width)).transpose()?;
+        let sealed = Sealed::open(key, partial)?;
+        if let Some(theirs) = theirs {
+            self.accept(theirs)?;
+            self.accepted = header.to_vec();
+        }
+        self.require_width(width)?;
+        self.link = self.link.wrapping_add(sealed.link);
+        let fields = sealed.body.split_at_each(b'\t').skip(1);
+        for ((field, column), wanted) in fields.zip(&mut self.columns).zip(&self.shape) {
+            column.merge(partial::read_column(field, wanted.needs, sealed.is_version_1)?)?;
+        }
+        Ok(())
+    }
+
+    /// Fails unless partials that were made for `theirs` can be merged with all so far.
+    fn accept(&mut self, theirs: Vec<Wanted>) -> Result<()> {
+        if self.shape.is_empty() {
+            self.take_shape(theirs.iter().map(|it| it.stats.clone()))?;
+        }
+        self.require_width(theirs.len())?;
+        for (ours, theirs) in self.shape.iter_mut().zip(theirs) {
+            if let (Some(earlier), Some(name), true) = (&ours.name, &theirs.name, self.checks_names)
+                && earlier.to_lowercase() != name.to_lowercase()
+            {
                 return Err(Error::new(format!(
-                    "this partial is for {theirs} but earlier values were for {ours}; add --stats to choose"
+                    "this partial is of the column {name:?} but earlier ones were of {earlier:?}; \
+                     merge each column's partials by themselves, or if these are one column add --ignore-names"
                 )));
             }
-            return summary.merge(summary.read_partial(value)?);
+            if self.asked.is_none() && theirs.stats != ours.stats {
+                return Err(Error::new(format!(
+                    "this partial is for {} but earlier values were for {}; add --stats to choose",
+                    theirs.stats, ours.stats
+                )));
+            }
+            if !theirs.needs.has(ours.needs) {
+                return Err(Error::new(format!(
+                    "this partial was made for {}, which is not enough for {}; give every stage the same --stats",
+                    theirs.stats, ours.stats
+                )));
+            }
+            ours.name = ours.name.take().or(theirs.name);
         }
-        if let Some(extra) =
-            value.split_at_each(b'\t').position(|field| partial::is_partial(&field))
-        {
+        Ok(())
+    }
+
+    /// Sets the shape: a column for each of `stats`, with those unless others were asked for.
+    #[cold]
+    fn take_shape(&mut self, stats: impl Iterator<Item = StatList>) -> Result<()> {
+        self.shape =
+            stats.map(|stats| Wanted::new(None, self.asked.clone().unwrap_or(stats))).collect();
+        self.columns = vec![Column::default(); self.shape.len()];
+        match (&self.ranked_by, self.shape.first()) {
+            (Some(stat), Some(first)) if !first.needs.has(stat.needs()) => Err(Error::usage(
+                format!("cannot rank by {stat} with only {}; add it to --stats", first.stats),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn require_width(&mut self, width: usize) -> Result<()> {
+        match self.shape.len() {
+            known if known == width => Ok(()),
+            0 => self.take_shape(std::iter::repeat_n(StatList::default(), width)),
+            known => Err(Error::new(format!(
+                "this line has {width} value column(s) but the first had {known}; if keys have several fields add --key-fields N"
+            ))),
+        }
+    }
+
+    fn add_raw(&mut self, value: Text<'_>) -> Result<()> {
+        let fields = || value.split_at_each(b'\t');
+        if let Some(extra) = fields().position(|field| partial::header_of(field).is_some()) {
             return Err(Error::new(format!(
                 "the key has {extra} more field(s) than expected; add --key-fields N, or on Hadoop -D stream.num.map.output.key.fields=N"
             )));
         }
-        summary.require_width(value.split_at_each(b'\t').count())?;
-        value.split_at_each(b'\t').enumerate().try_for_each(|(column, field)| match self.lists {
-            true => field.split_at_each(b',').try_for_each(|item| summary.add_to(column, item)),
-            false if field.contains(&b',') => summary
-                .add_to(column, field)
-                .map_err(|error| error.advise("for a list of numbers add --list")),
-            false => summary.add_to(column, field),
-        })
+        self.require_width(fields().count())?;
+        for ((field, column), wanted) in fields().zip(&mut self.columns).zip(&self.shape) {
+            let needs = wanted.needs;
+            let mut add = |text| {
+                Value::read(text, &self.format, needs, false).map(|value| column.add(value, needs))
+            };
+            match self.lists {
+                true => field.split_at_each(b',').try_for_each(add)?,
+                false if field.contains(&b',') => {
+                    add(field).map_err(|error| error.advise("for a list of numbers add --list"))?
+                }
+                false => add(field)?,
+            }
+        }
+        Ok(())
     }
-}
-
-fn header_of(value: Text<'_>) -> Option<Text<'_>> {
-    value.split_at_each(b'\t').next().filter(|first| partial::is_partial(first))
-}
-
-#[inline(never)]
-fn require_within(summary: &Summary, memory: usize) -> Result<()> {
-    if summary.heap_bytes() <= memory {
-        return Ok(());
-    }
-    Err(Error::new(
-        "this key has too many different values for exact quantiles or distinct within --memory; \
-         ask for approx-pNN or approx-distinct, or raise --memory",
-    ))
 }

@@ -67,6 +67,11 @@ impl<S: Accumulator> Groups<S> {
         }
     }
 
+    /// The state, for what it keeps besides its groups.
+    pub fn state(&mut self) -> &mut S {
+        &mut self.state
+    }
+
     /// Lets `add` put one item in the group of `key`.
     #[inline(always)]
     pub fn add(

@@ -277,11 +277,18 @@ pub(crate) fn embed_with_args(
     input: Input<'_>,
     sink: &mut dyn Write,
 ) -> Result<Report> {
-    execute(task, Job::embedded(settings, args), input, sink)
+    execute(task, Job::embedded(settings, args), input, sink, |_| {})
 }
 
-fn execute(task: impl Task, job: Job, input: Input<'_>, sink: &mut dyn Write) -> Result<Report> {
+pub(crate) fn execute<'a>(
+    task: impl Task,
+    job: Job,
+    input: Input<'_>,
+    sink: &'a mut dyn Write,
+    prepare: impl FnOnce(&mut Output<'a>),
+) -> Result<Report> {
     let mut out = Output::new(job, sink)?;
+    prepare(&mut out);
     panic::catch_unwind(AssertUnwindSafe(|| task.run(input, &mut out))).unwrap_or_else(
         |panic| {
             let message = panic

@@ -11,13 +11,13 @@ use super::Task;
 use super::process::run_process;
 use crate::error::Printable;
 use crate::job::say;
-use crate::{Budget, DEFAULT_MEMORY, Encoding, Input, Job, Output};
+use crate::{DEFAULT_MEMORY, Encoding, Input, Job, Output};
 
 const FILES: &str = "input_files";
 const ENCODING: &str = "input_encoding";
 
 /// The `main` of a task that derives [`clap::Parser`]. Like [`run`](crate::run), it reads stdin or
-/// the files named after its options. A `--memory` among them is its [`Budget`]. It also takes
+/// the files named after its options. A `--memory` among them is its [`Budget`](crate::Budget). It also takes
 /// `--encoding`, unless the task has an option of that name.
 pub fn main<T: Task + Parser>() -> ExitCode {
     run_process(|job| {
@@ -29,7 +29,7 @@ pub fn main<T: Task + Parser>() -> ExitCode {
         let memory = matches.try_get_one("memory").ok().flatten().copied();
         let encoding = matches.try_get_one(ENCODING).ok().flatten().copied();
         let task = move |input: Input<'_>, out: &mut Output<'_>| {
-            out.set_budget(Budget::new(memory.unwrap_or(DEFAULT_MEMORY)));
+            out.limit_memory(memory.unwrap_or(DEFAULT_MEMORY));
             task.run(input.encoded(encoding), out)
         };
         Ok((task, files))

@@ -50,7 +50,7 @@ pub(super) fn run_process<T: Task>(
         let (task, files) = prepare(&job)?;
         let input = open(&mut job, files)?;
         widen_pipes();
-        execute(task, job, input, &mut stdout().map_err(Error::writing)?)
+        execute(task, job, input, &mut stdout().map_err(Error::writing)?, |_| {})
     });
     match outcome {
         Ok(_) => ExitCode::SUCCESS,

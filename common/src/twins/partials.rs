@@ -47,7 +47,7 @@ fn partials(dice: &mut Dice<'_>) -> (Vec<BString>, usize) {
 
 /// Damages `line` past its key and the mark, without which it would be a raw value.
 fn damage(dice: &mut Dice<'_>, line: &mut Vec<u8>) {
-    let mut rest = line.split_off("a\t\\S1".len());
+    let mut rest = line.split_off("a\t\\S2".len());
     dice.damage(&mut rest, &DAMAGE);
     line.extend(rest.into_iter().filter(|byte| !b"\r\n".contains(byte)));
 }
@@ -71,7 +71,7 @@ pub fn check_nonsense(dice: &mut Dice<'_>) {
             _ => damage(dice, &mut line),
         }
     }
-    let checksum = crc32fast::hash(&line["a\t".len()..]);
+    let checksum = crc32fast::hash(&line);
     lines[chosen] = [line, format!(" crc={checksum:08x}").into()].concat().into();
     let _ = reduce(&lines, None, None);
     if let Ok(combined) = combine(&lines, None) {
@@ -95,8 +95,11 @@ mod tests {
     use super::super::lines::plain_lines;
     use super::*;
 
-    /// Written by the first release. Every later one must read it, so it never changes.
+    /// Written by the releases that brought each version in. Later ones must read them, so they
+    /// never change.
     const VERSION_1: &[u8] = include_bytes!("partials-v1.tsv");
+    const VERSION_1_IN_PIECES: &[u8] = include_bytes!("partials-v1-pieces.tsv");
+    const VERSION_2: &[u8] = include_bytes!("partials-v2.tsv");
 
     /// The statistics and rows behind each key of the sample.
     fn sample_jobs() -> [(&'static str, Vec<BString>); 4] {
@@ -133,6 +136,28 @@ mod tests {
                 reduce(&lines, None, None).unwrap(),
                 reduce(&twice, Some(stats), None).unwrap()
             );
+        }
+    }
+
+    #[test]
+    fn stored_partials_of_version_2_merge_with_new_ones() {
+        let stored = plain_lines(VERSION_2);
+        for (stats, rows) in sample_jobs() {
+            let key = rows[0].split_str("\t").next();
+            let ours = stored.iter().filter(|line| line.split_str("\t").next() == key).cloned();
+            let lines: Vec<_> = ours.chain(map(&rows, stats, DEFAULT_MEMORY)).collect();
+            let twice = reduce(&[&*rows, &*rows].concat(), Some(stats), None).unwrap();
+            assert_eq!(reduce(&lines, None, None).unwrap(), twice);
+        }
+    }
+
+    #[test]
+    fn a_lost_or_doubled_line_of_version_1_is_noticed() {
+        let lines = plain_lines(VERSION_1_IN_PIECES);
+        assert_eq!(reduce(&lines, None, None).unwrap(), ["pieces\t9894790.5"]);
+        for lines in [&lines[1..], &lines[..1], &[&lines[..], &lines[1..]].concat()] {
+            let error = reduce(lines, None, None).unwrap_err();
+            assert!(error.to_string().contains("missing or doubled"), "{error}");
         }
     }
 

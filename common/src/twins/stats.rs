@@ -8,7 +8,7 @@ use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::Dice;
 use super::numbers::{exact, fixed, plain, spelling, ten_to};
-use super::pipeline::{combine, map, reduce};
+use super::pipeline::{combine, in_one_process, map, reduce};
 use crate::DEFAULT_MEMORY;
 
 const OF_ANYTHING: [&str; 4] = ["count", "missing", "distinct", "approx-distinct"];
@@ -53,7 +53,10 @@ pub(super) fn job(dice: &mut Dice<'_>, most_rows: usize) -> (String, Vec<BString
         let values: Vec<_> = (0..columns).map(|_| &*pool[dice.up_to(pool.len() - 1)]).collect();
         format!("{}\t{}", dice.pick(&["a", "a", "a", "b"]), values.join("\t")).into()
     });
-    (stats.join(","), rows)
+    // A column is known to hold text from a file's start, and so has some under every key.
+    let texts = ["a", "b"].map(|key| format!("{key}{}", "\tx".repeat(columns)).into());
+    let with_text = pool.iter().any(|value| TEXTS.contains(&&**value));
+    (stats.join(","), rows.into_iter().chain(texts.into_iter().filter(|_| with_text)).collect())
 }
 
 /// Raw values give the statistics of the definitions, and any route through partials the same bytes.
@@ -62,6 +65,9 @@ pub fn check(dice: &mut Dice<'_>) {
     let (stats, rows) = job(dice, 40);
     let printed = reduce(&rows, Some(&stats), decimals).unwrap();
     assert_true_to_definitions(&printed, &rows, &stats, decimals);
+
+    let memory = dice.pick(&[DEFAULT_MEMORY, 1, 2000]);
+    assert_eq!(in_one_process(&rows, &stats, decimals, memory), printed, "{stats} of {rows:?}");
 
     let mut lines = in_parts(dice, rows.clone(), |dice, split| {
         map(split, &stats, dice.pick(&[DEFAULT_MEMORY, 1, 2000]))
@@ -116,8 +122,10 @@ fn assert_true_to_definitions(
 #[derive(Debug, Default)]
 struct Column<'a> {
     numbers: Vec<BigRational>,
-    texts: Vec<&'a str>,
-    missing: usize,
+    /// Every value that is not missing among texts.
+    spellings: Vec<&'a str>,
+    has_text: bool,
+    len: usize,
 }
 
 fn whole(number: usize) -> BigRational {
@@ -128,15 +136,18 @@ impl<'a> Column<'a> {
     fn add(&mut self, value: &'a str) {
         match exact(value.as_bytes()) {
             Some(number) => self.numbers.push(number),
-            None if MISSING.contains(&value) => self.missing += 1,
-            None => self.texts.push(value),
+            None => self.has_text |= !MISSING.contains(&value),
         }
+        self.spellings.extend(Some(value).filter(|value| !["", "\\N"].contains(value)));
+        self.len += 1;
     }
 
     fn assert_is(&self, stat: &str, printed: &str, decimals: Option<usize>) {
         let (numbers, count) = (&self.numbers, self.numbers.len());
-        let distinct =
-            || BTreeSet::from_iter(numbers).len() + BTreeSet::from_iter(&self.texts).len();
+        let (present, distinct) = match self.has_text {
+            true => (self.spellings.len(), BTreeSet::from_iter(&self.spellings).len()),
+            false => (count, BTreeSet::from_iter(numbers).len()),
+        };
         let sum = || numbers.iter().sum::<BigRational>();
         let variance = || {
             let mean = sum() / whole(count);
@@ -144,11 +155,11 @@ impl<'a> Column<'a> {
         };
         let show = |value: &BigRational| decimals.map_or_else(|| plain(value), |n| fixed(value, n));
         let expected = match stat {
-            "count" => (count + self.texts.len()).to_string(),
-            "missing" => self.missing.to_string(),
-            "distinct" => distinct().to_string(),
+            "count" => present.to_string(),
+            "missing" => (self.len - present).to_string(),
+            "distinct" => distinct.to_string(),
             "approx-distinct" => {
-                let error = printed.parse::<usize>().unwrap().abs_diff(distinct());
+                let error = printed.parse::<usize>().unwrap().abs_diff(distinct);
                 return assert!(error <= 1, "{stat} of {self:?} is not near {printed}");
             }
             _ if count == 0 => r"\N".to_owned(),
@@ -212,6 +223,9 @@ mod tests {
         let splits = rows.rchunks(rows.len().div_ceil(7));
         let partials: Vec<_> = splits.flat_map(|split| map(split, stats, DEFAULT_MEMORY)).collect();
         let combined = partials.chunks(3).flat_map(|spill| combine(spill, None).unwrap()).collect();
+        for memory in [DEFAULT_MEMORY, 20_000] {
+            assert_eq!(in_one_process(rows, stats, None, memory), printed);
+        }
         for lines in [partials, combined] {
             assert_eq!(reduce(&lines, None, None).unwrap(), printed);
         }
@@ -221,6 +235,22 @@ mod tests {
     #[test]
     fn statistics_match_their_definitions() {
         super::super::dice::seeded(200, check);
+    }
+
+    #[test]
+    fn long_lists_that_repeat_or_not_give_true_quantiles() {
+        // Dense and sparse, with and without repeats; then a scale that rises after some batches.
+        let shapes: [fn(i64) -> String; 5] = [
+            |n| (n * 7919 % 5003).to_string(),
+            |n| (n * 7919 % 31 - 9).to_string(),
+            |n| (n * 7919 % 31 * 1_000_003).to_string(),
+            |n| (n * 7919 % 5003 * 1_000_000_007).to_string(),
+            |n| format!("{}.{}", n % 97, "5".repeat(n as usize / 700)),
+        ];
+        for shape in shapes {
+            let (rows, stats) = (rows((0..5000).map(shape)), "p1,median,p99.9,distinct,mean");
+            assert_true_to_definitions(&by_every_route(&rows, stats), &rows, stats, None);
+        }
     }
 
     #[test]

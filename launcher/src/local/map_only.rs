@@ -22,7 +22,7 @@ impl Execution<'_> {
         let tasks = largest_first(splits);
         let queue = Queue::new(&tasks);
         let at_once = self.threads.min(splits.len()).max(1);
-        let pool = InOrder { threads: self.threads / at_once, memory: self.memory / 4 / at_once };
+        let pool = InOrder { threads: self.threads / at_once, memory: self.memory.for_waiting() / at_once };
         let map = |(number, &split): (usize, &&Split<'_>)| {
             self.monitor.check(split.rank)?;
             let written = self.write_part(staging, number, |part| {
@@ -37,7 +37,7 @@ impl Execution<'_> {
 
     /// Maps to `out`, in input order.
     pub fn map_to_stream(&self, splits: &[Split<'_>], out: Sink<'_>) -> Flow {
-        let pool = InOrder { threads: self.threads, memory: self.memory / 4 };
+        let pool = InOrder { threads: self.threads, memory: self.memory.for_waiting() };
         self.map_in_order(pool, 0, splits, out)
     }
 
@@ -100,7 +100,7 @@ impl Execution<'_> {
                 self.attempt(stage, number, only).map(splits.iter(), sink)
             }
             Share::Block(split, block) => {
-                self.attempt(stage, number, Some(split)).map_pieces(iter::once(block), sink)
+                self.attempt(stage, number, Some(split)).map_pieces(iter::once(block), sink, None)
             }
         };
         self.count_lines(MAP_OUTPUT_RECORDS, out, |out| stage.framing.apply(out, map))

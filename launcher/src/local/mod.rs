@@ -11,6 +11,7 @@ mod input;
 mod key_fields;
 mod map;
 mod map_only;
+mod memory;
 mod monitor;
 mod order;
 mod output;
@@ -32,6 +33,7 @@ use tabmill::{Columns, RowOptions, Schema};
 use self::cutting::Cutting;
 use self::flow::{Flow, Halt, Sink};
 use self::input::Split;
+use self::memory::Memory;
 use self::monitor::{BYTES_READ, Monitor};
 use self::output::Staging;
 use self::plan::{Plan, Stage};
@@ -46,19 +48,9 @@ const CHUNK: usize = 128 << 10;
 /// Hadoop's default limit, which includes its own counters.
 const MAX_COUNTERS: usize = 120;
 
-// Finding these takes several files, so it is done once.
+// Finding it takes several files, so it is done once.
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-static QUARTER_OF_RAM: LazyLock<Option<usize>> = LazyLock::new(|| {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory();
-    let ram = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-    #[cfg(unix)]
-    let ram = rustix::process::getrlimit(rustix::process::Resource::As)
-        .current
-        .map_or(ram, |limit| ram.min(limit));
-    usize::try_from(ram / 4).ok().filter(|&quarter| quarter > 0)
-});
 
 /// Runs jobs on this machine, with the part files that Hadoop would write.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,7 +58,7 @@ pub struct Local {
     /// How many tasks run at once. By default, one for each core.
     pub threads: Option<usize>,
     /// The bytes that the job may hold; beyond that it sorts on disk. By default, a quarter of
-    /// RAM. Programs that run as tasks have their own memory besides.
+    /// what the process may have. Programs that run as tasks have their own memory besides.
     pub memory: Option<usize>,
 }
 
@@ -78,13 +70,7 @@ impl Local {
 
     /// [`memory`](field@Local::memory), or its default.
     pub fn memory(&self) -> usize {
-        self.memory.or_else(|| *QUARTER_OF_RAM).unwrap_or(1 << 30)
-    }
-
-    /// The bytes that the tables of each in-process mapper may take, for the job to stay within
-    /// [`memory`](field@Local::memory) while they grow.
-    pub fn table_memory(&self) -> usize {
-        (self.data_memory() / 8 / self.threads()).max(1)
+        self.memory.or_else(|| *memory::DEFAULT).unwrap_or(1 << 30)
     }
 
     /// Like [`Engine::run_with`], but `check` sees the counters before the output folder appears,
@@ -127,12 +113,6 @@ impl Local {
         }
     }
 
-    /// What is left after the program's code, its stacks and the allocator's slack.
-    fn data_memory(&self) -> usize {
-        let (memory, overhead) = (self.memory(), (16 + 8 * self.threads()) << 20);
-        memory.saturating_sub(overhead).max(memory / 4)
-    }
-
     fn execute(
         &self,
         plan: &Plan<'_>,
@@ -149,14 +129,15 @@ impl Local {
         let staging = target.map(Staging::new).transpose()?;
         let workspace = Workspace::new(plan, observer)?;
         let monitor = Monitor::new(observer);
-        let threads = self.threads();
+        let memory = Memory::new(self.memory(), self.threads(), plan.maps_in_process());
+        let threads = memory.threads;
         let execution = Execution {
             plan,
             monitor: &monitor,
             staging: staging.as_ref(),
             workspace: workspace.as_ref(),
             threads,
-            memory: self.data_memory(),
+            memory,
         };
         let ended = execution.run(splits, out);
         let counters = monitor.finish(ended)?;
@@ -200,7 +181,7 @@ struct Execution<'a> {
     /// `None` if no task is a program.
     workspace: Option<&'a Workspace>,
     threads: usize,
-    memory: usize,
+    memory: Memory,
 }
 
 impl<'a> Execution<'a> {
@@ -222,11 +203,6 @@ impl<'a> Execution<'a> {
         split: Option<&'a Split<'a>>,
     ) -> Attempt<'a> {
         Attempt { execution: self, stage, number, split, counted: true }
-    }
-
-    /// What one merge may use for reading runs from disk.
-    fn buffer_memory(&self) -> usize {
-        self.memory / 16 / self.threads
     }
 
     /// Passes on what `produce` writes, and adds its lines to a counter.

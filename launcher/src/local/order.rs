@@ -4,6 +4,7 @@
 //! unless there is only one. In the default order the sort key runs on into the line's own key.
 //! In a custom order the tag holds the whole sort key.
 
+use tabmill::sort::Keys;
 use tabmill::streaming::partition;
 
 use super::key_fields::KeyFields;
@@ -70,10 +71,10 @@ impl Order {
         if self.comparator.is_some() { sort_key } else { self.label_len() }
     }
 
-    /// The lowest sort key of a partition, and of the next one if there is one.
-    pub fn bounds(&self, partition: usize) -> (Vec<u8>, Option<Vec<u8>>) {
+    /// The sort keys of a partition.
+    pub fn bounds(&self, partition: usize) -> Keys {
         let next = (partition + 1 < self.partitions).then(|| self.label(partition + 1).collect());
-        (self.label(partition).collect(), next)
+        Keys { from: self.label(partition).collect(), to: next }
     }
 
     #[inline]

@@ -99,6 +99,21 @@ impl<'a> Plan<'a> {
         matches!(self.mapper.worker, Worker::InProcess { .. })
     }
 
+    /// Whether records go from the mapper's tables to the reducer's groups without being lines.
+    /// Other framings and orders need their text.
+    pub fn exchanges_packed(&self) -> bool {
+        let Some(reducer) = &self.reducer else { return false };
+        let is_plain =
+            |stage: &Stage<'_>| stage.framing.keeps_separator() && stage.framing.separator == b"\t";
+        matches!(reducer.worker, Worker::InProcess { unpacks: true, .. })
+            && self.maps_in_process()
+            && self.combiner.is_none()
+            && self.order.comparator.is_none()
+            && is_plain(&self.mapper)
+            && is_plain(reducer)
+            && reducer.framing.key_fields <= self.mapper.framing.key_fields
+    }
+
     pub fn stages(&self) -> impl Iterator<Item = &Stage<'a>> {
         std::iter::once(&self.mapper).chain(&self.combiner).chain(&self.reducer)
     }

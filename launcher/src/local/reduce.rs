@@ -1,28 +1,32 @@
 //! The reduce phase: feeds each partition to a reducer.
 
+use tabmill::sort::Keys;
+
 use super::Execution;
 use super::flow::{Chunks, Flow, InOrder, Queue, Sink, drain, on_threads};
 use super::monitor::{REDUCE_INPUT_RECORDS, REDUCE_OUTPUT_RECORDS, Rank, SPILLED_RECORDS};
 use super::plan::Stage;
-use super::shuffle::{Keys, Sorted};
+use super::shuffle::Shuffled;
 use super::task::Attempt;
 use super::worker::Worker;
 
 impl Execution<'_> {
     /// Reduces to part files, or else to `out`.
-    pub fn reduce(&self, stage: &Stage<'_>, sorted: &Sorted<'_>, out: Sink<'_>) -> Flow {
-        self.monitor.count(REDUCE_INPUT_RECORDS, sorted.tally.records);
-        self.monitor.count(SPILLED_RECORDS, sorted.tally.spilled_records);
-        self.monitor.reduced.expect(sorted.tally.bytes);
-
+    pub fn reduce(&self, stage: &Stage<'_>, shuffled: &Shuffled<'_>, out: Sink<'_>) -> Flow {
+        self.monitor.count(REDUCE_INPUT_RECORDS, shuffled.sorted.records);
+        self.monitor.count(SPILLED_RECORDS, shuffled.sorted.spilled_records);
         let partitions: Vec<usize> = (0..self.plan.order.partitions).collect();
+        self.monitor.reduced.expect((STEPS * partitions.len()) as u64);
+
         let at_once = self.threads.min(partitions.len());
-        let pool =
-            InOrder { threads: self.threads.div_ceil(at_once), memory: self.memory / 8 / at_once };
+        let pool = InOrder {
+            threads: self.threads / at_once,
+            memory: self.memory.for_waiting() / at_once,
+        };
         let reduce = |partition, out: Sink<'_>| {
             let reducer = self.attempt(stage, partition, None);
             self.count_lines(REDUCE_OUTPUT_RECORDS, out, |out| {
-                self.reduce_partition(reducer, sorted, pool, out)
+                self.reduce_partition(reducer, shuffled, pool, out)
             })
         };
         let Some(staging) = self.staging else {
@@ -41,41 +45,63 @@ impl Execution<'_> {
     fn reduce_partition(
         &self,
         reducer: Attempt<'_>,
-        sorted: &Sorted<'_>,
+        shuffled: &Shuffled<'_>,
         pool: InOrder,
         out: Sink<'_>,
     ) -> Flow {
+        let ranges = shuffled.ranges(reducer.number)?;
+        let buffers = self.memory.for_merging();
+        let begin = |share_of_partition: usize| {
+            self.monitor.advance(&self.monitor.reduced, STEPS / share_of_partition);
+            self.monitor.check(Rank::URGENT)
+        };
         let read = |keys: &Keys| {
-            sorted.read(keys, self.buffer_memory()).map(|chunk| {
-                self.monitor.check(Rank::URGENT)?;
-                Ok(chunk
-                    .inspect(|chunk| self.monitor.advance(&self.monitor.reduced, chunk.len()))?)
-            })
+            let stopped = begin(ranges.len()).err().map(Err);
+            stopped.into_iter().chain(shuffled.read(keys, buffers).map(|chunk| Ok(chunk?)))
         };
         let run = |lines: Chunks<'_>, out: Sink<'_>| match reducer.stage.worker.is_built_in() {
             true => reducer.reduce(lines, out),
             false => reducer.stage.framing.apply(out, |sink| reducer.reduce(lines, sink)),
         };
-        let keywise = matches!(reducer.stage.worker, Worker::InProcess { keywise: true, .. });
+        let (code, keywise) = match reducer.stage.worker {
+            Worker::InProcess { code, keywise, .. } => (Some(code), keywise),
+            _ => (None, false),
+        };
+        let unpacks = code.filter(|_| self.plan.exchanges_packed());
+        let run_range = |keys: &Keys, out: Sink<'_>| match unpacks {
+            Some(code) => {
+                begin(if keywise { ranges.len() } else { 1 })?;
+                reducer.embed(code, shuffled.inbox(keys, buffers)?.into(), out, None)
+            }
+            None => run(&mut read(keys), out),
+        };
 
-        match &*sorted.ranges(reducer.number)? {
+        match &ranges[..] {
             // Hadoop runs the reducer of an empty partition, and drops all that it says.
-            [] => Attempt { counted: false, ..reducer }
-                .reduce(&mut std::iter::empty(), &mut |_| Ok(())),
-            ranges if ranges.len() == 1 || pool.threads == 1 => {
-                run(&mut ranges.iter().flat_map(read), out)
+            [] => {
+                begin(1)?;
+                Attempt { counted: false, ..reducer }
+                    .reduce(&mut std::iter::empty(), &mut |_| Ok(()))
             }
-            ranges if keywise && self.plan.order.comparator.is_none() => {
-                let reduce = |keys: &Keys, send: &dyn Fn(Vec<u8>) -> Flow| {
-                    run(&mut read(keys), &mut |bytes| send(bytes.to_vec()))
-                };
-                pool.run(ranges, reduce, |chunks| drain(chunks, out))
-            }
+            [only] => run_range(only, out),
+            ranges if keywise && self.plan.order.comparator.is_none() => match pool.threads {
+                1 => ranges.iter().try_for_each(|keys| run_range(keys, out)),
+                _ => pool.run(
+                    ranges.iter(),
+                    |keys, send| run_range(keys, &mut |bytes| send(bytes.to_vec())),
+                    |chunks| drain(chunks, out),
+                ),
+            },
+            _ if unpacks.is_some() => run_range(&self.plan.order.bounds(reducer.number), out),
+            ranges if pool.threads == 1 => run(&mut ranges.iter().flat_map(read), out),
             ranges => pool.run(
-                ranges,
+                ranges.iter(),
                 |keys, send| read(keys).try_for_each(|chunk| send(chunk?)),
                 |lines| run(lines, out),
             ),
         }
     }
 }
+
+/// A partition's part in the progress of the phase, which its ranges share.
+const STEPS: usize = 1 << 20;

@@ -8,7 +8,7 @@ use crate::{Error, Result, Task};
 
 pub enum Worker<'a> {
     Process(CommandLine),
-    InProcess { code: &'a Code, keywise: bool },
+    InProcess { code: &'a Code, keywise: bool, unpacks: bool },
     Aggregate,
     Identity,
 }
@@ -27,8 +27,11 @@ impl<'a> Worker<'a> {
             Task::Program(program) => program,
         };
         if let Some(code) = program.code.as_ref().filter(|_| in_process) {
-            let keywise = program.keywise;
-            return Ok(Self::InProcess { code, keywise });
+            return Ok(Self::InProcess {
+                code,
+                keywise: program.keywise,
+                unpacks: program.unpacks,
+            });
         }
         let path = program.path.to_string_lossy();
         let words: Vec<&str> =

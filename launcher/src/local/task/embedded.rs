@@ -1,5 +1,6 @@
 //! Runs a task's own code in this process.
 
+use tabmill::exchange::{Outbox, Wiring};
 use tabmill::{Input, Source};
 
 use super::Attempt;
@@ -12,14 +13,26 @@ impl Attempt<'_> {
         let mut input_halt = None;
         let reader = ChunkReader::new(lines.map(|chunk| stash(chunk, &mut input_halt)));
         let source = Source::new("the sorted map output", reader).shuffled();
-        let reduced = self.embed(code, Input::new(std::iter::once(Ok(source))), output);
+        let reduced = self.embed(code, source.into(), output, None);
         input_halt.map_or(reduced, Err)
     }
 
-    pub(super) fn embed(&self, code: &Code, input: Input<'_>, sink: Sink<'_>) -> Flow {
+    pub fn embed(
+        &self,
+        code: &Code,
+        input: Input<'_>,
+        sink: Sink<'_>,
+        outbox: Option<Outbox<'_>>,
+    ) -> Flow {
         let monitor = self.execution.monitor;
         let mut writer = SinkWriter { sink, halt: None };
-        let result = (code.0)(self.properties().iter().collect(), input, &mut writer);
+        let wiring = Wiring {
+            settings: self.properties().iter().collect(),
+            budget: self.execution.memory.for_task(self.execution.threads),
+            outbox: outbox.map(|Outbox { send, packed }| Outbox { send: &mut *send, packed }),
+            sink: &mut writer,
+        };
+        let result = (code.0)(wiring, input);
         writer.halt.map_or(Ok(()), Err)?;
         let report = result.map_err(|error| {
             let halt = if error.ends_inside_record() { Halt::CutRecord } else { Halt::Failed };

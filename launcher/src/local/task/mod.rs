@@ -66,6 +66,7 @@ impl Attempt<'_> {
             Worker::InProcess { .. } => self.map_pieces(
                 splits.flat_map(|split| split.pieces(monitor, plan.job.encoding)),
                 output,
+                None,
             ),
             Worker::Aggregate | Worker::Identity => unreachable!("a plan has no built-in mapper"),
         }

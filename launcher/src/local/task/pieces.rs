@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use tabmill::exchange::Outbox;
 use tabmill::{Input, Source};
 
 use super::{Attempt, Worker};
@@ -15,6 +16,7 @@ impl Attempt<'_> {
         &self,
         pieces: impl Iterator<Item = Flow<Piece<'p>>>,
         output: Sink<'_>,
+        outbox: Option<Outbox<'_>>,
     ) -> Flow {
         let Worker::InProcess { code, .. } = self.stage.worker else {
             unreachable!("a program is fed its splits");
@@ -28,7 +30,7 @@ impl Attempt<'_> {
         let sources = pieces.map(|piece| {
             stash(piece.and_then(open), &mut input_halt).map_err(tabmill::Error::fatal)
         });
-        let mapped = self.embed(code, Input::new(sources), output);
+        let mapped = self.embed(code, Input::new(sources), output, outbox);
         monitor.record(rank.get(), input_halt.map_or(mapped, Err))
     }
 }

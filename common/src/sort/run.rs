@@ -63,16 +63,18 @@ impl Run {
     }
 }
 
-/// The keys from `from` up to but without `to`. Both are at most as long as a [`Mark`]'s key.
+/// The keys from `from` up to but without `to`. Both are at most 256 bytes long. The default is all.
 #[derive(Clone, Debug, Default)]
 pub struct Keys {
+    /// The lowest key.
     pub from: Vec<u8>,
+    /// The lowest key beyond the range, if it has an end.
     pub to: Option<Vec<u8>>,
 }
 
 impl Keys {
     /// How many bytes all these keys start with in common.
-    pub fn depth(&self) -> usize {
+    pub(super) fn depth(&self) -> usize {
         let to = self.to.as_deref().unwrap_or_default();
         self.from.iter().zip(to).take_while(|(a, b)| a == b).count()
     }
@@ -138,7 +140,10 @@ impl<'a> Cursor<'a> {
             Store::Memory(records) => {
                 (Cow::Borrowed(&records[span.start as usize..span.end as usize]), None)
             }
-            Store::Disk(file) => (Cow::Owned(Vec::with_capacity(buffer)), Some((&**file, span))),
+            Store::Disk(file) => {
+                let capacity = (buffer as u64).min(span.end - span.start) as usize;
+                (Cow::Owned(Vec::with_capacity(capacity)), Some((&**file, span)))
+            }
         };
         let mut cursor = Self { window, at: 0, layout: None, warm: 0, unread, buffer };
         cursor.refill()?;

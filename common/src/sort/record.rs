@@ -4,6 +4,8 @@
 //! when their keys are in byte order. The header holds the lengths of the body and of the key:
 //! one byte each, or else [`WIDE`] and four bytes each.
 
+use crate::Text;
+
 const WIDE: u8 = u8::MAX;
 
 /// The lengths of a record's parts.
@@ -51,18 +53,19 @@ pub fn write_header(out: &mut Vec<u8>, key: usize, body: usize) {
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     /// Starts at the header and runs on past the body, which allows loads of a fixed size.
-    pub data: &'a [u8],
-    pub layout: Layout,
+    pub(super) data: &'a [u8],
+    pub(super) layout: Layout,
 }
 
 impl<'a> Record<'a> {
     /// The record that starts `data`.
     #[inline]
-    pub fn at(data: &'a [u8]) -> Self {
+    pub(super) fn at(data: &'a [u8]) -> Self {
         let layout = Layout::read(data).expect("a record starts with its header");
         Self { data, layout }
     }
 
+    /// The bytes that it is sorted by.
     #[inline]
     pub fn key(self) -> &'a [u8] {
         &self.data[self.layout.header..][..self.layout.key]
@@ -70,37 +73,36 @@ impl<'a> Record<'a> {
 
     /// The prefix of the key without its first `depth` bytes.
     #[inline]
-    pub fn prefix(self, depth: usize) -> Prefix {
+    pub(super) fn prefix(self, depth: usize) -> Prefix {
         Prefix::new(&self.data[self.layout.header + depth..], self.layout.key - depth)
+    }
+
+    /// The bytes that follow the key.
+    #[inline]
+    pub fn value(self) -> &'a [u8] {
+        self.body().slice(self.layout.key..self.layout.body).as_bytes()
+    }
+
+    /// The key and the value.
+    #[inline]
+    pub fn body(self) -> Text<'a> {
+        Text::within(self.data, self.layout.header..self.layout.size())
     }
 
     /// Appends the whole record.
     #[inline]
-    pub fn copy_to(self, out: &mut Vec<u8>) {
-        append(out, self.data, self.layout.size());
+    pub(super) fn copy_to(self, out: &mut Vec<u8>) {
+        Text::within(self.data, 0..self.layout.size()).append_to(out);
     }
 
     /// Appends the body without its first `skip` bytes.
     #[inline]
     pub fn copy_body_to(self, skip: usize, out: &mut Vec<u8>) {
-        append(out, &self.data[self.layout.header + skip..], self.layout.body - skip);
+        self.body().slice(skip..self.layout.body).append_to(out);
     }
 }
 
-/// Appends `data[..len]`. Most records are short, and copying too much beats a call to `memcpy`.
-#[inline]
-pub fn append(out: &mut Vec<u8>, data: &[u8], len: usize) {
-    match data.first_chunk::<SLACK>() {
-        Some(chunk) if len <= SLACK => {
-            let end = out.len() + len;
-            out.extend_from_slice(chunk);
-            out.truncate(end);
-        }
-        _ => out.extend_from_slice(&data[..len]),
-    }
-}
-
-/// The spare capacity that keeps [`append`] from growing a buffer.
+/// The spare capacity that keeps [`Text::append_to`] from growing a buffer.
 pub const SLACK: usize = 32;
 
 /// The first seven bytes of a key and then its length, as an integer that sorts as the key does.

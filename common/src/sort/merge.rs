@@ -3,8 +3,10 @@
 use std::hint::select_unpredictable;
 use std::io;
 
+use super::on_disk;
 use super::record::{Prefix, Record};
 use super::run::{Cursor, Keys, Run};
+use crate::Result;
 
 /// Cuts `keys` into consecutive ranges that each hold about the same share of the runs.
 pub fn divide(runs: &[Run], keys: Keys) -> Vec<Keys> {
@@ -36,6 +38,8 @@ pub fn divide(runs: &[Run], keys: Keys) -> Vec<Keys> {
 }
 
 /// The records of several runs within a range of keys, in order: a tree of losers.
+///
+/// Each run keeps its own order, and of equal keys those of an earlier run come first.
 pub struct Merge<'a> {
     cursors: Vec<Cursor<'a>>,
     /// The overall winner, then the loser of each match. Node `n` is played by the winners of
@@ -53,7 +57,7 @@ struct Player {
 
 impl<'a> Merge<'a> {
     /// Runs on disk share `memory` bytes of buffers.
-    pub fn new(runs: &'a [Run], keys: &Keys, memory: usize) -> io::Result<Self> {
+    pub(super) fn new(runs: &'a [Run], keys: &Keys, memory: usize) -> io::Result<Self> {
         let buffer = (memory / runs.len().max(1)).clamp(4 << 10, 128 << 10);
         // Few different sizes let the allocator reuse its pages.
         let buffer = 1 << buffer.ilog2();
@@ -71,31 +75,33 @@ impl<'a> Merge<'a> {
         Ok(merge)
     }
 
-    /// Hands records to `take` until it returns false or none is left.
+    /// The record at hand, unless none is left.
     #[inline]
-    pub fn take_while(&mut self, mut take: impl FnMut(Record<'_>) -> bool) -> io::Result<()> {
-        let mut wanted = true;
-        while wanted && !self.is_done() {
-            let winner = self.tree[0];
-            let cursor = &mut self.cursors[winner.cursor];
-            wanted = take(cursor.record().expect("a winner has a record"));
-            let prefix = match cursor.step()? {
-                Some((last, next)) => {
-                    let prefix = next.prefix(self.depth);
-                    if prefix == winner.prefix && (!prefix.is_cut() || last.key() == next.key()) {
-                        continue; // The same key would only win again.
-                    }
-                    prefix
-                }
-                None => self.player(winner.cursor).prefix,
-            };
-            self.replay(Player { prefix, ..winner });
-        }
-        Ok(())
+    pub fn record(&self) -> Option<Record<'_>> {
+        self.cursors.get(self.tree[0].cursor)?.record()
     }
 
-    pub fn is_done(&self) -> bool {
-        self.tree[0].prefix == Prefix::END
+    /// Moves past the record at hand.
+    #[inline]
+    pub fn advance(&mut self) -> Result<()> {
+        self.step().map_err(on_disk)
+    }
+
+    #[inline]
+    pub(super) fn step(&mut self) -> io::Result<()> {
+        let winner = self.tree[0];
+        let prefix = match self.cursors[winner.cursor].step()? {
+            Some((last, next)) => {
+                let prefix = next.prefix(self.depth);
+                if prefix == winner.prefix && (!prefix.is_cut() || last.key() == next.key()) {
+                    return Ok(()); // The same key would only win again.
+                }
+                prefix
+            }
+            None => self.player(winner.cursor).prefix,
+        };
+        self.replay(Player { prefix, ..winner });
+        Ok(())
     }
 
     /// Plays the matches from a cursor that has moved up to the final.
@@ -132,9 +138,10 @@ impl<'a> Merge<'a> {
     fn contest(&self, a: Player, b: Player) -> (Player, Player) {
         if (a.prefix == b.prefix) & a.prefix.is_cut() {
             let key = |player: Player| self.cursors[player.cursor].record().map(Record::key);
-            return if key(b) < key(a) { (b, a) } else { (a, b) };
+            return if (key(b), b.cursor) < (key(a), a.cursor) { (b, a) } else { (a, b) };
         }
-        let upset = b.prefix < a.prefix;
+        let rank = |player: Player| u128::from(player.prefix.0) << 64 | player.cursor as u128;
+        let upset = rank(b) < rank(a);
         let pick = |x: Player, y: Player| Player {
             prefix: Prefix(select_unpredictable(upset, x.prefix.0, y.prefix.0)),
             cursor: select_unpredictable(upset, x.cursor, y.cursor),

@@ -1,0 +1,148 @@
+//! Many numbers of one scale, as their units.
+
+/// A list is first looked at for repeats when it fills at this length.
+const LEAST_TO_COMPACT: usize = 512;
+
+/// Numbers are appended as they come, which is all that selection needs. Only where they repeat
+/// much are they counted instead, so that memory follows the number of different ones.
+#[derive(Clone, Default)]
+pub(crate) struct Units {
+    /// One occurrence each, in no order.
+    pub singles: Vec<i64>,
+    /// With their counts. Those before `ordered` ascend strictly.
+    pub counted: Vec<(i64, u64)>,
+    ordered: usize,
+}
+
+impl Units {
+    /// Returns the heap bytes that this added.
+    #[inline(always)]
+    pub fn push(&mut self, units: i64) -> usize {
+        let added =
+            if self.singles.len() == self.singles.capacity() { self.make_room(1) } else { 0 };
+        self.singles.push(units);
+        added
+    }
+
+    /// Readies the list for `more` singles. Returns the heap bytes that this added.
+    #[inline(never)]
+    pub fn make_room(&mut self, more: usize) -> usize {
+        let before = self.heap_bytes();
+        if self.singles.len() + more > self.singles.capacity() {
+            self.compact_if_repetitive();
+            self.singles.reserve(more.max(self.singles.capacity().min(8 * LEAST_TO_COMPACT)));
+        }
+        self.heap_bytes() - before
+    }
+
+    pub fn push_counted(&mut self, units: i64, count: u64) {
+        self.counted.push((units, count));
+        if self.counted.len() > LEAST_TO_COMPACT.max(2 * self.ordered) {
+            self.order_counted();
+        }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.singles.capacity() * size_of::<i64>()
+            + self.counted.capacity() * size_of::<(i64, u64)>()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.singles.is_empty() && self.counted.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (i64, u64)> {
+        self.singles.iter().map(|&units| (units, 1)).chain(self.counted.iter().copied())
+    }
+
+    /// Multiplies every number by `factor`. The caller knows that all will fit.
+    pub fn multiply(&mut self, factor: i64) {
+        let counted = self.counted.iter_mut().map(|(units, _)| units);
+        self.singles.iter_mut().chain(counted).for_each(|units| *units *= factor);
+    }
+
+    /// Counts the singles if each seems to occur about eight times or more.
+    pub fn compact_if_repetitive(&mut self) {
+        let len = self.singles.len();
+        if len < LEAST_TO_COMPACT {
+            return;
+        }
+        // Among 2√n of n numbers that each occur k times, about 2k pairs are equal.
+        let mut sample = self.singles[len - 2 * len.isqrt()..].to_vec();
+        sample.sort_unstable();
+        if sample.windows(2).filter(|pair| pair[0] == pair[1]).count() >= 16.min(sample.len() / 8) {
+            self.count_singles();
+        }
+    }
+
+    /// Leaves each number once, in `counted`, ascending.
+    pub fn compact(&mut self) {
+        self.count_singles();
+        self.order_counted();
+    }
+
+    fn count_singles(&mut self) {
+        let mut singles = std::mem::take(&mut self.singles);
+        match span(&singles, 2) {
+            Some((lowest, width)) => {
+                let mut counts = vec![0u32; width];
+                singles.iter().for_each(|&units| counts[(units - lowest) as usize] += 1);
+                for (offset, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
+                    self.push_counted(lowest + offset as i64, count.into());
+                }
+            }
+            None => {
+                singles.sort_unstable();
+                for same in singles.chunk_by(|a, b| a == b) {
+                    self.push_counted(same[0], same.len() as u64);
+                }
+            }
+        }
+        singles.clear();
+        self.singles = singles;
+    }
+
+    fn order_counted(&mut self) {
+        // The stable sort merges runs that are in order already, as these mostly are.
+        self.counted.sort_by_key(|&(units, _)| units);
+        self.counted.dedup_by(|next, kept| {
+            let same = next.0 == kept.0;
+            kept.1 = kept.1.saturating_add(if same { next.1 } else { 0 });
+            same
+        });
+        self.ordered = self.counted.len();
+    }
+
+    /// The number of different singles.
+    pub fn distinct_singles(&mut self) -> usize {
+        let Some((lowest, width)) = span(&self.singles, 32) else {
+            self.singles.sort_unstable();
+            return self.singles.chunk_by(|a, b| a == b).count();
+        };
+        let mut seen = vec![0u64; width.div_ceil(64)];
+        for offset in self.singles.iter().map(|&units| (units - lowest) as usize) {
+            seen[offset / 64] |= 1 << (offset % 64);
+        }
+        seen.iter().map(|bits| bits.count_ones() as usize).sum()
+    }
+
+    /// The singles that would stand at `places`, which ascend, if they were sorted.
+    pub fn select_singles(&mut self, places: &[u64]) -> impl Iterator<Item = i64> {
+        let mut settled = 0;
+        places.iter().map(move |&place| {
+            let rest = &mut self.singles[settled..];
+            let (_, &mut found, _) = rest.select_nth_unstable(place as usize - settled);
+            settled = place as usize + 1;
+            found
+        })
+    }
+}
+
+/// The lowest of `numbers` and the width of their range, if that is at most `per_number` for each.
+fn span(numbers: &[i64], per_number: u64) -> Option<(i64, usize)> {
+    let first = *numbers.first()?;
+    let (low, high) =
+        numbers.iter().fold((first, first), |(low, high), &n| (low.min(n), high.max(n)));
+    let count = u64::from(u32::try_from(numbers.len()).ok()?);
+    (high.abs_diff(low) < per_number * count).then(|| (low, high.abs_diff(low) as usize + 1))
+}
