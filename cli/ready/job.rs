@@ -39,13 +39,7 @@ pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) ->
 
     let tabmill = launch.ready_made("tabmill")?;
     let task = |phase: Phase| {
-        let mut plan = plan.clone();
-        if !launch.on_hadoop() {
-            Arc::make_mut(&mut plan).task_memory = Some(match phase {
-                Phase::Map => launch.local().table_memory().min(tabmill::DEFAULT_MEMORY),
-                Phase::Reduce => launch.local().memory(),
-            });
-        }
+        let plan = plan.clone();
         tabmill.clone().args(phase.arguments(&file)).in_process(Planned { plan, phase })
     };
     let mapper = task(Phase::Map).args(encoding.map(|label| format!("--encoding={label}")));
@@ -54,9 +48,9 @@ pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) ->
         None => mapper.reading_lines(),
     });
     if plan.query.is_ranked() {
-        job = job.reducer(task(Phase::Reduce));
+        job = job.reducer(task(Phase::Reduce).merging_partials());
     } else if plan.query.key_fields().is_some() {
-        job = job.reducer(task(Phase::Reduce).keywise());
+        job = job.reducer(task(Phase::Reduce).merging_partials().keywise());
     }
     launch.execute(&job, labels, max_bad)
 }

@@ -113,8 +113,16 @@ fn reduce(
         Query::Count { top, .. } => CountReducer { top, grouping }.run(input, out),
         Query::Statistics { rows, wanted, figures } => {
             let (stats, numbers) = (Some(wanted.stats), rows.numbers);
-            StatsReducer { stats, list: false, combiner: false, ignore_names: false, figures, numbers, grouping }
-                .run(input, out)
+            StatsReducer {
+                stats,
+                list: false,
+                combiner: false,
+                ignore_names: false,
+                figures,
+                numbers,
+                grouping,
+            }
+            .run(input, out)
         }
         Query::Select { .. } => Err(Error::usage("a selection has no reducer")),
     }

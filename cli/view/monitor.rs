@@ -21,10 +21,11 @@ const BUILT_IN_GROUPS: [&str; 6] = [
     "Map-Reduce Framework",
     "Shuffle Errors",
 ];
-const SHOWN: [&str; 6] = [
+const SHOWN: [&str; 7] = [
     "Bytes Read",
     "Map input records",
     "Map output records",
+    "Spilled Records",
     "Reduce output records",
     "Failed map tasks",
     "Failed reduce tasks",

@@ -40,7 +40,11 @@ impl Budget {
     /// The bytes for a table whose task asks for `asked`. Where an engine has divided a job's
     /// budget among its tasks, the engine's word counts instead.
     pub fn allow(&self, asked: usize) -> usize {
-        if self.is_whole() { asked.saturating_sub(self.pool.held.load(Relaxed)) } else { self.share() }
+        if self.is_whole() {
+            asked.saturating_sub(self.pool.held.load(Relaxed))
+        } else {
+            self.share()
+        }
     }
 
     pub(crate) fn is_whole(&self) -> bool {

@@ -37,6 +37,7 @@ mod flags;
 mod hadoop;
 mod job;
 mod local;
+mod parts;
 mod preview;
 mod remedy;
 mod task;

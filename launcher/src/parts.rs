@@ -97,7 +97,8 @@ mod tests {
             let lines = line(count - 1 - part) + &line(count + part);
             fs::write(folder.path().join(format!("part-{part:05}")), lines).unwrap();
         }
-        let (job, mut printed) = (Job::new().set("stream.num.map.output.key.fields", "2"), Vec::new());
+        let (job, mut printed) =
+            (Job::new().set("stream.num.map.output.key.fields", "2"), Vec::new());
         print_reduced(&job, folder.path(), &mut printed).unwrap();
         assert_eq!(printed, (0..2 * count).map(line).collect::<String>().as_bytes());
     }

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use crate::support::Run;
-use crate::{run, shuffled_lines, workdir};
+use crate::{assert_nothing_is_left, run, shuffled_lines, workdir};
 
 #[test]
 fn part_files_follow_hadoops_hash() {
@@ -45,6 +45,17 @@ fn input_beyond_memory_is_sorted_on_disk() {
         assert!(sorted.stderr.contains("Spilled Records"), "{}", sorted.stderr);
     }
     assert_eq!(dir.list("tmp"), [""; 0]);
+}
+
+#[test]
+fn a_printed_result_comes_from_the_reducers_that_were_asked_for() {
+    let dir = workdir("a\t1\na\t2\nb\t1\nb\t2\n");
+    let job = "-input in -mapper cat -numReduceTasks 2 -D stream.num.map.output.key.fields=2";
+    assert_eq!(run(&dir, job).text(), "a\t1\t\na\t2\t\nb\t1\t\nb\t2\t\n");
+    // Without a partitioner each group is scattered, as it would be on a cluster.
+    dir.write("groups", "cut -f1 | uniq");
+    assert_eq!(run(&dir, &format!("{job} -reducer 'sh groups'")).text().lines().count(), 4);
+    assert_nothing_is_left(&dir);
 }
 
 #[test]

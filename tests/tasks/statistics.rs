@@ -132,7 +132,10 @@ fn values_beyond_memory_are_sorted_on_disk() {
         let in_memory = dir.pipe(&format!("stats-reducer --stats {stats}"), values).text();
         let tight = format!("stats-reducer --memory 128K --stats {stats}");
         dir.prints(&[(&tight, values, &in_memory)]);
-        dir.refuses(1, &[(&format!("TMPDIR=absent {tight}"), values, "cannot sort on disk…TMPDIR")]);
+        dir.refuses(
+            1,
+            &[(&format!("TMPDIR=absent {tight}"), values, "cannot sort on disk…TMPDIR")],
+        );
     }
 }
 

@@ -116,9 +116,10 @@ impl Column {
             Kind::Count => whole(self.count),
             Kind::Missing => whole(self.missing),
             Kind::Distinct => whole(more.map_or(0, |more| more.exact.distinct)),
-            Kind::ApproxDistinct => {
-                whole(more.and_then(|more| more.distinct[Among::Any as usize].as_ref()).map_or(0, |hll| hll.estimate()))
-            }
+            Kind::ApproxDistinct => whole(
+                more.and_then(|more| more.distinct[Among::Any as usize].as_ref())
+                    .map_or(0, |hll| hll.estimate()),
+            ),
             _ if self.count == 0 => None,
             _ => match self.in_words(kind, decimals) {
                 Some(small) => Some(Number::Small(small)),

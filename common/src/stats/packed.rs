@@ -50,9 +50,7 @@ const ITEMS: [Item; 7] = [
 pub(super) fn can_hold(column: &Column) -> bool {
     column.more.as_ref().is_none_or(|more| {
         let has_words = more.has_text || more.missing_or_text > 0 || !more.values.texts.is_empty();
-        !has_words
-            && more.moments.extremes.is_none()
-            && !more.has_sketch()
+        !has_words && more.moments.extremes.is_none() && !more.has_sketch()
     })
 }
 

@@ -6,8 +6,8 @@ use super::harness::Pipe;
 use super::lines::{ended, plain_lines};
 use crate::exchange::{Inbox, Outbox, Wiring};
 use crate::sort::{Keys, Sorter};
-use crate::{Budget, Input, Settings, Source, Task, Text};
 use crate::stats::{Summaries, Summarizer};
+use crate::{Budget, Input, Settings, Source, Task, Text};
 use crate::{Columns, Format, GroupOptions, NumberFormat, Output, Result, RowOptions, Values};
 
 /// The mapper for `rows`, each a key and its values, tab-separated.
@@ -31,19 +31,29 @@ pub fn map(rows: &[BString], stats: &str, memory: usize) -> Vec<BString> {
 }
 
 /// Each key with its statistics, by way of packed partials.
-pub fn in_one_process(rows: &[BString], stats: &str, decimals: Option<u16>, memory: usize) -> Vec<BString> {
+pub fn in_one_process(
+    rows: &[BString],
+    stats: &str,
+    decimals: Option<u16>,
+    memory: usize,
+) -> Vec<BString> {
     let (budget, settings) = (Budget::new(memory).divide(2), Settings::default());
     let (mut sorter, mut printed) = (Sorter::new(budget.clone()), Vec::new());
     let send = &mut |line: Text<'_>, key_len| sorter.push_tagged(&[], line, key_len);
     let outbox = Some(Outbox { send, packed: true });
-    let wiring = Wiring { settings: settings.clone(), budget: budget.clone(), outbox, sink: &mut printed };
+    let wiring =
+        Wiring { settings: settings.clone(), budget: budget.clone(), outbox, sink: &mut printed };
     wiring.run(mapper(rows, stats, memory), Source::new("rows", &ended(rows)[..]).into()).unwrap();
 
     let sorted = sorter.finish();
     let inbox = Inbox { merge: sorted.merge(&Keys::default(), 0).unwrap(), tag_len: 0 };
     let mut summarizer = Summarizer::new(stats.parse().ok(), false, NumberFormat::default());
-    let reducer = crate::reducer(|key, values, out| out.pair(key, summarizer.summarize(values)?.figures(decimals)));
-    Wiring { settings, budget, outbox: None, sink: &mut printed }.run(reducer, inbox.into()).unwrap();
+    let reducer = crate::reducer(|key, values, out| {
+        out.pair(key, summarizer.summarize(values)?.figures(decimals))
+    });
+    Wiring { settings, budget, outbox: None, sink: &mut printed }
+        .run(reducer, inbox.into())
+        .unwrap();
     plain_lines(&printed)
 }
 

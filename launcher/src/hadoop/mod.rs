@@ -136,7 +136,7 @@ impl Hadoop {
         }
         output.map_or(Ok(()), |output| output.commit(&file_system))?;
         if let Some(order) = order {
-            order.print(&scratch.fetch_result()?, &mut UntilCancelled(out, &client))?;
+            order.print(job, &scratch.fetch_result()?, &mut UntilCancelled(out, &client))?;
         }
         Ok(Outcome { counters: report.counters, output: job.output.clone() })
     }

@@ -11,7 +11,7 @@ use super::key_fields::KeyFields;
 use super::order::{Order, Partitioner};
 use super::properties::{self as property, Properties, unsupported};
 use super::worker::Worker;
-use crate::{Error, Event, Job, Observer, Result};
+use crate::{Error, Event, Job, Observer, Result, Task};
 
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
 const MAX_REDUCERS: usize = 100_000;
@@ -49,8 +49,8 @@ impl<'a> Plan<'a> {
             count if count > MAX_REDUCERS => {
                 return Err(unsupported(format!("more than {MAX_REDUCERS} reducers")));
             }
-            // One reducer puts a printed result in key order.
-            count if job.output.is_none() => count.min(1),
+            // Its parts, merged, would be the same as the output of one.
+            count if job.output.is_none() && is_keywise(job) => count.min(1),
             count => count,
         };
 
@@ -89,7 +89,7 @@ impl<'a> Plan<'a> {
             combiner: combiner.map(|worker| stage("combiner", worker, framings.combiner)),
             reducer: reducer.map(|worker| stage("reducer", worker, framings.reducer)),
             order,
-            output_codec: output_codec(&properties)?,
+            output_codec: output_codec(&properties)?.filter(|_| job.output.is_some()),
             lazy_output,
             properties,
         })
@@ -117,6 +117,10 @@ impl<'a> Plan<'a> {
     pub fn stages(&self) -> impl Iterator<Item = &Stage<'a>> {
         std::iter::once(&self.mapper).chain(&self.combiner).chain(&self.reducer)
     }
+}
+
+fn is_keywise(job: &Job) -> bool {
+    matches!(&job.reducer, Some(Task::Program(program)) if program.keywise)
 }
 
 /// Refuses the arguments that only Hadoop understands. Returns whether `-lazyOutput` is there.

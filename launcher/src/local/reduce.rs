@@ -3,12 +3,14 @@
 use tabmill::sort::Keys;
 
 use super::Execution;
-use super::flow::{Chunks, Flow, InOrder, Queue, Sink, drain, on_threads};
+use super::flow::{Chunks, Flow, InOrder, Queue, Sink, SinkWriter, drain, on_threads};
 use super::monitor::{REDUCE_INPUT_RECORDS, REDUCE_OUTPUT_RECORDS, Rank, SPILLED_RECORDS};
+use super::output::Staging;
 use super::plan::Stage;
 use super::shuffle::Shuffled;
 use super::task::Attempt;
 use super::worker::Worker;
+use crate::parts;
 
 impl Execution<'_> {
     /// Reduces to part files, or else to `out`.
@@ -29,17 +31,28 @@ impl Execution<'_> {
                 self.reduce_partition(reducer, shuffled, pool, out)
             })
         };
-        let Some(staging) = self.staging else {
-            return reduce(0, out);
+        let to_parts = |staging: &Staging<'_>| {
+            let queue = Queue::new(&partitions);
+            let work = || {
+                queue.share().try_for_each(|(partition, _)| {
+                    self.monitor.check(Rank::URGENT)?;
+                    self.write_part(staging, partition, |part| reduce(partition, part))
+                })
+            };
+            on_threads(at_once, || self.monitor.record(Rank::URGENT, work())).into_iter().collect()
         };
-        let queue = Queue::new(&partitions);
-        let work = || {
-            queue.share().try_for_each(|(partition, _)| {
-                self.monitor.check(Rank::URGENT)?;
-                self.write_part(staging, partition, |part| reduce(partition, part))
-            })
-        };
-        on_threads(at_once, || self.monitor.record(Rank::URGENT, work())).into_iter().collect()
+        match self.staging {
+            Some(staging) => to_parts(staging),
+            None if partitions.len() == 1 => reduce(0, out),
+            None => {
+                let never_made = std::env::temp_dir().join(".tabmill-printed");
+                let scratch = Staging::new(&never_made)?;
+                to_parts(&scratch)?;
+                let mut writer = SinkWriter { sink: out, halt: None };
+                let printed = parts::print_reduced(self.plan.job, &scratch.path(), &mut writer);
+                writer.halt.map_or(printed.map_err(Into::into), Err)
+            }
+        }
     }
 
     fn reduce_partition(

@@ -95,7 +95,8 @@ pub(in crate::stats) fn read_column(
             let bytes = || BASE64.decode(value).ok();
             let read_sketch = |column: &mut Column, among: Among| {
                 if needs.has(Needs::DISTINCT_SKETCH) {
-                    column.more().distinct[among as usize] = Some(DistinctSketch::from_bytes(&bytes()?)?.into());
+                    column.more().distinct[among as usize] =
+                        Some(DistinctSketch::from_bytes(&bytes()?)?.into());
                 }
                 Some(())
             };
@@ -137,7 +138,10 @@ pub(in crate::stats) fn read_column(
         (Needs::NUMBERS, sum.is_some() && min.is_some() && max.is_some()),
         (Needs::SQUARES, squares.is_some()),
         (Needs::QUANTILE_SKETCH, more.is_some_and(|more| more.quantiles.is_some())),
-        (Needs::DISTINCT_SKETCH, more.is_some_and(|more| more.distinct.iter().any(Option::is_some))),
+        (
+            Needs::DISTINCT_SKETCH,
+            more.is_some_and(|more| more.distinct.iter().any(Option::is_some)),
+        ),
     ];
     if present.iter().any(|&(part, present)| needs.has(part) && !present) {
         return Err(damaged(field));
