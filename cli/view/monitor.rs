@@ -92,7 +92,7 @@ impl Monitor {
         }
         let mut rows = Vec::new();
         for (group, name, total) in outcome.counters.iter() {
-            if group == Review::COUNTERS {
+            if group == Review::COUNTERS || (name, total) == ("Spilled Records", 0) {
                 continue;
             }
             if !BUILT_IN_GROUPS.contains(&group) {

@@ -137,7 +137,10 @@ impl Column {
         let Some(theirs) = other.more else { return Ok(()) };
         let ours = self.more();
         ours.moments.merge(theirs.moments);
-        theirs.squares.sums().for_each(|(scale, low, carries)| ours.squares.add_sum(scale, low, carries));
+        theirs
+            .squares
+            .sums()
+            .for_each(|(scale, low, carries)| ours.squares.add_sum(scale, low, carries));
         ours.has_text |= theirs.has_text;
         ours.missing_or_text = add_counts(ours.missing_or_text, theirs.missing_or_text)?;
         ours.values.merge(theirs.values);

@@ -68,7 +68,7 @@ impl Summaries {
             if read_plain(rows, cell, &self.format, needs, numbers) {
                 continue;
             }
-            let among_texts = false;
+            let among_texts = rows.holds_text(cell);
             for (row, text) in rows.column(cell).enumerate() {
                 if numbers.scales[row] == NumberColumn::NONE {
                     match Value::read(text, &self.format, needs, among_texts) {
