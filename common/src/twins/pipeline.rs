@@ -14,7 +14,7 @@ use crate::{Columns, Format, GroupOptions, NumberFormat, Output, Result, RowOpti
 fn mapper(rows: &[BString], stats: &str, memory: usize) -> impl Task + Clone {
     let width = rows.first().map_or(1, |row| row.split_str("\t").count());
     let columns = Columns((1..=width).map(|column| column.to_string()).collect());
-    let options = RowOptions { format: Some(Format::Tsv), ..RowOptions::default() };
+    let options = RowOptions { format: Format::Tsv, ..RowOptions::default() };
     let stats = stats.parse().unwrap();
     move |input: Input<'_>, out: &mut Output<'_>| {
         let wanted = columns[1..].iter().map(|column| (column, &stats));
