@@ -65,7 +65,8 @@ impl<'a> Execution<'a> {
                     &mut |line: Text<'_>, key_len| shuffle.borrow_mut().add_framed(line, key_len);
                 let outbox = Outbox { send, packed: self.plan.exchanges_packed() };
                 let encoding = self.plan.job.encoding;
-                let pieces = shared.share().flat_map(|(_, split)| split.pieces(self.monitor, encoding));
+                let pieces =
+                    shared.share().flat_map(|(_, split)| split.pieces(self.monitor, encoding));
                 mapper.map_pieces(pieces, sink, framing.keeps_separator().then_some(outbox))
             }
             (_, split) => mapper.map(split.into_iter(), sink),

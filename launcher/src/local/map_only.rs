@@ -22,7 +22,10 @@ impl Execution<'_> {
         let tasks = largest_first(splits);
         let queue = Queue::new(&tasks);
         let at_once = self.threads.min(splits.len()).max(1);
-        let pool = InOrder { threads: self.threads / at_once, memory: self.memory.for_waiting() / at_once };
+        let pool = InOrder {
+            threads: self.threads / at_once,
+            memory: self.memory.for_waiting() / at_once,
+        };
         let map = |(number, &split): (usize, &&Split<'_>)| {
             self.monitor.check(split.rank)?;
             let written = self.write_part(staging, number, |part| {
