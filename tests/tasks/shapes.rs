@@ -95,6 +95,8 @@ fn logs_that_list_their_fields() {
         (&format!("{SUM} --format words"), iis, "200\t12\n"),
         ("count", iis, "total\t2\n"),
         (SUM, "#Version: 1.0\n#Fields: k v\na b\t1\n", "a b\t1\n"),
+        (SUM, "#Fields: v k\n1 \"a b\"\n", "a b\t1\n"),
+        (SUM, "#Fields: v k\n1 a\n2 \"b\n", "\"b\t2\na\t1\n"),
         (SUM, zeek, "\"a b\t1\n"),
     ]);
     jobs_refuse(&[(

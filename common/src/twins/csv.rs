@@ -77,7 +77,10 @@ fn records(text: &[u8], delimiter: u8, quoted: bool) -> Option<Vec<Option<Vec<BS
         let (fields, length) = record(&text[start..], delimiter, quoted)?;
         let line = &text[start..start + length];
         if !line.iter().all(|&byte| byte.is_ascii_whitespace() || quoted && byte == delimiter) {
-            if let Some(fields) = fields.as_ref().filter(|_| !line.contains_str("\" ")) {
+            if let Some(fields) = fields
+                .as_ref()
+                .filter(|_| line.contains(&b'"') && !line.contains_str("\" ") && records.len() < 70)
+            {
                 let mut builder = csv::ReaderBuilder::new();
                 builder.has_headers(false).delimiter(delimiter).quoting(quoted);
                 let theirs = builder.from_reader(line).into_byte_records().next().unwrap().unwrap();

@@ -40,10 +40,14 @@ pub fn check(dice: &mut Dice<'_>) {
         table_of(Input::new(parts.into_iter().skip(usize::from(cut == 0))), &options, &columns)
     };
     let data = schema.data_offset() as usize;
+    let mut cuts = None;
     for byte in 0..text.len() {
         let after_line = split::whole_lines(&text[..byte]);
         let after_record =
             text.get(data..byte).map_or(after_line, |rows| data + schema.whole_records(rows));
+        if cuts.replace((after_line, after_record)) == Some((after_line, after_record)) {
+            continue;
+        }
         assert_eq!(read_in_two(after_record).unwrap(), expected, "cut at {byte}: {about}");
         if after_line > after_record {
             let error = read_in_two(after_line).expect_err(&about);

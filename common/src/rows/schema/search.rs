@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use bstr::ByteSlice;
+
 use super::cell::year;
 use super::grid::Grid;
 use super::head::Extent;
@@ -64,18 +66,27 @@ impl<'a> Search<'a> {
         };
         let is_log = preamble.fields_line.is_some();
         let format = options.format;
+        let first_row = text[preamble.marked.end..].trim_ascii_start().lines().next();
+        let first_row = first_row.unwrap_or_default();
+        // Most logs quote nothing, and their requests can hold stray quotes.
+        let may_quote = |delimiter| match delimiter {
+            b' ' if is_log => first_row.contains_str(" \""),
+            _ => !is_log || delimiter == b',',
+        };
         let delimiters = match (options.delimiter.or(preamble.delimiter), format) {
             (_, Format::Words) => &b" "[..],
             (Some(given), _) => &[given],
             (None, Format::Tsv) => b"\t",
-            _ if is_log => b" \t,",
+            _ if is_log && first_row.contains(&b'\t') => b"\t",
+            _ if is_log && preamble.fields_line.is_some_and(|line| line.contains(&b',')) => b",",
+            _ if is_log => b" ",
             _ if options.numbers.decimal_comma => b";\t|\x01,",
             _ => DELIMITERS,
         };
         let occurs = |delimiter| memchr::memchr(delimiter, text).is_some();
         let dialect = |delimiter| Dialect {
             delimiter,
-            quoted: matches!(format, Format::Auto | Format::Csv) && !(is_log && delimiter == b'\t'),
+            quoted: matches!(format, Format::Auto | Format::Csv) && may_quote(delimiter),
             escape: options.escape,
             comment: options.comment.or(is_log.then_some(b'#')),
             spaced: false,
