@@ -135,6 +135,19 @@ fn each_file_is_read_by_its_own_header_on_hdfs_and_yarn() {
 
 #[test]
 #[ignore = "needs Hadoop"]
+fn splits_may_fall_among_the_titles_and_a_footer_keeps_files_whole() {
+    let dir = Workdir::new();
+    let table = "\u{feff}# note\r\nSales;;\r\n\r\nk; n; x\r\na; 1; y;\r\nk; n; x\r\n\"a\"; 2; z;\r\n";
+    dir.write("in/table.csv", format!("{table}\x1a"));
+    dir.write("in/iis.log", "#Date: 1\n#Fields: n k\n4 a\n#Date: 2\n8 b\n");
+    dir.write("totalled.csv", format!("{table}Total; 3; \r\n"));
+    let job = format!("{SUMS} -D fs.local.block.size=8");
+    assert_eq!(dir.sh(&format!("{job} in")).text(), "a\t7\nb\t8\n");
+    assert_eq!(dir.sh(&format!("{job} --footer 1 totalled.csv")).text(), "a\t3\n");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
 fn a_table_of_ten_thousand_columns() {
     let row =
         |cell: fn(usize) -> String| (1..=10_000).map(cell).collect::<Vec<_>>().join(",") + "\n";

@@ -1,5 +1,5 @@
 #![no_main]
 
-use tabmill_fuzz::twins::csv;
+use tabmill_fuzz::twins::{csv, schemas};
 
-tabmill_fuzz::fuzz!(csv::check);
+tabmill_fuzz::fuzz!(csv::check, schemas::check);
