@@ -39,8 +39,8 @@ pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) ->
 
     let tabmill = launch.ready_made("tabmill")?;
     let task = |phase: Phase| {
-        let plan = plan.clone();
-        tabmill.clone().args(phase.arguments(&file)).in_process(Planned { plan, phase })
+        let planned = Planned { plan: plan.clone(), phase };
+        tabmill.clone().args(phase.arguments(&file)).in_process(planned)
     };
     let mapper = task(Phase::Map).args(encoding.map(|label| format!("--encoding={label}")));
     job = job.mapper(match table {

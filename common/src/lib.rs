@@ -79,7 +79,7 @@ pub use budget::{Budget, Hold};
 pub use error::{Error, Result};
 pub use exchange::Partials;
 pub use input::{Binary, Encoding, Extent, Input, Peeked, RecordBuffer, Source};
-pub use job::{Counters, Job, Report, Settings};
+pub use job::{Counters, Job, Report};
 #[cfg(feature = "json")]
 pub use json::{Json, json_mapper};
 #[cfg(feature = "rows")]
@@ -97,6 +97,7 @@ pub use rows::{
 #[cfg(any(test, fuzzing))]
 pub use simd::testing::on_every_level;
 pub use size::{DEFAULT_MEMORY, parse_size};
+pub use streaming::Settings;
 pub use tally::{Accumulator, Aggregate, Count, CountOptions, Counts, Groups, Tally, WordCounts};
 #[cfg(feature = "options")]
 pub use task::options::{command_line, main, parse_escapes};

@@ -1,6 +1,6 @@
 //! The names of a result's columns.
 
-use crate::{Keys, Query};
+use crate::{Query, Scan};
 
 /// What the columns of a job's result mean.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,9 +22,9 @@ impl Query {
         };
         let mut names: Vec<_> = match self {
             Self::Select { columns, .. } => columns.iter().map(name).collect(),
-            Self::Count { keys: Keys::Words(_), .. } => vec!["word".into()],
-            Self::Count { keys: Keys::Matches(_), .. } => vec!["match".into()],
-            Self::Count { keys: Keys::Namespaces, .. } => vec!["namespace".into()],
+            Self::Count { scan: Scan::Words(_), .. } => vec!["word".into()],
+            Self::Count { scan: Scan::Matches(_), .. } => vec!["match".into()],
+            Self::Count { scan: Scan::Namespaces, .. } => vec!["namespace".into()],
             _ if self.key().is_empty() => vec!["key".into()],
             _ => self.key().iter().map(name).collect(),
         };

@@ -6,7 +6,7 @@ use bstr::{BStr, ByteSlice};
 
 use super::Job;
 use crate::streaming::KeyCut;
-use crate::streaming::property::{self, MAP, Pipe, REDUCE, Side};
+use crate::streaming::property::{self, MAP, PipeProperties, REDUCE, Side};
 use crate::{Error, Result, Text};
 
 /// Set for a program in a script, it says that another program reads its output, and not Hadoop.
@@ -15,7 +15,7 @@ const PIPED: &str = "TABMILL_PIPED";
 impl Job {
     /// Fails unless `pipe` carries lines of text: with keys and values, or if `whole_lines` will
     /// do, also as `keyonlytext`.
-    fn require_text(&self, pipe: &Pipe, whole_lines: bool) -> Result<()> {
+    fn require_text(&self, pipe: &PipeProperties, whole_lines: bool) -> Result<()> {
         let framing = self.setting(pipe.framing).unwrap_or_default().to_lowercase();
         if framing.ends_with("bytes") || framing == "keyonlytext" && !whole_lines {
             return Err(Error::fatal(format!(

@@ -3,7 +3,6 @@
 mod counters;
 mod framing;
 mod reporter;
-mod settings;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -14,9 +13,8 @@ pub use counters::Counters;
 pub(crate) use framing::Framing;
 pub use reporter::Report;
 pub(crate) use reporter::{Reporter, say};
-pub use settings::Settings;
 
-use crate::streaming::property;
+use crate::streaming::{Settings, property};
 use crate::{Error, Input, Result, Source, Text, command};
 
 /// A task's context: the job's settings, its own arguments, and the files around it.

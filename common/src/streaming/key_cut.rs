@@ -2,8 +2,9 @@
 
 use std::num::NonZeroUsize;
 
+use super::Settings;
 use super::property::Side;
-use crate::{Error, Result, Settings, Text, split};
+use crate::{Error, Result, Text, split};
 
 /// A key ends at separator number `fields`. By default that is the first TAB.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,6 +3,8 @@
 mod key_cut;
 pub mod partition;
 pub mod property;
+mod settings;
 pub mod uri;
 
 pub use key_cut::KeyCut;
+pub use settings::Settings;

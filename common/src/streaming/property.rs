@@ -88,16 +88,16 @@ pub const REDUCER: &str = "stream.reduce.streamprocessor";
 #[derive(Debug)]
 pub struct Side {
     /// Their stdin.
-    pub input: Pipe,
+    pub input: PipeProperties,
     /// Their stdout.
-    pub output: Pipe,
+    pub output: PipeProperties,
     /// How many fields of their output make the key.
     pub key_fields: &'static str,
 }
 
 /// The properties of one pipe between Hadoop and a program.
 #[derive(Debug)]
-pub struct Pipe {
+pub struct PipeProperties {
     /// `text`, `keyonlytext`, `rawbytes` or `typedbytes`.
     pub framing: &'static str,
     /// What stands between fields.
@@ -106,18 +106,24 @@ pub struct Pipe {
 
 /// The mappers' side.
 pub const MAP: Side = Side {
-    input: Pipe { framing: "stream.map.input", separator: "stream.map.input.field.separator" },
-    output: Pipe { framing: "stream.map.output", separator: "stream.map.output.field.separator" },
+    input: PipeProperties {
+        framing: "stream.map.input",
+        separator: "stream.map.input.field.separator",
+    },
+    output: PipeProperties {
+        framing: "stream.map.output",
+        separator: "stream.map.output.field.separator",
+    },
     key_fields: "stream.num.map.output.key.fields",
 };
 
 /// The reducers' side, whose properties also frame a combiner.
 pub const REDUCE: Side = Side {
-    input: Pipe {
+    input: PipeProperties {
         framing: "stream.reduce.input",
         separator: "stream.reduce.input.field.separator",
     },
-    output: Pipe {
+    output: PipeProperties {
         framing: "stream.reduce.output",
         separator: "stream.reduce.output.field.separator",
     },

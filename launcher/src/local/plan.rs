@@ -2,7 +2,7 @@
 
 use tabmill::Settings;
 use tabmill::streaming::KeyCut;
-use tabmill::streaming::property::{MAP, Pipe, REDUCE, Side};
+use tabmill::streaming::property::{MAP, PipeProperties, REDUCE, Side};
 
 use super::codec::Codec;
 use super::framing::Framing;
@@ -159,7 +159,7 @@ impl Framings {
         note: &dyn Fn(String),
     ) -> Result<Self> {
         let settings: Settings = properties.iter().collect();
-        let key_only = |pipe: &Pipe| match properties
+        let key_only = |pipe: &PipeProperties| match properties
             .get(pipe.framing)
             .map(str::to_ascii_lowercase)
             .as_deref()
