@@ -54,7 +54,7 @@ impl Task for FieldMapper {
             })?;
             return out.pair("total", total);
         }
-        input.rows(&self.rows, &key, out, |key, out| counts.add(key, out))?;
+        input.row_batches(&self.rows, &key, out, |rows, out| counts.add_rows(rows, out))?;
         counts.flush(out)
     }
 }

@@ -3,7 +3,9 @@
 //! A splitter describes its logic once, as a [`Scan`]. It is compiled for each instruction set, and
 //! [`scan`] picks one at run time, once per window of input.
 
-use fearless_simd::{Level, Simd, dispatch, mask8x16, mask8x64, prelude::*, u8x16, u8x64, u32x16};
+use fearless_simd::{
+    Level, Simd, dispatch, mask8x16, mask8x64, prelude::*, u8x16, u8x64, u32x8, u32x16,
+};
 
 /// The bytes scanned at a time: they and their positions stay in the first-level cache.
 pub(crate) const WINDOW: usize = 4096;
@@ -84,8 +86,28 @@ impl<S: Simd> Chunk<S> {
     }
 }
 
-/// Room for the positions found in one window, and for the surplus that writing them leaves.
-pub(crate) type Positions = [u32; WINDOW + 64];
+/// The slots that writing a chunk's positions may touch.
+pub(crate) const SPARE_SLOTS: usize = 72;
+
+/// Room for the positions found in one window.
+pub(crate) type Positions = [u32; WINDOW + SPARE_SLOTS];
+
+/// For each byte, the positions of its set bits.
+static SET_BITS: Aligned<[[u32; 8]; 256]> = {
+    let mut positions = [[0; 8]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (byte, bit) = (index / 8, index % 8);
+        if byte >> bit & 1 == 1 {
+            positions[byte][(byte & ((1usize << bit) - 1)).count_ones() as usize] = bit as u32;
+        }
+        index += 1;
+    }
+    Aligned(positions)
+};
+
+#[repr(align(64))]
+struct Aligned<T>(T);
 
 pub(crate) fn positions() -> Box<Positions> {
     Box::new([0; _])
@@ -100,7 +122,7 @@ pub(crate) struct Marks<'a> {
 }
 
 impl<'a> Marks<'a> {
-    /// `slots` needs room for a position per byte, and 64 more.
+    /// `slots` needs room for a position per byte, and [`SPARE_SLOTS`].
     pub fn new(slots: &'a mut [u32], base: u32) -> Self {
         Self { slots, len: 0, base }
     }
@@ -112,7 +134,7 @@ impl<'a> Marks<'a> {
         let simd = chunk.bytes.token();
         let base = self.base + chunk.start as u32;
         let count = mask.count_ones() as usize;
-        let slots = &mut self.slots[self.len..][..64];
+        let slots = &mut self.slots[self.len..][..SPARE_SLOTS];
         self.len += count;
         if can_compress(simd) {
             let offsets = u8x64::from_fn(simd, |lane| lane as u8);
@@ -127,7 +149,18 @@ impl<'a> Marks<'a> {
             if count > 32 {
                 let (third, fourth) = simd.widen_u16x32(high);
                 (third + base).store_slice(&mut slots[32..48]);
-                (fourth + base).store_slice(&mut slots[48..]);
+                (fourth + base).store_slice(&mut slots[48..64]);
+            }
+            return;
+        }
+        if USUAL > 8 {
+            let mut base = u32x8::splat(simd, base);
+            for shift in (0..64).step_by(8) {
+                let before = (mask & ((1 << shift) - 1)).count_ones() as usize % 64;
+                let offsets =
+                    u32x8::from_slice(simd, &SET_BITS.0[usize::from((mask >> shift) as u8)]);
+                (offsets + base).store_slice(&mut slots[before..before + 8]);
+                base += 8;
             }
             return;
         }
@@ -197,12 +230,12 @@ fn can_compress<S: Simd>(simd: S) -> bool {
 }
 
 #[cfg(not(any(test, fuzzing)))]
-fn level() -> Level {
+pub(crate) fn level() -> Level {
     Level::new()
 }
 
 #[cfg(any(test, fuzzing))]
-use testing::level;
+pub(crate) use testing::level;
 
 #[cfg(any(test, fuzzing))]
 pub(crate) mod testing {
@@ -212,7 +245,7 @@ pub(crate) mod testing {
 
     thread_local!(static LEVEL: Cell<Level> = Cell::new(Level::new()));
 
-    pub(super) fn level() -> Level {
+    pub(crate) fn level() -> Level {
         LEVEL.get()
     }
 

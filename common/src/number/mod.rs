@@ -3,17 +3,18 @@
 // Rows only compare numbers; the arithmetic is for statistics.
 #![cfg_attr(not(feature = "stats"), allow(dead_code, unused_imports))]
 
+mod column;
 mod decimal;
 mod parse;
 
 use std::cmp::Ordering;
 
+pub(crate) use column::NumberColumn;
 pub use decimal::Decimal;
-
 pub(crate) use decimal::Precision;
 pub use parse::NumberFormat;
 
-use crate::{Emit, Fields, Result, Score, Text};
+use crate::{Emit, Fields, Result, Score};
 
 /// The most decimals of a [`Small`].
 pub(crate) const LARGEST_SCALE: usize = 18;
@@ -85,44 +86,48 @@ impl Small {
     /// Writes the number as a plain decimal without trailing zeros.
     #[inline]
     fn write(self, into: &mut Vec<u8>) {
-        const END: usize = 24;
+        const ZEROS: u128 = u128::from_le_bytes([b'0'; 16]);
         let (size, scale) = (self.units.unsigned_abs(), usize::from(self.scale));
-        // Digits with zeros before them, and room after them for copies of a fixed size.
-        let mut digits = [b'0'; END + 32];
-        let mut rest = size;
-        for eight in digits[..END].as_chunks_mut::<8>().0.iter_mut().rev() {
-            *eight = eight_digits((rest % 100_000_000) as u32);
-            rest /= 100_000_000;
-            if rest == 0 {
-                break;
-            }
+        if size >= POWERS_OF_TEN[16].unsigned_abs() || scale >= 16 {
+            return decimal::write_scaled(
+                itoa::Buffer::new().format(self.units),
+                scale,
+                true,
+                into,
+            );
         }
-        let count = size.checked_ilog10().map_or(1, |log| log as usize + 1);
+        // Sixteen digits, the first in the lowest byte. They stay in registers until they are written.
+        let [first, last] =
+            [size / 100_000_000, size % 100_000_000].map(|eight| eight_digits(eight as u32));
+        let digits = u128::from(first) | u128::from(last) << 64;
+        let point = 16 - scale;
+        let start = (digits.trailing_zeros() as usize / 8).min(point - 1);
+        let end = 16 - digits.leading_zeros() as usize / 8;
+        let append = |range: std::ops::Range<usize>, into: &mut Vec<u8>| {
+            let end = into.len() + range.len();
+            into.extend_from_slice(&((digits | ZEROS) >> (8 * range.start)).to_le_bytes());
+            into.truncate(end);
+        };
         if self.units < 0 {
             into.push(b'-');
         }
-        Text::within(&digits, END - count.max(scale + 1)..END - scale).append_to(into);
-        let last = digits[..END].last_chunk().map_or(0, |&last| u128::from_le_bytes(last));
-        let mut zeros = (last ^ u128::from_le_bytes([b'0'; 16])).leading_zeros() as usize / 8;
-        while (16..scale).contains(&zeros) && digits[END - 1 - zeros] == b'0' {
-            zeros += 1;
-        }
-        if zeros < scale {
+        append(start..point, into);
+        if end > point {
             into.push(b'.');
-            Text::within(&digits, END - scale..END - zeros).append_to(into);
+            append(point..end, into);
         }
     }
 }
 
-/// The digits of a number below 10^8, with zeros before them: halved into fours, pairs and ones.
+/// The digits of a number below 10^8, one in each byte: halved into fours, pairs and ones.
 #[inline]
-fn eight_digits(number: u32) -> [u8; 8] {
+fn eight_digits(number: u32) -> u64 {
     let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
     // Each multiplication and shift divides every lane, by 100 and then by 10.
     let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
     let pairs = hundreds | (fours - 100 * hundreds) << 16;
     let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
-    ((tens | (pairs - 10 * tens) << 8) | u64::from_le_bytes([b'0'; 8])).to_le_bytes()
+    tens | (pairs - 10 * tens) << 8
 }
 
 impl From<u64> for Number {

@@ -1,82 +1,136 @@
-//! A few kilobytes of rows, as spans. A format fills a batch, and each later step is a pass over it.
+//! A few kilobytes of rows, column by column. A format fills a batch, and each later step is a pass
+//! over it.
 
 use std::ops::Range;
 
-use super::Cells;
 use crate::output::{ESCAPED, escape};
 use crate::{Error, Text};
 
-/// Where a cell lies: in the block or, past the block's length, in the batch's own bytes.
-pub(super) type Span = (usize, usize);
+/// Where a cell starts and ends: in the block or, past the block's length, in the batch's own bytes.
+pub(super) type Span = [u32; 2];
+
+#[inline]
+pub(super) fn span(range: Range<usize>) -> Span {
+    [range.start as u32, range.end as u32]
+}
 
 /// How a value that is absent is written.
 pub(super) const ABSENT: &[u8] = b"\\N";
 
-#[derive(Default)]
 pub(super) struct Batch {
-    /// The cells of each row in turn.
-    pub spans: Vec<Span>,
+    /// The cells of each column.
+    pub columns: Vec<Vec<Span>>,
     /// Where each row starts in the block.
-    pub starts: Vec<usize>,
+    pub starts: Vec<u32>,
+    /// The cells so far of a row that is being read.
+    pub row: Vec<Span>,
     /// The text of cells that do not stand in the block as they are.
-    pub made: Vec<u8>,
+    pub rewritten: Vec<u8>,
     /// Records that could not be read, by where they start.
     pub faults: Vec<(usize, Error)>,
-    /// Whether a cell in `made` may hold a byte that has to be escaped. No other ever does.
+    /// Whether a rewritten cell may hold a byte that has to be escaped. No other ever does.
     pub may_need_escapes: bool,
     /// Whether a format may escape as it reads, because no later pass needs the text as it was.
     pub may_escape_early: bool,
 }
 
 impl Batch {
+    pub fn new(width: usize) -> Self {
+        Self {
+            columns: vec![Vec::new(); width],
+            starts: Vec::new(),
+            row: Vec::new(),
+            rewritten: Vec::new(),
+            faults: Vec::new(),
+            may_need_escapes: false,
+            may_escape_early: false,
+        }
+    }
+
     pub fn clear(&mut self) {
-        self.spans.clear();
+        self.columns.iter_mut().for_each(Vec::clear);
         self.starts.clear();
-        self.made.clear();
+        self.rewritten.clear();
         self.may_need_escapes = false;
     }
 
-    /// Keeps the cell that `write` appends to `made`.
+    /// Adds the cells in `row` to their columns.
+    #[inline]
+    pub fn end_row(&mut self, start: usize) {
+        self.starts.push(start as u32);
+        self.columns.iter_mut().zip(&self.row).for_each(|(column, &cell)| column.push(cell));
+        self.row.clear();
+    }
+
+    /// Keeps only the rows at `kept`, which ascend.
+    pub fn retain(&mut self, kept: &[usize]) {
+        fn gather<T: Copy>(items: &mut Vec<T>, kept: &[usize]) {
+            kept.iter().enumerate().for_each(|(to, &from)| items[to] = items[from]);
+            items.truncate(kept.len());
+        }
+        self.columns.iter_mut().for_each(|column| gather(column, kept));
+        gather(&mut self.starts, kept);
+    }
+
+    /// Notes that a row is a bad record.
+    pub fn fault(&mut self, row: usize, error: Error) {
+        self.faults.push((self.starts[row] as usize, error));
+    }
+
+    /// Keeps the cell that `write` appends to `rewritten`.
     #[inline(always)]
-    pub fn make(made: &mut Vec<u8>, block: &[u8], write: impl FnOnce(&mut Vec<u8>)) -> Span {
-        let start = block.len() + made.len();
-        write(made);
-        (start, block.len() + made.len())
+    pub fn rewrite(
+        rewritten: &mut Vec<u8>,
+        block: &[u8],
+        write: impl FnOnce(&mut Vec<u8>),
+    ) -> Span {
+        let start = block.len() + rewritten.len();
+        write(rewritten);
+        let end = block.len() + rewritten.len();
+        assert!(u32::try_from(end).is_ok(), "the fields of one row pass the limit of 4 GiB");
+        span(start..end)
     }
 
     pub fn absent(&mut self, block: &[u8]) -> Span {
-        Self::make(&mut self.made, block, |made| made.extend_from_slice(ABSENT))
+        Self::rewrite(&mut self.rewritten, block, |bytes| bytes.extend_from_slice(ABSENT))
     }
 
-    /// The cells at `range` of `spans`.
     #[inline(always)]
-    pub fn cells<'a>(&'a self, block: &'a [u8], range: Range<usize>) -> Cells<'a> {
-        Cells { block, made: &self.made, spans: &self.spans[range] }
+    pub fn cell<'a>(&'a self, block: &'a [u8], column: usize, row: usize) -> Text<'a> {
+        text(block, &self.rewritten, self.columns[column][row])
     }
 
-    /// Escapes the first `wanted` of each row's `width` cells.
-    pub fn escape(&mut self, block: &[u8], width: usize, wanted: usize, scratch: &mut Vec<u8>) {
-        for row in self.spans.chunks_exact_mut(width.max(1)) {
-            for span in row[..wanted].iter_mut().filter(|span| span.0 >= block.len()) {
-                let text = Text::within(&self.made, span.0 - block.len()..span.1 - block.len());
-                if text.holds_any(ESCAPED) && text != ABSENT {
-                    scratch.clear();
-                    escape(text, scratch);
-                    *span =
-                        Self::make(&mut self.made, block, |made| made.extend_from_slice(scratch));
-                }
+    /// Escapes the cells of the first `wanted` columns.
+    pub fn escape(&mut self, block: &[u8], wanted: usize, scratch: &mut Vec<u8>) {
+        let cells = self.columns[..wanted].iter_mut().flatten();
+        for cell in cells.filter(|cell| cell[0] as usize >= block.len()) {
+            let text = text(block, &self.rewritten, *cell);
+            if text.holds_any(ESCAPED) && text != ABSENT {
+                scratch.clear();
+                escape(text, scratch);
+                *cell =
+                    Self::rewrite(&mut self.rewritten, block, |to| to.extend_from_slice(scratch));
             }
         }
     }
 
     /// The span of a cell that stands in the block, but may have to be escaped.
     #[inline(always)]
-    pub fn unchecked(&mut self, block: &[u8], (start, end): Span) -> Span {
-        let text = Text::within(block, start..end);
+    pub fn unchecked(&mut self, block: &[u8], cell: Range<usize>) -> Span {
+        let text = Text::within(block, cell.clone());
         if !text.holds_any([b'\t', b'\\']) {
-            return (start, end);
+            return span(cell);
         }
         self.may_need_escapes = true;
-        Self::make(&mut self.made, block, |made| text.append_to(made))
+        Self::rewrite(&mut self.rewritten, block, |bytes| text.append_to(bytes))
+    }
+}
+
+#[inline(always)]
+pub(super) fn text<'a>(block: &'a [u8], rewritten: &'a [u8], cell: Span) -> Text<'a> {
+    let [start, end] = cell.map(|at| at as usize);
+    match start.checked_sub(block.len()) {
+        None => Text::within(block, start..end),
+        Some(start) => Text::within(rewritten, start..end - block.len()),
     }
 }

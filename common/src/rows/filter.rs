@@ -22,6 +22,8 @@ enum Test {
 pub(super) struct Filter {
     tests: Vec<Test>,
     format: NumberFormat,
+    /// The rows of the batch at hand that pass.
+    kept: Vec<usize>,
     /// The values that may be meant as columns.
     pub clashes: Vec<Clash>,
 }
@@ -29,7 +31,12 @@ pub(super) struct Filter {
 impl Filter {
     pub fn new(conditions: &[Condition], format: &NumberFormat) -> Result<Self> {
         format.check()?;
-        let mut filter = Self { tests: Vec::new(), format: format.clone(), clashes: Vec::new() };
+        let mut filter = Self {
+            tests: Vec::new(),
+            format: format.clone(),
+            kept: Vec::new(),
+            clashes: Vec::new(),
+        };
         for condition in conditions {
             let test = Test::new(condition, format)?;
             let Condition { value, is_quoted, .. } = condition;
@@ -43,18 +50,17 @@ impl Filter {
         Ok(filter)
     }
 
-    /// Drops the rows that fail. Each has `width` cells, and the tested ones start at `first`.
-    pub fn apply(&mut self, block: &[u8], width: usize, first: usize, batch: &mut Batch) {
+    /// Drops the rows that fail. The tested columns start at `first`.
+    pub fn apply(&mut self, block: &[u8], first: usize, batch: &mut Batch) {
         if self.tests.is_empty() {
             return;
         }
-        let mut kept = 0;
+        self.kept.clear();
         for row in 0..batch.starts.len() {
-            let cells = batch.cells(block, row * width + first..(row + 1) * width);
             // A condition that fails outweighs one that cannot be judged, whichever comes first.
             let mut verdict = Ok(true);
-            for (test, text) in self.tests.iter_mut().zip(cells.iter()) {
-                match test.passes(text, &self.format) {
+            for (test, column) in self.tests.iter_mut().zip(first..) {
+                match test.passes(batch.cell(block, column, row), &self.format) {
                     Ok(true) => {}
                     Ok(false) => {
                         verdict = Ok(false);
@@ -64,16 +70,12 @@ impl Filter {
                 }
             }
             match verdict {
-                Ok(true) => {
-                    batch.spans.copy_within(row * width..(row + 1) * width, kept * width);
-                    batch.starts[kept] = batch.starts[row];
-                    kept += 1;
-                }
+                Ok(true) => self.kept.push(row),
                 Ok(false) => {}
-                Err(fault) => batch.faults.push((batch.starts[row], fault)),
+                Err(fault) => batch.fault(row, fault),
             }
         }
-        batch.starts.truncate(kept);
+        batch.retain(&self.kept);
     }
 }
 

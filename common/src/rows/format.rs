@@ -1,6 +1,6 @@
 //! The formats, each of which fills a batch with the wanted fields of a few rows.
 
-use super::batch::{Batch, Span};
+use super::batch::{Batch, Span, span};
 use super::clash::Clash;
 use super::columns::number;
 use super::delimited::{Cutter, Dialect};
@@ -158,15 +158,14 @@ impl<'o> Parser<'o> {
     /// neither a number nor a word for a missing one.
     pub fn text_columns(&mut self, head: &[u8], mut start: usize) -> Vec<bool> {
         let (width, numbers) = (self.columns.len(), &self.options.numbers);
-        let (mut found, mut batch) = (vec![false; width], Batch::default());
+        let (mut found, mut batch) = (vec![false; width], Batch::new(width));
         self.begin(start);
         while start < head.len() && found.contains(&false) {
             batch.clear();
             let end = self.fill(head, start, &mut batch);
             for (found, column) in found.iter_mut().zip(0..) {
-                let mut cells = (0..batch.starts.len()).map(|row| row * width + column);
-                *found = *found
-                    || cells.any(|at| numbers.parse(batch.cells(head, at..at + 1).get(0)).is_err());
+                let mut cells = (0..batch.starts.len()).map(|row| batch.cell(head, column, row));
+                *found = *found || cells.any(|cell| numbers.parse(cell).is_err());
             }
             start = if end > start { end } else { head.len() };
         }
@@ -192,12 +191,11 @@ fn fill_by_lines(
         if line.trim_ascii_start().is_empty() || comment == Some(line[0]) {
             continue;
         }
-        let cells = batch.spans.len();
         match read(line, batch) {
-            Ok(true) => batch.starts.push(range.start),
+            Ok(true) => batch.end_row(range.start),
             Ok(false) => {}
             Err(fault) => {
-                batch.spans.truncate(cells);
+                batch.row.clear();
                 batch.faults.push((range.start, fault));
             }
         }
@@ -218,16 +216,16 @@ impl Words {
             return Ok(false);
         }
         let needed = self.picks.iter().max().map_or(0, |last| last + 1);
-        let span = |word: Text<'_>| (word.offset_in(block), word.offset_in(block) + word.len());
+        let cell = |word: Text<'_>| span(word.offset_in(block)..word.offset_in(block) + word.len());
         self.words.clear();
-        self.words.extend(line.words().take(needed).map(span));
+        self.words.extend(line.words().take(needed).map(cell));
         if self.words.len() < needed && self.table.widths != Widths::Any {
             return Err(Error::new(format!(
                 "this line has {} word(s), so it has no column {needed}: {line:?}; --ragged takes short lines",
                 self.words.len()
             )));
         }
-        batch.spans.extend(
+        batch.row.extend(
             self.picks.iter().map(|&pick| self.words.get(pick).copied().unwrap_or_default()),
         );
         Ok(true)
@@ -249,10 +247,10 @@ fn read_groups(
     let start = line.offset_in(block);
     for &group in picks {
         let span = match pattern.span(group) {
-            Some(span) => batch.unchecked(block, (start + span.start, start + span.end)),
+            Some(span) => batch.unchecked(block, start + span.start..start + span.end),
             None => batch.absent(block),
         };
-        batch.spans.push(span);
+        batch.row.push(span);
     }
     Ok(())
 }

@@ -54,6 +54,7 @@ impl<'o> RowReader<'o> {
         }
         Ok(Self {
             options,
+            batch: Batch::new(columns.len()),
             parser: Parser::new(options, columns, clashes)?,
             wanted: wanted.len(),
             schema: None,
@@ -62,7 +63,6 @@ impl<'o> RowReader<'o> {
             filter,
             escapes: true,
             is_mapper: false,
-            batch: Batch::default(),
             scratch: Vec::new(),
             bad: BadRecords::new(options.max_bad),
             notes: Vec::new(),
@@ -96,7 +96,6 @@ impl<'o> RowReader<'o> {
                 each(&mut Rows {
                     block,
                     batch: &self.batch,
-                    width: self.parser.columns.len(),
                     wanted: self.wanted,
                     holds_text: &self.holds_text,
                     faults: &mut faults,
@@ -172,18 +171,18 @@ impl<'o> RowReader<'o> {
     /// Fills the batch with the rows from `start` on, and moves `start` past them. Returns the
     /// number of records, good and bad, or `None` if the block has no more that are whole.
     fn fill(&mut self, block: &[u8], start: &mut usize) -> Option<usize> {
-        let (batch, width) = (&mut self.batch, self.parser.columns.len());
+        let (width, batch) = (self.batch.columns.len(), &mut self.batch);
         batch.clear();
         batch.may_escape_early = self.escapes && width == self.wanted;
         let end = (*start < block.len()).then(|| self.parser.fill(block, *start, batch));
         *start = end.filter(|end| end > start)?;
         let records = batch.starts.len() + batch.faults.len();
         if let Some(lookup) = &mut self.lookup {
-            lookup.apply(block, width, batch);
+            lookup.apply(block, batch);
         }
-        self.filter.apply(block, width, self.wanted, batch);
+        self.filter.apply(block, self.wanted, batch);
         if batch.may_need_escapes && self.escapes {
-            batch.escape(block, width, self.wanted, &mut self.scratch);
+            batch.escape(block, self.wanted, &mut self.scratch);
         }
         Some(records)
     }

@@ -1,15 +1,18 @@
 //! A batch as a task sees it: rows, and the cells of a row.
 
-use super::batch::{Batch, Span};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::batch::{Batch, Span, text};
 use crate::error::Kind;
-use crate::{Emit, Error, Fields, Key, Result, Text};
+use crate::tally::KeyQueue;
+use crate::{Counts, Emit, Error, Fields, Key, Output, Result, Text, Texts};
 
 /// A batch of rows, for a task that works on many at once.
 pub struct Rows<'a> {
     pub(super) block: &'a [u8],
     pub(super) batch: &'a Batch,
-    /// The cells of a row, and how many of them the task sees.
-    pub(super) width: usize,
+    /// How many of the batch's columns the task sees.
     pub(super) wanted: usize,
     pub(super) holds_text: &'a [bool],
     pub(super) faults: &'a mut Vec<(usize, Error)>,
@@ -19,18 +22,17 @@ impl<'a> Rows<'a> {
     /// Each row in turn.
     #[inline(always)]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Cells<'a>> + use<'a> {
-        let &Self { block, batch, width, wanted, .. } = self;
-        (0..batch.starts.len())
-            .map(move |row| batch.cells(block, row * width..row * width + wanted))
+        let &Self { block, batch, wanted, .. } = self;
+        let first =
+            Cells { block, rewritten: &batch.rewritten, columns: &batch.columns[..wanted], row: 0 };
+        (0..batch.starts.len()).map(move |row| Cells { row, ..first })
     }
 
     /// The field at `index` of each row. Panics if there is none.
     #[inline(always)]
     pub fn column(&self, index: usize) -> impl ExactSizeIterator<Item = Text<'a>> + use<'a> {
-        assert!(index < self.wanted, "no such column");
-        let &Self { block, batch, width, .. } = self;
-        let spans = batch.spans[..batch.starts.len() * width].chunks_exact(width);
-        spans.map(move |spans| Cells { block, made: &batch.made, spans }.get(index))
+        let &Self { block, batch, wanted, .. } = self;
+        batch.columns[..wanted][index].iter().map(move |&cell| text(block, &batch.rewritten, cell))
     }
 
     /// Whether the file's first rows show text at `index` that is neither a number nor a word for a
@@ -53,83 +55,104 @@ impl<'a> Rows<'a> {
         if error.kind() != Kind::Record {
             return Err(error);
         }
-        self.faults.push((self.batch.starts[row], error));
+        self.faults.push((self.batch.starts[row] as usize, error));
         Ok(())
     }
 
-    /// The first `width` fields of each row, as keys: see [`Cells::or_total`].
+    /// The field at `index` of one row.
     #[cfg(feature = "stats")]
-    pub(crate) fn keys<'q>(
-        &self,
-        width: usize,
-        queue: &'q mut crate::tally::KeyQueue,
-    ) -> Result<crate::Texts<'q>>
+    pub(crate) fn field(&self, index: usize, row: usize) -> Text<'a> {
+        self.batch.cell(self.block, index, row)
+    }
+
+    /// The number of fields in each row.
+    pub fn width(&self) -> usize {
+        self.wanted
+    }
+
+    /// These fields of each row, joined by tabs, or else `total`. A single column is not copied to
+    /// `queue` if it stands in the input as it is.
+    pub(crate) fn joined<'q>(&self, fields: Range<usize>, queue: &'q mut KeyQueue) -> Texts<'q>
     where
         'a: 'q,
     {
-        queue.clear();
-        if width == 1 && self.batch.made.is_empty() {
-            let spans =
-                self.batch.spans[..self.batch.starts.len() * self.width].chunks_exact(self.width);
-            return Ok(queue.refer_to(self.block, spans.map(|row| row[0])));
-        }
-        for row in self.iter() {
-            queue.push(row.split_at(width).0.or_total())?;
-        }
-        Ok(queue.keys())
+        let &Self { block, batch, wanted, .. } = self;
+        let in_block = |cell: &Span| (cell[0] as usize) < block.len();
+        let columns = match &batch.columns[..wanted][fields] {
+            [spans] if batch.rewritten.is_empty() || spans.iter().all(in_block) => {
+                return Texts { buffer: block, spans };
+            }
+            columns => columns,
+        };
+        queue.fill(batch.starts.len(), |row, key| {
+            for column in columns {
+                text(block, &batch.rewritten, column[row]).append_to(key);
+                key.push(b'\t');
+            }
+            if columns.is_empty() {
+                key.extend_from_slice(b"total\t");
+            }
+        })
+    }
+}
+
+impl Counts {
+    /// Counts each of `rows` under all its fields.
+    pub fn add_rows(&mut self, rows: &Rows<'_>, out: &mut Output<'_>) -> Result<()> {
+        let mut queue = std::mem::take(&mut self.joined);
+        let counted = self.add_all(rows.joined(0..rows.width(), &mut queue), out);
+        self.joined = queue;
+        counted
     }
 }
 
 /// Some fields of one row, unquoted and then escaped. They are emitted tab-separated.
 #[derive(Clone, Copy)]
 pub struct Cells<'a> {
-    pub(super) block: &'a [u8],
-    pub(super) made: &'a [u8],
-    pub(super) spans: &'a [Span],
+    block: &'a [u8],
+    rewritten: &'a [u8],
+    columns: &'a [Vec<Span>],
+    row: usize,
 }
 
 impl<'a> Cells<'a> {
     /// The number of fields.
     #[inline(always)]
     pub fn len(self) -> usize {
-        self.spans.len()
+        self.columns.len()
     }
 
     /// Whether there are no fields.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.spans.is_empty()
+        self.columns.is_empty()
     }
 
     /// The field at `index`, counted from 0. Panics if there is none.
     #[inline(always)]
     pub fn get(self, index: usize) -> Text<'a> {
-        let (start, end) = self.spans[index];
-        match start.checked_sub(self.block.len()) {
-            None => Text::within(self.block, start..end),
-            Some(made) => Text::within(self.made, made..end - self.block.len()),
-        }
+        text(self.block, self.rewritten, self.columns[index][self.row])
     }
 
     /// Each field in turn.
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = Text<'a>> + Clone {
-        (0..self.len()).map(move |index| self.get(index))
+        self.columns.iter().map(move |column| text(self.block, self.rewritten, column[self.row]))
     }
 
     /// The first `count` fields, and the rest. Panics if there are fewer.
     #[inline(always)]
     pub fn split_at(self, count: usize) -> (Self, Self) {
-        let (first, rest) = self.spans.split_at(count);
-        (Self { spans: first, ..self }, Self { spans: rest, ..self })
+        let (first, rest) = self.columns.split_at(count);
+        (Self { columns: first, ..self }, Self { columns: rest, ..self })
     }
 
     /// The fields as a key; or if there are none, the key `total`.
     #[inline(always)]
     pub fn or_total(self) -> Self {
-        const TOTAL: Cells<'_> =
-            Cells { block: b"total                           ", made: &[], spans: &[(0, 5)] };
-        if self.is_empty() { TOTAL } else { self }
+        static SPANS: LazyLock<[Vec<Span>; 1]> = LazyLock::new(|| [vec![[0, 5]]]);
+        let total = || Cells { block: b"total", rewritten: &[], columns: &*SPANS, row: 0 };
+        if self.is_empty() { total() } else { self }
     }
 }
 

@@ -4,28 +4,15 @@ use super::bag::Units;
 use super::column::Column;
 use super::list::Needs;
 use super::moments::Running;
-use crate::number::{POWERS_OF_TEN, Small};
+use crate::number::{NumberColumn, POWERS_OF_TEN, Small};
+use crate::simd::prefetch;
 use crate::tally::grow_column;
 
 /// A scale is taken on only if it leaves the numbers below this, so that many fit in a sum.
 const ROOMY: u64 = 1 << 53;
 
-/// The plain numbers of a batch's column. A row that has none has the scale [`Self::NONE`].
-#[derive(Default)]
-pub(super) struct NumberColumn {
-    pub units: Vec<i64>,
-    pub scales: Vec<u8>,
-}
-
-impl NumberColumn {
-    pub const NONE: u8 = 0x80;
-
-    #[inline]
-    pub fn get(&self, row: usize) -> Option<Small> {
-        Some(Small { units: self.units[row], scale: self.scales[row] })
-            .filter(|small| small.scale != Self::NONE)
-    }
-}
+/// With more groups than this, the totals do not stay in the nearest caches.
+const CACHED_GROUPS: usize = 8 << 10;
 
 /// Half a cache line. A group with no numbers has its minimum above its maximum.
 #[derive(Clone, Copy)]
@@ -72,6 +59,16 @@ impl Narrow {
             + size_of_val(&*self.squares)
             + size_of_val(&*self.values)
             + self.value_bytes
+    }
+
+    /// Asks for the totals of `groups` to be cached, if there are too many for them to be so.
+    #[inline]
+    pub fn prefetch(&self, groups: &[u32]) {
+        if self.totals.len() > CACHED_GROUPS {
+            groups
+                .iter()
+                .for_each(|&group| prefetch(self.totals.as_ptr().wrapping_add(group as usize)));
+        }
     }
 
     /// Adds each number to its group, and appends the rows whose number did not fit to `left`.

@@ -2,10 +2,11 @@
 
 use super::column::Column;
 use super::list::Needs;
-use super::narrow::{Narrow, NumberColumn};
+use super::narrow::Narrow;
 use super::shape::Wanted;
 use super::value::{Value, is_shortest};
 use super::{StatList, packed, partial};
+use crate::number::NumberColumn;
 use crate::tally::{KeyQueue, grow_column};
 use crate::{Accumulator, Groups, NumberFormat, Output, Partials, Result, Rows};
 
@@ -36,7 +37,7 @@ impl Summaries {
         Self {
             needs: shape.iter().map(|wanted| wanted.needs).collect(),
             format: format.clone(),
-            keys: KeyQueue::new(),
+            keys: KeyQueue::default(),
             numbers: shape.iter().map(|_| NumberColumn::default()).collect(),
             groups: Groups::new(States::new(shape), memory),
         }
@@ -44,10 +45,9 @@ impl Summaries {
 
     /// Adds rows whose last fields are the values, and whose others are the key.
     pub fn add_all(&mut self, rows: &mut Rows<'_>, out: &mut Output<'_>) -> Result<()> {
-        let Some(first) = rows.iter().next() else { return Ok(()) };
-        let key_width = first.len().saturating_sub(self.needs.len());
+        let key_width = rows.width().saturating_sub(self.needs.len());
         let unusual = self.read(rows, key_width)?;
-        let keys = rows.keys(key_width, &mut self.keys)?;
+        let keys = rows.joined(0..key_width, &mut self.keys);
         self.groups.add_all(keys, out, |states, groups| {
             for (state, numbers) in states.columns.iter_mut().zip(&self.numbers) {
                 state.add_all(numbers, groups, &mut states.left);
@@ -65,16 +65,20 @@ impl Summaries {
         let (mut unusual, mut bad) = (Vec::new(), Vec::new());
         for (column, (numbers, &needs)) in self.numbers.iter_mut().zip(&self.needs).enumerate() {
             let cell = key_width + column;
-            if read_plain(rows, cell, &self.format, needs, numbers) {
-                continue;
-            }
-            let among_texts = rows.holds_text(cell);
-            for (row, text) in rows.column(cell).enumerate() {
-                if numbers.scales[row] == NumberColumn::NONE {
-                    match Value::read(text, &self.format, needs, among_texts) {
-                        Ok(value) => unusual.push((column, row, value)),
-                        Err(error) => bad.push((row, error)),
+            let texts = rows.joined(cell..cell + 1, &mut self.keys);
+            numbers.read(texts, &self.format);
+            if needs.tells_spellings_apart() {
+                for (row, text) in texts.iter().enumerate() {
+                    if numbers.get(row).is_some_and(|small| !is_shortest(small, text)) {
+                        numbers.scales[row] = NumberColumn::NONE;
                     }
+                }
+            }
+            for row in numbers.gaps() {
+                match Value::read(rows.field(cell, row), &self.format, needs, rows.holds_text(cell))
+                {
+                    Ok(value) => unusual.push((column, row, value)),
+                    Err(error) => bad.push((row, error)),
                 }
             }
         }
@@ -97,33 +101,6 @@ impl Summaries {
         }
         Ok(())
     }
-}
-
-/// Fills `numbers` with the plain numbers at `cell` of each row, and says whether all had one.
-#[inline(never)]
-fn read_plain(
-    rows: &Rows<'_>,
-    cell: usize,
-    format: &NumberFormat,
-    needs: Needs,
-    numbers: &mut NumberColumn,
-) -> bool {
-    let texts = rows.column(cell);
-    numbers.units.resize(texts.len(), 0);
-    numbers.scales.resize(texts.len(), 0);
-    for ((text, units), scale) in texts.zip(&mut numbers.units).zip(&mut numbers.scales) {
-        let small = format.parse_plain(text);
-        (*units, *scale) =
-            small.map_or((0, NumberColumn::NONE), |small| (small.units, small.scale));
-    }
-    if needs.tells_spellings_apart() {
-        for (row, text) in rows.column(cell).enumerate() {
-            if numbers.get(row).is_some_and(|small| !is_shortest(small, text)) {
-                numbers.scales[row] = NumberColumn::NONE;
-            }
-        }
-    }
-    !numbers.scales.contains(&NumberColumn::NONE)
 }
 
 /// The state of all groups.
@@ -165,6 +142,7 @@ impl States {
 
 impl State {
     fn add_all(&mut self, numbers: &NumberColumn, groups: &[u32], left: &mut Vec<usize>) {
+        self.narrow.prefetch(groups);
         match self.needs.has_sketch() {
             true => left.extend(0..groups.len()),
             false => self.narrow.add_all(numbers, groups, left),

@@ -27,6 +27,9 @@ impl<'a> Value<'a> {
         needs: Needs,
         among_texts: bool,
     ) -> Result<Self> {
+        if text.is_empty() {
+            return Ok(Self::Missing);
+        }
         if needs.has(Needs::NUMBERS) {
             let Some(number) = format.parse(text)? else { return Ok(Self::Missing) };
             if needs.has(Needs::QUANTILE_SKETCH) {

@@ -94,6 +94,9 @@ pub struct Counts {
     pub(super) groups: Groups<Occurrences>,
     combine: bool,
     queue: KeyQueue,
+    /// The keys of a batch of rows.
+    #[cfg(feature = "rows")]
+    pub(crate) joined: KeyQueue,
 }
 
 impl Counts {
@@ -106,7 +109,9 @@ impl Counts {
         Self {
             groups: Groups::with_eighths(Occurrences::default(), options.memory, eighths),
             combine: !options.no_combine,
-            queue: KeyQueue::new(),
+            queue: KeyQueue::default(),
+            #[cfg(feature = "rows")]
+            joined: KeyQueue::default(),
         }
     }
 

@@ -192,9 +192,9 @@ impl<S: Accumulator> Groups<S> {
         &mut self,
         mut each: impl FnMut(Text<'_>, &mut S, usize) -> Result<()>,
     ) -> Result<()> {
-        let (was_full, mut spare) = (self.bytes() > self.full_at, [0; 32]);
+        let was_full = self.bytes() > self.full_at;
         let result = (0..self.table.len())
-            .try_for_each(|group| each(self.table.key(group, &mut spare), &mut self.state, group));
+            .try_for_each(|group| each(self.table.key(group), &mut self.state, group));
         self.table.clear();
         self.state.clear();
         self.repetition.items = 0;

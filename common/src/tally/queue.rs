@@ -7,11 +7,13 @@ pub(crate) struct KeyQueue {
     spans: Vec<[u32; 2]>,
 }
 
-impl KeyQueue {
-    pub fn new() -> Self {
+impl Default for KeyQueue {
+    fn default() -> Self {
         Self { keys: Fields { in_key: true, ..Fields::default() }, spans: Vec::new() }
     }
+}
 
+impl KeyQueue {
     /// Appends `key`, and says whether it is time to empty the queue.
     #[inline(always)]
     pub fn push(&mut self, key: impl Emit) -> Result<bool> {
@@ -25,15 +27,22 @@ impl KeyQueue {
         Texts { buffer: &self.keys.bytes, spans: &self.spans }
     }
 
-    /// Keys that need no copy, as they stand in `buffer` already. The queue must be empty.
-    #[cfg(feature = "stats")]
-    pub fn refer_to<'a>(
-        &'a mut self,
-        buffer: &'a [u8],
-        spans: impl Iterator<Item = (usize, usize)>,
-    ) -> Texts<'a> {
-        self.spans.extend(spans.map(|(start, end)| [start as u32, end as u32]));
-        Texts { buffer, spans: &self.spans }
+    /// Holds `count` keys instead. `write` appends each by its position, and one byte after it.
+    #[cfg(feature = "rows")]
+    #[inline]
+    pub fn fill(&mut self, count: usize, mut write: impl FnMut(usize, &mut Vec<u8>)) -> Texts<'_> {
+        self.clear();
+        // As a local, its length stays in a register.
+        let mut bytes = std::mem::take(&mut self.keys.bytes);
+        self.spans.extend((0..count).map(|position| {
+            let start = bytes.len();
+            write(position, &mut bytes);
+            [start as u32, bytes.len() as u32 - 1]
+        }));
+        assert!(u32::try_from(bytes.len()).is_ok(), "the key of one row passes the limit of 4 GiB");
+        bytes.extend_from_slice(&[0; 32]);
+        self.keys.bytes = bytes;
+        self.keys()
     }
 
     pub fn clear(&mut self) {

@@ -11,6 +11,7 @@ use std::hash::{BuildHasher, Hasher, RandomState};
 use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
 
+use crate::simd::prefetch;
 use crate::{DEFAULT_MEMORY, Text};
 
 /// A short key: its bytes, zeros, and its length in the last byte, which tells `a` from `a\0`.
@@ -26,7 +27,8 @@ const VACANT: u32 = u32::MAX;
 pub(crate) struct Table {
     /// Open addressing with linear probing. The length is a power of two.
     index: Vec<u32>,
-    keys: Vec<Packed>,
+    /// As bytes, so that a short key can be lent as text.
+    keys: Vec<[[u8; 8]; 2]>,
     /// Long keys, each after its length as a `u32`.
     arena: Vec<u8>,
     /// Random, so that no input can be built to collide.
@@ -75,16 +77,14 @@ impl Table {
         self.probe(self.pack(key), &key).ok()
     }
 
-    /// The key that has `number`. A short one is spelt out in `spare`.
+    /// The key that has `number`.
     #[inline]
-    pub fn key<'a>(&'a self, number: usize, spare: &'a mut [u8; 32]) -> Text<'a> {
-        let key = self.keys[number];
+    pub fn key(&self, number: usize) -> Text<'_> {
+        let key = words(self.keys[number]);
         if key[1] & LONG != 0 {
             return long_key(&self.arena, key);
         }
-        spare[..8].copy_from_slice(&key[0].to_le_bytes());
-        spare[8..16].copy_from_slice(&key[1].to_le_bytes());
-        Text::within(spare, 0..usize::from(spare[LONGEST_SHORT]))
+        Text::within(self.keys[number..].as_flattened().as_flattened(), 0..(key[1] >> 56) as usize)
     }
 
     /// Forgets all keys. The next ones may need the memory in other proportions, so it is freed.
@@ -127,7 +127,7 @@ impl Table {
     fn probe(&self, [low, high]: Packed, key: &[u8]) -> Result<usize, usize> {
         let mask = self.index.len() - 1;
         let mut slot = self.hash([low, high]) as usize & mask;
-        while let Some(&theirs) = self.keys.get(self.index[slot] as usize) {
+        while let Some(theirs) = self.keys.get(self.index[slot] as usize).copied().map(words) {
             let both_long = theirs[1] & high & LONG != 0;
             if theirs[0] == low
                 && (theirs[1] == high || both_long && long_key(&self.arena, theirs) == *key)
@@ -150,7 +150,7 @@ impl Table {
         let number = self.keys.len();
         self.index[slot] = number as u32;
         reserve(&mut self.keys, 1, self.memory);
-        self.keys.push(packed);
+        self.keys.push(packed.map(u64::to_le_bytes));
         // A collision costs a mispredicted branch, so the index stays sparse while memory allows.
         let slots_per_key = if self.index.len() < 1 << 17 { 16 } else { 3 };
         let sparse = number * slots_per_key > self.index.len()
@@ -167,16 +167,26 @@ impl Table {
         self.index.clear();
         reserve(&mut self.index, slots, self.memory);
         self.index.resize(slots, VACANT);
-        for (number, &[low, high]) in self.keys.iter().enumerate() {
-            let mut slot = self.hash([low, if high & LONG == 0 { high } else { u64::MAX }])
-                as usize
-                & (slots - 1);
+        let first_slot = |table: &Self, key| {
+            let [low, high] = words(key);
+            table.hash([low, if high & LONG == 0 { high } else { u64::MAX }]) as usize & (slots - 1)
+        };
+        for (number, &key) in self.keys.iter().enumerate() {
+            if let Some(&later) = self.keys.get(number + batch::STEP) {
+                prefetch(self.index.as_ptr().wrapping_add(first_slot(self, later)));
+            }
+            let mut slot = first_slot(self, key);
             while self.index[slot] != VACANT {
                 slot = (slot + 1) & (slots - 1);
             }
             self.index[slot] = number as u32;
         }
     }
+}
+
+#[inline(always)]
+fn words([low, high]: [[u8; 8]; 2]) -> Packed {
+    [u64::from_le_bytes(low), u64::from_le_bytes(high)]
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use super::Dialect;
 use super::structure::Window;
 use crate::Text;
 use crate::output::{ESCAPED, escaped};
-use crate::rows::batch::{ABSENT, Batch, Span};
+use crate::rows::batch::{ABSENT, Batch, Span, span};
 
 /// The span of the text that `field` stands for.
 #[inline]
@@ -21,63 +21,63 @@ pub(super) fn finish(
     if dialect.quoted || dialect.escape.is_some() {
         if text.holds_any(ESCAPED) || text.holds_any([b'"', dialect.escape.unwrap_or(b'"')]) {
             batch.may_need_escapes = true;
-            return Batch::make(&mut batch.made, block, |made| dialect.unquote(field, made));
+            return Batch::rewrite(&mut batch.rewritten, block, |rewritten| {
+                dialect.unquote(field, rewritten)
+            });
         }
     } else if text.holds_any([b'\t']) {
         // TSV is escaped already, but under another delimiter a TAB can still be in a field.
         let escaped = bstr::ByteSlice::replace(text.as_bytes(), "\t", "\\t");
-        return Batch::make(&mut batch.made, block, |made| made.extend(escaped));
+        return Batch::rewrite(&mut batch.rewritten, block, |rewritten| rewritten.extend(escaped));
     }
-    (text.offset_in(block), text.offset_in(block) + text.len())
+    span(text.offset_in(block)..text.offset_in(block) + text.len())
 }
 
 impl Window<'_> {
     /// Does to all fields of the batch what [`finish`] does to one.
     pub fn finish_fields(&self, batch: &mut Batch) {
         if self.dialect.spaced {
-            for (start, end) in &mut batch.spans {
-                *start += self.block[*start..*end].iter().take_while(|&&byte| byte == b' ').count();
+            for [start, end] in batch.columns.iter_mut().flatten() {
+                let field = &self.block[*start as usize..*end as usize];
+                *start += field.iter().take_while(|&&byte| byte == b' ').count() as u32;
             }
         }
         if !self.has_quotes && self.specials.is_empty() {
             return;
         }
+        let mut columns = std::mem::take(&mut batch.columns);
+        columns.iter_mut().for_each(|column| self.finish_column(column, batch));
+        batch.columns = columns;
+    }
+
+    fn finish_column(&self, column: &mut [Span], batch: &mut Batch) {
         let escapes_now = batch.may_escape_early && self.dialect.quoted;
-        let special = |index: usize| self.specials.get(index).map_or(usize::MAX, |&at| at as usize);
-        // The index of the first special byte that is not before the field.
-        let (mut next, mut previous_end) = (0, 0);
-        let mut spans = std::mem::take(&mut batch.spans);
-        for span in &mut spans {
-            let (start, end) = *span;
-            // Fields may be picked in any order.
-            while start < previous_end && next > 0 && special(next - 1) >= start {
-                next -= 1;
-            }
-            while special(next) < start {
-                next += 1;
-            }
-            previous_end = end;
-            let quote = usize::from(self.dialect.quoted && self.block[start] == b'"');
-            *span = (start + quote, end - quote);
-            if special(next) >= end {
+        // The special bytes that are not before the field.
+        let mut specials = self.specials;
+        for cell in column {
+            let [start, end] = *cell;
+            let quote = u32::from(self.dialect.quoted && self.block[start as usize] == b'"');
+            *cell = [start + quote, end - quote];
+            specials = not_before(specials, start);
+            if specials.first().is_none_or(|&at| at >= end) {
                 continue;
             }
+            let [mut from, to] = cell.map(|at| at as usize);
             if !escapes_now {
-                *span = finish(self.dialect, self.block, start..end, batch);
-            } else if self.block[span.0..span.1] != *ABSENT {
-                let (mut from, to) = *span;
-                *span = Batch::make(&mut batch.made, self.block, |made| {
-                    while special(next) < to {
-                        let at = special(next);
-                        Text::within(self.block, from..at).append_to(made);
-                        made.extend(self.respelt(at).into_iter().flatten());
-                        (from, next) = (at + 1, next + 1);
+                *cell = finish(self.dialect, self.block, start as usize..end as usize, batch);
+            } else if self.block[from..to] != *ABSENT {
+                *cell = Batch::rewrite(&mut batch.rewritten, self.block, |rewritten| {
+                    for at in specials.iter().map(|&at| at as usize).take_while(|&at| at < to) {
+                        Text::within(self.block, from..at).append_to(rewritten);
+                        if let Some(respelt) = self.respelt(at) {
+                            rewritten.extend_from_slice(&respelt);
+                        }
+                        from = at + 1;
                     }
-                    Text::within(self.block, from..to).append_to(made);
+                    Text::within(self.block, from..to).append_to(rewritten);
                 });
             }
         }
-        batch.spans = spans;
     }
 
     /// How the special byte at `at` is written. The second of two quotes is not, nor the CR of CRLF.
@@ -89,4 +89,17 @@ impl Window<'_> {
             _ => escaped(self.block[at]),
         }
     }
+}
+
+/// Those of some ascending `positions` that are not before `start`. Few usually are.
+#[inline]
+fn not_before(mut positions: &[u32], start: u32) -> &[u32] {
+    while let Some(eight) = positions.first_chunk::<8>() {
+        let before = eight.iter().filter(|&&at| at < start).count();
+        positions = &positions[before..];
+        if before < 8 {
+            return positions;
+        }
+    }
+    &positions[positions.iter().take_while(|&&at| at < start).count()..]
 }

@@ -21,11 +21,19 @@ pub(super) struct Cutter {
     picks: Vec<usize>,
     scanner: Scanner,
     record: Record,
+    /// For each row of a window, the index of its first field among all.
+    first_fields: Vec<u32>,
 }
 
 impl Cutter {
     pub fn new(table: Table, picks: Vec<usize>) -> Self {
-        Self { scanner: Scanner::new(table.dialect), table, picks, record: Record::default() }
+        Self {
+            scanner: Scanner::new(table.dialect),
+            table,
+            picks,
+            record: Record::default(),
+            first_fields: Vec::new(),
+        }
     }
 
     /// Adds the next few rows to an empty `batch`. Returns where they end, which is `start` if the
@@ -33,8 +41,24 @@ impl Cutter {
     pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut Batch) -> usize {
         if let Some(window) = self.scanner.scan(block, start)
             && self.picks.iter().all(|&pick| pick < self.table.width)
-            && let Some(end) = pick_regular_rows(&window, start, &self.table, &self.picks, batch)
+            && let Some(end) =
+                find_regular_rows(&window, &self.table, &mut batch.starts, &mut self.first_fields)
         {
+            for (&pick, column) in self.picks.iter().zip(&mut batch.columns) {
+                let (ends, rows) = (
+                    window.field_ends.get(pick.saturating_sub(1)..).unwrap_or_default(),
+                    self.first_fields.iter(),
+                );
+                match pick {
+                    0 => column.extend(
+                        rows.zip(&batch.starts).map(|(&at, &start)| [start, ends[at as usize]]),
+                    ),
+                    _ => column.extend(rows.map(|&at| {
+                        let around = &ends[at as usize..at as usize + 2];
+                        [around[0] + 1, around[1]]
+                    })),
+                }
+            }
             window.finish_fields(batch);
             return end;
         }
@@ -54,12 +78,12 @@ impl Cutter {
                 match fault(table, block, row, record) {
                     Some(fault) => batch.faults.push((start, fault)),
                     None => {
-                        batch.starts.push(start);
                         for &pick in &*picks {
                             let field = record.fields.get(pick).cloned().unwrap_or(start..start);
                             let span = fields::finish(table.dialect, block, field, batch);
-                            batch.spans.push(span);
+                            batch.row.push(span);
                         }
+                        batch.end_row(start);
                     }
                 }
             }
@@ -69,44 +93,50 @@ impl Cutter {
     }
 }
 
-/// Notes where the fields at `picks` lie, and returns where the rows end. `None` if a row is
-/// neither of the usual width nor blank, or may repeat the header.
-fn pick_regular_rows(
+/// Notes where each row that is not blank starts, and its first field. Returns where the rows end.
+/// `None` if a row is not of the usual width, or may repeat the header.
+///
+/// A row is taken to end with its last field if a line end is there. Should that pass over another
+/// line end, the window runs out of them.
+fn find_regular_rows(
     window: &Window<'_>,
-    mut start: usize,
     table: &Table,
-    picks: &[usize],
-    batch: &mut Batch,
+    starts: &mut Vec<u32>,
+    first_fields: &mut Vec<u32>,
 ) -> Option<usize> {
-    let (block, dialect, header) = (window.block, window.dialect, table.header_ending());
-    let ends_in_delimiter = table.widths == Widths::UsuallyTrailing;
-    let width = table.width + usize::from(ends_in_delimiter);
-    batch.starts.resize(window.row_ends.len(), 0);
-    batch.spans.resize(window.row_ends.len() * picks.len(), (0, 0));
-    let (mut fields, mut rows) = (window.field_ends, 0);
-    let (mut spans, starts) = (batch.spans.iter_mut(), &mut batch.starts[..]);
-    for &end in window.row_ends {
-        let text = &block[start..end as usize];
-        if dialect.is_blank(text) {
-            fields = &fields[fields.iter().position(|&field| field == end)? + 1..];
-        } else {
-            let row = fields.split_off(..width).filter(|row| row.last() == Some(&end))?;
-            if header.ends(&block[..end as usize]) && !table.is_data(text)
-                || ends_in_delimiter && text.last() != Some(&dialect.delimiter)
-            {
-                return None;
+    let &Window { block, dialect, field_ends, .. } = window;
+    let (header, ends_in_delimiter) =
+        (table.header_ending(), table.widths == Widths::UsuallyTrailing);
+    let width = (table.width + usize::from(ends_in_delimiter)).max(1);
+    starts.resize(window.rows, 0);
+    first_fields.resize(window.rows, 0);
+    let mut slots = starts.iter_mut().zip(&mut *first_fields);
+    let (mut start, mut first) = (window.start, 0);
+    for _ in 0..window.rows {
+        let usual_end = field_ends.get(first + width - 1).map(|&end| end as usize);
+        let end = match usual_end.filter(|&end| block[end] != dialect.delimiter) {
+            Some(end) if !dialect.is_blank(&block[start..end]) => {
+                if header.ends(&block[..end]) && !table.is_data(&block[start..end])
+                    || ends_in_delimiter && block[end - 1] != dialect.delimiter
+                {
+                    return None;
+                }
+                let (row_start, first_field) = slots.next()?;
+                (*row_start, *first_field) = (start as u32, first as u32);
+                first += width;
+                end
             }
-            for (&pick, span) in picks.iter().zip(&mut spans) {
-                let field_start = if pick == 0 { start } else { row[pick - 1] as usize + 1 };
-                *span = (field_start, row[pick] as usize);
+            _ => {
+                first += field_ends[first..].iter().position(|&end| window.ends_row(end))? + 1;
+                Some(field_ends[first - 1] as usize)
+                    .filter(|&end| dialect.is_blank(&block[start..end]))?
             }
-            starts[rows] = start;
-            rows += 1;
-        }
-        start = split::after_line(block, end as usize);
+        };
+        start = split::after_line(block, end);
     }
-    batch.starts.truncate(rows);
-    batch.spans.truncate(rows * picks.len());
+    let rows = window.rows - slots.len();
+    starts.truncate(rows);
+    first_fields.truncate(rows);
     Some(start)
 }
 
@@ -158,8 +188,10 @@ pub(super) fn whole_records(dialect: Dialect, block: &[u8]) -> usize {
     }
     let mut start = 0;
     while start < block.len() {
-        if let Some(&end) = scanner.scan(block, start).and_then(|window| window.row_ends.last()) {
-            start = split::after_line(block, end as usize);
+        if let Some(next) =
+            scanner.scan(block, start).and_then(|window| window.after_rows().next_back())
+        {
+            start = next;
             continue;
         }
         let stop = start + WINDOW;

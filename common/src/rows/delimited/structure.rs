@@ -13,19 +13,33 @@ pub(super) const WINDOW: usize = 16 << 10;
 /// Finds the rows and fields of blocks, a window at a time. It knows only delimiters and quotes.
 pub(super) struct Scanner {
     dialect: Dialect,
-    slots: [Vec<u32>; 3],
+    slots: [Vec<u32>; 2],
 }
 
 /// The whole rows of one window. All positions count from the block's start.
 pub(super) struct Window<'a> {
     pub block: &'a [u8],
     pub dialect: Dialect,
-    /// The end of every field, and of every row.
+    pub start: usize,
+    /// The end of every field, and how many of them end rows. A last, partial row may have some.
     pub field_ends: &'a [u32],
-    pub row_ends: &'a [u32],
+    pub rows: usize,
     /// The bytes that are not printed as they stand: the second of two quotes, and those to escape.
     pub specials: &'a [u32],
     pub has_quotes: bool,
+}
+
+impl Window<'_> {
+    #[inline]
+    pub fn ends_row(&self, field_end: u32) -> bool {
+        self.block[field_end as usize] != self.dialect.delimiter
+    }
+
+    /// Where the next row starts, after each.
+    pub fn after_rows(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let row_ends = self.field_ends.iter().filter(|&&end| self.ends_row(end));
+        row_ends.map(|&end| split::after_line(self.block, end as usize))
+    }
 }
 
 impl Scanner {
@@ -39,23 +53,23 @@ impl Scanner {
         let Dialect { escape, comment, spaced, quoted, .. } = self.dialect;
         let unknown = [escape, Some(b'"').filter(|_| spaced && quoted)];
         let mut end = start;
-        let (lengths, has_quotes) = loop {
+        let (lengths, rows, has_quotes) = loop {
             end = block.len().min(start + WINDOW.max(2 * (end - start)));
             let text = &block[start..end];
             if unknown.into_iter().flatten().any(|byte| memchr::memchr(byte, text).is_some()) {
                 return None;
             }
-            let [field_ends, row_ends, specials] = self.slots.each_mut().map(|slots| {
-                if slots.len() < end - start + 64 {
+            let [field_ends, specials] = self.slots.each_mut().map(|slots| {
+                if slots.len() < end - start + simd::SPARE_SLOTS {
                     // Fresh zeros cost no memory until they are written.
-                    *slots = vec![0; end - start + 64];
+                    *slots = vec![0; end - start + simd::SPARE_SLOTS];
                 }
                 Marks::new(slots, start as u32)
             });
             let structure = Structure {
                 dialect: self.dialect,
                 field_ends,
-                row_ends,
+                rows: 0,
                 specials,
                 inside: 0,
                 may_open: true,
@@ -65,22 +79,20 @@ impl Scanner {
                 has_text_after_quote: false,
             };
             let found = simd::scan(text, structure);
-            if found.has_text_after_quote || found.row_ends.len == 0 && end == block.len() {
+            if found.has_text_after_quote || found.rows == 0 && end == block.len() {
                 return None;
             }
-            if found.row_ends.len > 0 {
-                let lengths = [found.field_ends.len, found.row_ends.len, found.specials.len];
-                break (lengths, found.has_quotes);
+            if found.rows > 0 {
+                let lengths = [found.field_ends.len, found.specials.len];
+                break (lengths, found.rows, found.has_quotes);
             }
         };
-        let [field_ends, row_ends, specials] =
-            [0, 1, 2].map(|list| &self.slots[list][..lengths[list]]);
-        let later_starts = row_ends.iter().map(|&end| split::after_line(block, end as usize));
-        let mut starts = later_starts.chain([start]);
-        if comment.is_some() && starts.any(|start| block.get(start) == comment.as_ref()) {
-            return None;
-        }
-        Some(Window { block, dialect: self.dialect, field_ends, row_ends, specials, has_quotes })
+        let [field_ends, specials] = [0, 1].map(|list| &self.slots[list][..lengths[list]]);
+        let window =
+            Window { block, dialect: self.dialect, start, field_ends, rows, specials, has_quotes };
+        let is_comment = |start| block.get(start) == comment.as_ref();
+        let has_comment = comment.is_some() && window.after_rows().chain([start]).any(is_comment);
+        (!has_comment).then_some(window)
     }
 }
 
@@ -88,7 +100,7 @@ impl Scanner {
 struct Structure<'a> {
     dialect: Dialect,
     field_ends: Marks<'a>,
-    row_ends: Marks<'a>,
+    rows: usize,
     specials: Marks<'a>,
     /// All ones inside quotes.
     inside: u64,
@@ -129,7 +141,7 @@ impl Scan for Structure<'_> {
         }
         self.may_open = (breaks | quotes) >> 63 == 1;
         self.field_ends.push::<16, S>(chunk, (delimiters | line_ends) & !inside);
-        self.row_ends.push::<4, S>(chunk, line_ends & !inside);
+        self.rows += (line_ends & !inside).count_ones() as usize;
         // Once there is one there are often many, and then a test costs more than a push.
         if special != 0 || self.specials.len > 0 {
             self.specials.push::<4, S>(chunk, special);

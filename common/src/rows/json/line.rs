@@ -6,7 +6,7 @@ use super::paths::{Node, Paths};
 use super::strings::{Stops, decode, hex};
 use super::unseen::Unseen;
 use crate::Text;
-use crate::rows::batch::Span;
+use crate::rows::batch::{Span, span};
 
 /// The deepest nesting that is read.
 pub(super) const DEPTH_LIMIT: usize = 128;
@@ -76,7 +76,7 @@ impl<'a> Line<'a> {
             self.word(start)?
         };
         for &column in node.map_or(&[][..], |node| &node.columns) {
-            self.found[column] = Some((start, end));
+            self.found[column] = Some(span(start..end));
         }
         Ok(end)
     }

@@ -10,7 +10,7 @@ use paths::Paths;
 use strings::{Stops, decode};
 use unseen::Unseen;
 
-use super::batch::{Batch, Span};
+use super::batch::{Batch, Span, span};
 use super::clash::Clash;
 use super::review::AbsentPath;
 use crate::{Error, Result, Text};
@@ -66,7 +66,7 @@ impl Picker {
         }
         for &value in values {
             let span = cell(block, value, batch)?;
-            batch.spans.push(span);
+            batch.row.push(span);
         }
         Ok(())
     }
@@ -86,24 +86,27 @@ impl Picker {
 /// The cell for the JSON text at `value`.
 #[inline(always)]
 fn cell(block: &[u8], value: Option<Span>, batch: &mut Batch) -> Result<Span> {
-    let Some((start, end)) = value else { return Ok(batch.absent(block)) };
+    let Some([start, end]) = value.map(|cell| cell.map(|at| at as usize)) else {
+        return Ok(batch.absent(block));
+    };
     Ok(match block[start] {
         // `null` and `NaN`.
         b'n' | b'N' => batch.absent(block),
-        b'{' | b'[' => batch.unchecked(block, (start, end)),
+        b'{' | b'[' => batch.unchecked(block, start..end),
         b'"' => {
             let (text, mut is_whole) = (Text::within(block, start + 1..end - 1), true);
             if !text.holds_any([b'\\']) {
-                return Ok((start + 1, end - 1));
+                return Ok(span(start + 1..end - 1));
             }
             batch.may_need_escapes = true;
-            let span =
-                Batch::make(&mut batch.made, block, |made| is_whole = decode(text, made).is_some());
+            let span = Batch::rewrite(&mut batch.rewritten, block, |rewritten| {
+                is_whole = decode(text, rewritten).is_some()
+            });
             is_whole.then_some(span).ok_or_else(|| {
                 Error::new(format!("the JSON string {text:?} holds half a surrogate pair"))
             })?
         }
-        _ => (start, end),
+        _ => span(start..end),
     })
 }
 

@@ -70,23 +70,25 @@ impl Lookup {
         }
     }
 
-    /// Fills in the joined cells of rows that have `width` cells, the last of them the key.
-    pub fn apply(&mut self, block: &[u8], width: usize, batch: &mut Batch) {
+    /// Fills in the joined cells of rows whose last cell is the key.
+    pub fn apply(&mut self, block: &[u8], batch: &mut Batch) {
         let partners = self.partners.as_deref().expect("the lookup is loaded before rows are read");
         batch.may_need_escapes |= partners.may_need_escapes;
         for row in 0..batch.starts.len() {
-            let key = trimmed(batch.cells(block, row * width..(row + 1) * width).get(width - 1));
+            let key = trimmed(batch.cell(block, batch.columns.len() - 1, row));
             let partner = partners.find(key);
             if partner.is_none() {
                 self.unmatched += 1;
                 if let Some(doubt) = partners.doubt_about(key) {
-                    batch.faults.push((batch.starts[row], doubt.never_skipped()));
+                    batch.fault(row, doubt.never_skipped());
                 }
             }
             for (index, &(cell, _)) in self.joined.iter().enumerate() {
                 let text = partner.map_or(Text::new(ABSENT), |row| partners.cell(row, index));
-                batch.spans[row * width + cell] =
-                    Batch::make(&mut batch.made, block, |made| text.append_to(made));
+                batch.columns[cell][row] =
+                    Batch::rewrite(&mut batch.rewritten, block, |rewritten| {
+                        text.append_to(rewritten)
+                    });
             }
         }
     }

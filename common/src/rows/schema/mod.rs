@@ -166,7 +166,7 @@ fn shape_of_lines(head: &[u8], parser: &mut Parser<'_>, standing: Standing) -> S
     let has_header = parser.options.header && standing != Standing::LaterSplit;
     if let Some(line) = split::lines(head).next().filter(|_| has_header) {
         shape.data_start = split::after_line(head, line.len());
-        let mut batch = Batch::default();
+        let mut batch = Batch::new(parser.columns.len());
         parser.begin(0);
         parser.fill(&head[..shape.data_start], 0, &mut batch);
         let may_be_data = standing == Standing::Pipe && !batch.starts.is_empty();

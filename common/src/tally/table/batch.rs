@@ -5,38 +5,46 @@
 
 use std::ops::Range;
 
-use super::{LONG, Packed, Table};
+use super::{LONG, Packed, Table, words};
 use crate::Texts;
 use crate::simd::prefetch;
 
 /// The keys that a stage takes at a time.
-const STEP: usize = 32;
+pub(super) const STEP: usize = 32;
 
 /// The keys in one run of the pipeline.
 const BATCH: usize = 1024;
 
 /// Up to this size, the keys in frequent use stay in cache and prefetching only costs.
-pub(super) const CACHE: usize = 4 << 20;
+pub(super) const CACHE: usize = 8 << 20;
+
+/// Up to this size all keys do. Between the two, it depends on how evenly keys are spread. Where a
+/// few are frequent, they came early and found their first slot free, so misses are rare.
+const NEAR_CACHE: usize = 512 << 10;
 
 /// The state of each key in the pipeline.
 pub(super) struct Lookups {
     keys: [Packed; BATCH],
     /// The keys whose likely number was not theirs.
     misses: [u16; BATCH],
+    /// Whether there were many in the last batch.
+    missed_often: bool,
 }
 
 impl Table {
     /// Puts the [number](Self::number) of each of `keys` in `numbers`.
     pub fn number_all(&mut self, keys: Texts<'_>, numbers: &mut Vec<u32>) {
-        let fresh = || Box::new(Lookups { keys: [[0; 2]; _], misses: [0; _] });
+        let fresh = || Box::new(Lookups { keys: [[0; 2]; _], misses: [0; _], missed_often: false });
         let mut lookups = self.lookups.take().unwrap_or_else(fresh);
         numbers.resize(keys.spans.len(), 0);
         for (spans, numbers) in keys.spans.chunks(BATCH).zip(numbers.chunks_mut(BATCH)) {
             let batch = Texts { spans, ..keys };
-            let missed = match self.bytes() > CACHE {
+            let missed = match self.bytes() > if lookups.missed_often { NEAR_CACHE } else { CACHE }
+            {
                 true => self.find_likely::<true>(batch, numbers, &mut lookups),
                 false => self.find_likely::<false>(batch, numbers, &mut lookups),
             };
+            lookups.missed_often = missed > spans.len() / 20;
             for at in lookups.misses[..missed].iter().map(|&at| usize::from(at)) {
                 numbers[at] = self.search(lookups.keys[at], batch.get(at).as_bytes()) as u32;
             }
@@ -53,7 +61,7 @@ impl Table {
         numbers: &mut [u32],
         lookups: &mut Lookups,
     ) -> usize {
-        let Lookups { keys, misses } = lookups;
+        let Lookups { keys, misses, .. } = lookups;
         let (len, step) = (batch.spans.len(), if LARGE { STEP } else { BATCH / 4 });
         let mut missed = 0;
         for end in (step..len + 3 * step).step_by(step) {
@@ -97,7 +105,7 @@ impl Table {
     #[inline(always)]
     fn key_of(&self, number: u32) -> Packed {
         let last = self.keys.len().wrapping_sub(1);
-        self.keys.get(last.min(number as usize)).map_or([0, LONG], |&key| key)
+        self.keys.get(last.min(number as usize)).map_or([0, LONG], |&key| words(key))
     }
 
     #[inline(always)]

@@ -60,8 +60,9 @@ fn collisions_found_in_one_table_do_not_carry_over_to_the_next() {
 #[test]
 fn batches_too_large_for_the_cache_are_numbered_alike() {
     let (mut singly, mut batched) = (Table::new(DEFAULT_MEMORY), Table::new(DEFAULT_MEMORY));
-    let (mut queue, mut numbers, mut prefetched) = (crate::tally::KeyQueue::new(), Vec::new(), 0);
-    for n in (0..200_000).map(|n: usize| n * 7919 % 150_001) {
+    let (mut queue, mut numbers, mut prefetched) =
+        (crate::tally::KeyQueue::default(), Vec::new(), 0);
+    for n in (0..300_000).map(|n: usize| n * 7919 % 250_007) {
         if queue.push(format!("{n}{}", "\0".repeat(n % 20))).unwrap() {
             prefetched += usize::from(batched.bytes() > batch::CACHE);
             batched.number_all(queue.keys(), &mut numbers);
