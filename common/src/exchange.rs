@@ -51,7 +51,7 @@ pub struct Inbox<'a> {
 
 impl Inbox<'_> {
     /// The key and the value of the record at hand.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pair(&self) -> Option<(Text<'_>, Text<'_>)> {
         let record = self.merge.record()?;
         let (line, key_end) = (record.body(), record.key().len());

@@ -258,6 +258,7 @@ impl<'a> Key<'a> {
 impl<'a> Deref for Key<'a> {
     type Target = Text<'a>;
 
+    #[inline]
     fn deref(&self) -> &Text<'a> {
         &self.0
     }

@@ -137,7 +137,8 @@ fn each_file_is_read_by_its_own_header_on_hdfs_and_yarn() {
 #[ignore = "needs Hadoop"]
 fn splits_may_fall_among_the_titles_and_a_footer_keeps_files_whole() {
     let dir = Workdir::new();
-    let table = "\u{feff}# note\r\nSales;;\r\n\r\nk; n; x\r\na; 1; y;\r\nk; n; x\r\n\"a\"; 2; z;\r\n";
+    let table =
+        "\u{feff}# note\r\nSales;;\r\n\r\nk; n; x\r\na; 1; y;\r\nk; n; x\r\n\"a\"; 2; z;\r\n";
     dir.write("in/table.csv", format!("{table}\x1a"));
     dir.write("in/iis.log", "#Date: 1\n#Fields: n k\n4 a\n#Date: 2\n8 b\n");
     dir.write("totalled.csv", format!("{table}Total; 3; \r\n"));

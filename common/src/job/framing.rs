@@ -7,7 +7,7 @@ use bstr::{BStr, ByteSlice};
 use super::Job;
 use crate::streaming::KeyCut;
 use crate::streaming::property::{self, MAP, PipeProperties, REDUCE, Side};
-use crate::{Error, Result, Text};
+use crate::{Error, Key, Result, Text, simd};
 
 /// Set for a program in a script, it says that another program reads its output, and not Hadoop.
 const PIPED: &str = "TABMILL_PIPED";
@@ -135,15 +135,23 @@ impl Framing {
         }
     }
 
-    /// Ends the key that starts at `start` in `record`.
+    /// Ends the key that starts at `start` in `record`, and was copied from `original` if given.
     #[inline(always)]
-    pub fn end_key(&self, record: &mut Vec<u8>, start: usize) -> Result<()> {
+    pub fn end_key(
+        &self,
+        record: &mut Vec<u8>,
+        start: usize,
+        original: Option<Key<'_>>,
+    ) -> Result<()> {
         let key_len = record.len() - start;
         match *self.cut.separator {
             [byte] => record.push(byte),
             ref separator => record.extend_from_slice(separator),
         }
         match &self.shuffle {
+            Some(shuffle) if original.is_some_and(|key| self.is_plainly_whole(shuffle, key)) => {
+                Ok(())
+            }
             Some(shuffle) => {
                 let end = record.len();
                 let checked =
@@ -153,6 +161,26 @@ impl Framing {
             }
             None => Ok(()),
         }
+    }
+
+    /// The usual outcome of [`check`](Self::check), found without waiting for the key's copy.
+    #[inline]
+    fn is_plainly_whole(&self, shuffle: &Shuffle, key: Key<'_>) -> bool {
+        let (&[byte], None, None) =
+            (&*self.cut.separator, &shuffle.reducer_separator, &shuffle.group)
+        else {
+            return false;
+        };
+        let mut separators = match key.len() {
+            len @ ..=16 => simd::any_of(key.peek::<16>(), [byte]) & !(!0 << len),
+            len @ ..64 => simd::any_of(key.peek::<64>(), [byte]) & !(!0 << len),
+            _ => return false,
+        };
+        let mut fields = 1;
+        while separators != 0 {
+            (separators, fields) = (separators & (separators - 1), fields + 1);
+        }
+        fields == self.cut.fields
     }
 
     #[inline(never)]

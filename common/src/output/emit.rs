@@ -75,7 +75,7 @@ impl Fields {
 #[inline(always)]
 pub(crate) fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
     let len = bytes.len();
-    bytes.extend_from_slice(&[0; 64]);
+    bytes.extend_from_slice(&[0; 32]);
     Text::within(bytes, 0..len)
 }
 

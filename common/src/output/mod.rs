@@ -57,7 +57,7 @@ impl<'a> Output<'a> {
             fields.in_key = true;
             key.emit(fields)?;
             key_len = fields.bytes.len() - start;
-            framing.end_key(&mut fields.bytes, start)?;
+            framing.end_key(&mut fields.bytes, start, key.as_key())?;
             fields.in_key = false;
             value.emit(fields)
         })?;

@@ -78,23 +78,23 @@ impl<'a> Rows<'a> {
     {
         let &Self { block, batch, wanted, .. } = self;
         let in_block = |cell: &Span| (cell[0] as usize) < block.len();
-        let columns = match &batch.columns[..wanted][fields] {
+        let rows = batch.starts.len();
+        match &batch.columns[..wanted][fields] {
+            [] => Texts { buffer: TOTAL, spans: queue.repeat(TOTAL_SPAN, rows) },
             [spans] if batch.rewritten.is_empty() || spans.iter().all(in_block) => {
-                return Texts { buffer: block, spans };
+                Texts { buffer: block, spans }
             }
-            columns => columns,
-        };
-        queue.fill(batch.starts.len(), |row, key| {
-            for column in columns {
-                text(block, &batch.rewritten, column[row]).append_to(key);
-                key.push(b'\t');
-            }
-            if columns.is_empty() {
-                key.extend_from_slice(b"total\t");
-            }
-        })
+            columns if batch.rewritten.is_empty() => queue.join(columns, rows, |[start, end]| {
+                Text::within(block, start as usize..end as usize)
+            }),
+            columns => queue.join(columns, rows, |cell| text(block, &batch.rewritten, cell)),
+        }
     }
 }
+
+/// The key of rows that have none, with room after it.
+const TOTAL: &[u8] = b"total                           ";
+const TOTAL_SPAN: Span = [0, 5];
 
 impl Counts {
     /// Counts each of `rows` under all its fields.
@@ -150,8 +150,8 @@ impl<'a> Cells<'a> {
     /// The fields as a key; or if there are none, the key `total`.
     #[inline(always)]
     pub fn or_total(self) -> Self {
-        static SPANS: LazyLock<[Vec<Span>; 1]> = LazyLock::new(|| [vec![[0, 5]]]);
-        let total = || Cells { block: b"total", rewritten: &[], columns: &*SPANS, row: 0 };
+        static SPANS: LazyLock<[Vec<Span>; 1]> = LazyLock::new(|| [vec![TOTAL_SPAN]]);
+        let total = || Cells { block: TOTAL, rewritten: &[], columns: &*SPANS, row: 0 };
         if self.is_empty() { total() } else { self }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::record::{self, Prefix, Record, SLACK};
 use super::run::{Index, Run};
+use crate::simd::prefetch;
 
 #[derive(Default)]
 pub struct Batch {
@@ -47,11 +48,13 @@ impl Batch {
         self.sort();
         let mut sorted = Vec::with_capacity(self.records.len() + SLACK);
         let mut index = Index::new(self.records.len() as u64, self.records.len() / 16);
-        for entry in self.entries.drain(..) {
+        for (position, entry) in self.entries.iter().enumerate() {
+            fetch_ahead(&self.records, &self.entries, position);
             let record = Record::at(&self.records[entry.offset..]);
             index.note(record, sorted.len() as u64);
             record.copy_to(&mut sorted);
         }
+        self.entries.clear();
         self.records.clear();
         Run::in_memory(sorted, index)
     }
@@ -61,7 +64,9 @@ impl Batch {
     fn sort(&mut self) {
         let mut pending = vec![(&mut self.entries[..], 0)];
         while let Some((entries, depth)) = pending.pop() {
-            for entry in entries.iter_mut() {
+            for position in 0..entries.len() {
+                fetch_ahead(&self.records, entries, position);
+                let entry = &mut entries[position];
                 entry.prefix = Record::at(&self.records[entry.offset..]).prefix(depth);
             }
             entries.sort_unstable_by_key(|entry| entry.prefix);
@@ -70,5 +75,14 @@ impl Batch {
                 .filter(|group| group.len() > 1 && group[0].prefix.is_cut());
             pending.extend(ties.map(|group| (group, depth + Prefix::BYTES)));
         }
+    }
+}
+
+/// Asks for the record that will be needed a little after the one at `position`.
+#[inline]
+fn fetch_ahead(records: &[u8], entries: &[Entry], position: usize) {
+    if let Some(later) = entries.get(position + 16) {
+        prefetch(records.as_ptr().wrapping_add(later.offset));
+        prefetch(records.as_ptr().wrapping_add(later.offset + SLACK));
     }
 }

@@ -34,11 +34,6 @@ pub fn key_value<'a>(line: Text<'a>, separator: &[u8], key_fields: usize) -> (&'
 pub(crate) fn key_end(line: Text<'_>, separator: &[u8], key_fields: usize) -> Option<usize> {
     match *separator {
         [byte] if key_fields <= 1 => line.find_any([byte]),
-        [byte] if line.len() <= 64 && key_fields <= 64 => {
-            let found = crate::simd::any_of(line.peek::<64>(), [byte]);
-            let later = (1..key_fields).fold(found, |found, _| found & found.wrapping_sub(1));
-            Some(later.trailing_zeros() as usize).filter(|&at| at < line.len())
-        }
         _ => nth_separator(&line, separator, key_fields.saturating_sub(1)),
     }
 }

@@ -11,8 +11,8 @@ use crate::tally::grow_column;
 /// A scale is taken on only if it leaves the numbers below this, so that many fit in a sum.
 const ROOMY: u64 = 1 << 53;
 
-/// With more groups than this, the totals do not stay in the nearest caches.
-const CACHED_GROUPS: usize = 8 << 10;
+/// How many rows ahead a group's state is prefetched.
+const AHEAD: usize = 24;
 
 /// Half a cache line. A group with no numbers has its minimum above its maximum.
 #[derive(Clone, Copy)]
@@ -61,16 +61,6 @@ impl Narrow {
             + self.value_bytes
     }
 
-    /// Asks for the totals of `groups` to be cached, if there are too many for them to be so.
-    #[inline]
-    pub fn prefetch(&self, groups: &[u32]) {
-        if self.totals.len() > CACHED_GROUPS {
-            groups
-                .iter()
-                .for_each(|&group| prefetch(self.totals.as_ptr().wrapping_add(group as usize)));
-        }
-    }
-
     /// Adds each number to its group, and appends the rows whose number did not fit to `left`.
     pub fn add_all(&mut self, numbers: &NumberColumn, groups: &[u32], left: &mut Vec<usize>) {
         let scales = numbers.scales.iter().map(|&scale| scale & !NumberColumn::NONE);
@@ -94,6 +84,7 @@ impl Narrow {
     ) {
         let (all_totals, squares) = (&mut self.totals[..], &mut self.squares[..]);
         let (values, our_scale, mut value_bytes) = (&mut self.values[..], self.scale, 0);
+        let (first_totals, first_list) = (all_totals.as_ptr(), values.as_ptr());
         let mut try_add = |group: usize, units: i64, scale: u8| {
             let factor = POWERS_OF_TEN.get(usize::from(our_scale.wrapping_sub(scale)))?;
             let (units, totals) = (units.checked_mul(*factor)?, &mut all_totals[group]);
@@ -111,6 +102,12 @@ impl Narrow {
         };
         let rows = groups.iter().zip(&numbers.units).zip(&numbers.scales).enumerate();
         for (row, ((&group, &units), &scale)) in rows {
+            if let Some(&later) = groups.get(row + AHEAD) {
+                prefetch(first_totals.wrapping_add(later as usize));
+                if VALUES {
+                    prefetch(first_list.wrapping_add(later as usize));
+                }
+            }
             if try_add(group as usize, units, scale).is_none() && scale != NumberColumn::NONE {
                 left.push(row);
             }

@@ -142,7 +142,6 @@ impl States {
 
 impl State {
     fn add_all(&mut self, numbers: &NumberColumn, groups: &[u32], left: &mut Vec<usize>) {
-        self.narrow.prefetch(groups);
         match self.needs.has_sketch() {
             true => left.extend(0..groups.len()),
             false => self.narrow.add_all(numbers, groups, left),

@@ -2,6 +2,10 @@
 
 use crate::{Emit, Fields, Result, Texts};
 
+/// Most fields are no longer than this.
+#[cfg(feature = "rows")]
+const SURPLUS: usize = 16;
+
 pub(crate) struct KeyQueue {
     keys: Fields,
     spans: Vec<[u32; 2]>,
@@ -27,22 +31,56 @@ impl KeyQueue {
         Texts { buffer: &self.keys.bytes, spans: &self.spans }
     }
 
-    /// Holds `count` keys instead. `write` appends each by its position, and one byte after it.
+    /// Holds the rows of `columns` instead, each with tabs between its fields. `field` finds the
+    /// text of a span.
     #[cfg(feature = "rows")]
     #[inline]
-    pub fn fill(&mut self, count: usize, mut write: impl FnMut(usize, &mut Vec<u8>)) -> Texts<'_> {
-        self.clear();
-        // As a local, its length stays in a register.
-        let mut bytes = std::mem::take(&mut self.keys.bytes);
-        self.spans.extend((0..count).map(|position| {
-            let start = bytes.len();
-            write(position, &mut bytes);
-            [start as u32, bytes.len() as u32 - 1]
-        }));
-        assert!(u32::try_from(bytes.len()).is_ok(), "the key of one row passes the limit of 4 GiB");
-        bytes.extend_from_slice(&[0; 32]);
-        self.keys.bytes = bytes;
+    pub fn join<'t>(
+        &mut self,
+        columns: &[Vec<[u32; 2]>],
+        rows: usize,
+        field: impl Fn([u32; 2]) -> crate::Text<'t>,
+    ) -> Texts<'_> {
+        // A column at a time, so that each loop is short and its fields are alike. Meanwhile each
+        // span ends where its next field goes.
+        self.spans.clear();
+        self.spans.resize(rows, [0; 2]);
+        let mut size = 0;
+        for column in columns {
+            for (key, [start, end]) in self.spans.iter_mut().zip(column) {
+                key[1] = key[1].wrapping_add(end - start + 1);
+                size += u64::from(end - start + 1);
+            }
+        }
+        assert!(size < 1 << 31, "the key of one row passes the limit of 2 GiB");
+        // Each key is followed by room for the surplus of a copy of fixed size.
+        let mut next = 0;
+        for key in &mut self.spans {
+            (*key, next) = ([next, next], next + key[1] + SURPLUS as u32);
+        }
+        let bytes = &mut self.keys.bytes;
+        bytes.resize(bytes.len().max(next as usize + 64), 0);
+        for column in columns {
+            for ([_, end], &span) in self.spans.iter_mut().zip(column) {
+                let (text, room) = (field(span), &mut bytes[*end as usize..]);
+                match text.len() {
+                    ..=SURPLUS => room[..SURPLUS].copy_from_slice(&text.peek::<SURPLUS>()),
+                    len => room[..len].copy_from_slice(&text),
+                }
+                room[text.len()] = b'\t';
+                *end += text.len() as u32 + 1;
+            }
+        }
+        self.spans.iter_mut().for_each(|[_, end]| *end -= 1);
         self.keys()
+    }
+
+    /// Lends `count` copies of one span.
+    #[cfg(feature = "rows")]
+    pub fn repeat(&mut self, span: [u32; 2], count: usize) -> &[[u32; 2]] {
+        self.spans.clear();
+        self.spans.resize(count, span);
+        &self.spans
     }
 
     pub fn clear(&mut self) {
