@@ -92,7 +92,8 @@ fn map(query: Query, memory: usize, input: Input<'_>, out: &mut Output<'_>) -> R
                 }
             }
         }
-        Query::Statistics { rows, wanted, .. } => {
+        Query::Statistics { rows, mut wanted, figures } => {
+            wanted.stats = wanted.stats.and(figures.by);
             StatsMapper { wanted, memory, rows }.run(input, out)
         }
         Query::Select { rows, columns } => {

@@ -80,12 +80,6 @@ impl<'o, 'a> Partials<'o, 'a> {
         Self { key, out }
     }
 
-    /// Whether the reducer can read packed partials.
-    #[cfg(feature = "stats")]
-    pub(crate) fn may_pack(&self) -> bool {
-        self.out.outbox.as_ref().is_some_and(|outbox| outbox.packed)
-    }
-
     /// Writes one partial.
     #[inline(always)]
     pub fn write(&mut self, partial: impl Emit) -> Result<()> {

@@ -112,7 +112,8 @@ impl Program {
     }
 
     /// Promises that this reducer only merges the mapper's partials, under the job's own keys, and
-    /// prints pairs with those keys. In process, partials then reach it as they lie in memory.
+    /// prints pairs with those keys. In process, partials then reach it as they lie in memory. They
+    /// hold no more than the mapper's own statistics need, so it must ask for no others.
     #[must_use]
     pub fn merging_partials(mut self) -> Self {
         self.unpacks = true;

@@ -20,9 +20,9 @@ fn counts_statistics_and_rankings_spill() {
             "stats-reducer",
         ),
         (
-            "stats --key 1 --value 2 --stats mean --top 100000",
+            "stats --key 1 --value 2 --stats mean --top 100000 --by max",
             "stats-mapper --key 1 --value 2 --stats mean",
-            "stats-reducer --top 100000",
+            "stats-reducer --top 100000 --by max",
         ),
     ];
     for (job, mapper, reducer) in jobs {

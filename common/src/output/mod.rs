@@ -94,6 +94,12 @@ impl<'a> Output<'a> {
         sent
     }
 
+    /// Whether the reducer can read packed partials.
+    #[cfg(feature = "stats")]
+    pub(crate) fn may_pack(&self) -> bool {
+        self.outbox.as_ref().is_some_and(|outbox| outbox.packed)
+    }
+
     pub(crate) fn has_exchange(&self) -> bool {
         self.outbox.is_some()
     }

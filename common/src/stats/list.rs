@@ -143,6 +143,17 @@ impl StatList {
         self.0.iter()
     }
 
+    /// The same statistics, and `more`.
+    #[must_use]
+    pub fn and(mut self, more: Option<Stat>) -> Self {
+        self.0.extend(more);
+        self
+    }
+
+    pub(super) fn has_extremes(&self) -> bool {
+        self.iter().any(|stat| matches!(stat.kind, Kind::Min | Kind::Max))
+    }
+
     pub(super) fn needs(&self) -> Needs {
         self.iter().map(Stat::needs).fold(Needs::default(), Needs::and)
     }

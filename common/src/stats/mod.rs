@@ -14,6 +14,7 @@ mod packed;
 mod partial;
 mod shape;
 mod sketch;
+mod states;
 mod summaries;
 mod summarizer;
 mod value;

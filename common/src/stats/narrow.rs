@@ -1,4 +1,7 @@
-//! The state of all of a mapper's groups for one value column, in machine words of one scale.
+//! The state of all of a mapper's groups, in machine words.
+//!
+//! A batch is added a value column at a time, but the words of one group lie side by side. So only
+//! the first column waits for memory, and the others find the group in the cache.
 
 use super::bag::Units;
 use super::column::Column;
@@ -14,97 +17,149 @@ const ROOMY: u64 = 1 << 53;
 /// How many rows ahead a group's state is prefetched.
 const AHEAD: usize = 24;
 
-/// Half a cache line. A group with no numbers has its minimum above its maximum.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Totals {
-    count: u64,
-    sum: i64,
-    min: i64,
-    max: i64,
-}
+/// Two words: a count and a sum, a minimum and a maximum, or the halves of a sum of squares.
+type Pair = [i64; 2];
 
-const EMPTY: Totals = Totals { count: 0, sum: 0, min: i64::MAX, max: i64::MIN };
+const NO_EXTREMES: Pair = [i64::MAX, i64::MIN];
 
-/// Columns by group number. A number that does not fit is left for the caller to keep otherwise.
+/// Every group's words. A number that does not fit is left for the caller to keep otherwise.
 #[derive(Default)]
 pub(super) struct Narrow {
+    columns: Vec<Layout>,
+    /// The pairs of an empty group, and those of all groups in turn.
+    empty: Vec<Pair>,
+    pairs: Vec<Pair>,
+    groups: usize,
+    list_bytes: usize,
+}
+
+/// What is kept of one value column.
+struct Layout {
+    /// Where in a group its pairs start: count and sum, then those of the next two that it has.
+    first: usize,
+    has_extremes: bool,
+    has_squares: bool,
+    /// Each group's numbers, if they are needed.
+    lists: Option<Vec<Units>>,
     scale: u8,
     /// Whether a larger scale has proved too much for what is here.
     scale_is_final: bool,
-    totals: Vec<Totals>,
-    /// These two are empty unless they are needed.
-    squares: Vec<u128>,
-    values: Vec<Units>,
-    value_bytes: usize,
+}
+
+impl Layout {
+    fn squares(&self) -> usize {
+        self.first + 1 + usize::from(self.has_extremes)
+    }
 }
 
 impl Narrow {
-    pub fn grow(&mut self, groups: usize, expected: usize, needs: Needs) {
-        grow_column(&mut self.totals, groups, expected, || EMPTY);
-        if needs.has(Needs::SQUARES) {
-            grow_column(&mut self.squares, groups, expected, || 0);
+    /// State for columns with these needs, and with or without their extremes.
+    pub fn new(columns: impl Iterator<Item = (Needs, bool)>) -> Self {
+        let mut empty = Vec::new();
+        let layout = |(needs, extremes): (Needs, bool)| {
+            // The extremes tell whether a list can take on a larger scale.
+            let (has_extremes, has_squares) =
+                (extremes || needs.has(Needs::VALUES), needs.has(Needs::SQUARES));
+            let first = empty.len();
+            empty.push([0; 2]);
+            empty.extend(has_extremes.then_some(NO_EXTREMES));
+            empty.extend(has_squares.then_some([0; 2]));
+            let lists = needs.has(Needs::VALUES).then(Vec::new);
+            Layout { first, has_extremes, has_squares, lists, scale: 0, scale_is_final: false }
+        };
+        let columns = columns.map(layout).collect();
+        Self { columns, empty, ..Self::default() }
+    }
+
+    pub fn grow(&mut self, groups: usize, expected: usize) {
+        if groups * self.empty.len() > self.pairs.capacity() {
+            self.pairs.reserve(expected.max(groups) * self.empty.len() - self.pairs.len());
         }
-        if needs.has(Needs::VALUES) {
-            grow_column(&mut self.values, groups, expected, Units::default);
+        (self.groups..groups).for_each(|_| self.pairs.extend(self.empty.iter().copied()));
+        for lists in self.columns.iter_mut().filter_map(|column| column.lists.as_mut()) {
+            self.list_bytes += (groups - self.groups) * size_of::<Units>();
+            grow_column(lists, groups, expected, Units::default);
+        }
+        self.groups = groups;
+    }
+
+    pub fn clear(&mut self) {
+        (self.pairs, self.groups, self.list_bytes) = (Vec::new(), 0, 0);
+        for column in &mut self.columns {
+            column.lists.iter_mut().for_each(|lists| *lists = Vec::new());
+            (column.scale, column.scale_is_final) = (0, false);
         }
     }
 
     pub fn groups(&self) -> usize {
-        self.totals.len()
+        self.groups
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.totals)
-            + size_of_val(&*self.squares)
-            + size_of_val(&*self.values)
-            + self.value_bytes
+        size_of_val(&*self.pairs) + self.list_bytes
     }
 
     /// Adds each number to its group, and appends the rows whose number did not fit to `left`.
-    pub fn add_all(&mut self, numbers: &NumberColumn, groups: &[u32], left: &mut Vec<usize>) {
-        let scales = numbers.scales.iter().map(|&scale| scale & !NumberColumn::NONE);
-        if let Some(scale) = scales.max().filter(|&scale| scale > self.scale) {
-            self.try_rescale(scale, numbers);
-        }
-        match (self.squares.is_empty(), self.values.is_empty()) {
-            (true, true) => self.add_each::<false, false>(numbers, groups, left),
-            (false, true) => self.add_each::<true, false>(numbers, groups, left),
-            (true, false) => self.add_each::<false, true>(numbers, groups, left),
-            (false, false) => self.add_each::<true, true>(numbers, groups, left),
-        }
-    }
-
-    #[inline(never)]
-    fn add_each<const SQUARES: bool, const VALUES: bool>(
+    pub fn add_all(
         &mut self,
+        column: usize,
         numbers: &NumberColumn,
         groups: &[u32],
         left: &mut Vec<usize>,
     ) {
-        let (all_totals, squares) = (&mut self.totals[..], &mut self.squares[..]);
-        let (values, our_scale, mut value_bytes) = (&mut self.values[..], self.scale, 0);
-        let (first_totals, first_list) = (all_totals.as_ptr(), values.as_ptr());
+        let scales = numbers.scales.iter().map(|&scale| scale & !NumberColumn::NONE);
+        if let Some(scale) = scales.max().filter(|&scale| scale > self.columns[column].scale) {
+            self.try_rescale(column, scale, numbers);
+        }
+        let Layout { has_extremes, has_squares, ref lists, .. } = self.columns[column];
+        let add_each = match (has_extremes, has_squares, lists.is_some()) {
+            (_, false, true) => Self::add_each::<true, false, true>,
+            (_, true, true) => Self::add_each::<true, true, true>,
+            (false, false, _) => Self::add_each::<false, false, false>,
+            (false, true, _) => Self::add_each::<false, true, false>,
+            (true, false, _) => Self::add_each::<true, false, false>,
+            (true, true, _) => Self::add_each::<true, true, false>,
+        };
+        add_each(self, column, numbers, groups, left);
+    }
+
+    fn add_each<const EXTREMES: bool, const SQUARES: bool, const LISTS: bool>(
+        &mut self,
+        column: usize,
+        numbers: &NumberColumn,
+        groups: &[u32],
+        left: &mut Vec<usize>,
+    ) {
+        let (stride, mut list_bytes) = (self.empty.len(), 0);
+        let &mut Layout { first, scale: our_scale, ref mut lists, .. } = &mut self.columns[column];
+        let (pairs, lists) = (&mut self.pairs[..], lists.as_deref_mut().unwrap_or_default());
+        let (first_pair, first_list) = (pairs.as_ptr(), lists.as_ptr());
         let mut try_add = |group: usize, units: i64, scale: u8| {
             let factor = POWERS_OF_TEN.get(usize::from(our_scale.wrapping_sub(scale)))?;
-            let (units, totals) = (units.checked_mul(*factor)?, &mut all_totals[group]);
-            let sum = totals.sum.checked_add(units)?;
+            let units = units.checked_mul(*factor)?;
+            let len = 1 + usize::from(EXTREMES) + usize::from(SQUARES);
+            let ours = &mut pairs[group * stride + first..][..len];
+            let sum = ours[0][1].checked_add(units)?;
             if SQUARES {
-                squares[group] =
-                    squares[group].checked_add(u128::from(units.unsigned_abs()).pow(2))?;
+                let square = u128::from(units.unsigned_abs()).pow(2);
+                ours[len - 1] = halves(whole(ours[len - 1]).checked_add(square)?);
             }
-            let (min, max) = (totals.min.min(units), totals.max.max(units));
-            *totals = Totals { count: totals.count + 1, sum, min, max };
-            if VALUES {
-                value_bytes += values[group].push(units);
+            ours[0] = [ours[0][0] + 1, sum];
+            if EXTREMES {
+                ours[1] = [ours[1][0].min(units), ours[1][1].max(units)];
+            }
+            if LISTS {
+                list_bytes += lists[group].push(units);
             }
             Some(())
         };
         let rows = groups.iter().zip(&numbers.units).zip(&numbers.scales).enumerate();
         for (row, ((&group, &units), &scale)) in rows {
             if let Some(&later) = groups.get(row + AHEAD) {
-                prefetch(first_totals.wrapping_add(later as usize));
-                if VALUES {
+                let ours = first_pair.wrapping_add(later as usize * stride + first);
+                prefetch(ours);
+                prefetch(ours.wrapping_add(stride - first - 1));
+                if LISTS {
                     prefetch(first_list.wrapping_add(later as usize));
                 }
             }
@@ -112,62 +167,87 @@ impl Narrow {
                 left.push(row);
             }
         }
-        self.value_bytes += value_bytes;
+        self.list_bytes += list_bytes;
     }
 
     #[cold]
-    fn try_rescale(&mut self, scale: u8, numbers: &NumberColumn) {
+    fn try_rescale(&mut self, column: usize, scale: u8, numbers: &NumberColumn) {
+        let (layout, stride) = (&mut self.columns[column], self.empty.len());
         let is_roomy = |small: Small| small.units_at(scale).unsigned_abs() < ROOMY.into();
-        if self.scale_is_final
-            || !(0..numbers.units.len()).filter_map(|row| numbers.get(row)).all(is_roomy)
-        {
+        let mut batch = (0..numbers.units.len()).filter_map(|row| numbers.get(row));
+        if layout.scale_is_final || !batch.all(is_roomy) {
             return;
         }
-        let factor = POWERS_OF_TEN[usize::from(scale - self.scale)];
-        let square = u128::from(factor.unsigned_abs()).pow(2);
-        let fits = |totals: &Totals| {
-            totals.count == 0
-                || [totals.sum, totals.min, totals.max]
-                    .iter()
-                    .all(|n| n.checked_mul(factor).is_some())
+        let factor = POWERS_OF_TEN[usize::from(scale - layout.scale)];
+        let rescale = |group: &[Pair]| {
+            let [count, sum] = group[layout.first];
+            let mut pairs = [[count, sum.checked_mul(factor)?], NO_EXTREMES, [0; 2]];
+            if layout.has_extremes && count > 0 {
+                let [min, max] = group[layout.first + 1];
+                pairs[1] = [min.checked_mul(factor)?, max.checked_mul(factor)?];
+            }
+            if layout.has_squares {
+                let square = u128::from(factor.unsigned_abs()).pow(2);
+                pairs[2] = halves(whole(group[layout.squares()]).checked_mul(square)?);
+            }
+            Some(pairs)
         };
-        self.scale_is_final = !self.totals.iter().all(fits)
-            || self.squares.iter().any(|sum| sum.checked_mul(square).is_none());
-        if self.scale_is_final {
+        if self.pairs.chunks(stride).any(|group| rescale(group).is_none()) {
+            layout.scale_is_final = true;
             return;
         }
-        for Totals { sum, min, max, .. } in self.totals.iter_mut().filter(|totals| totals.count > 0)
-        {
-            (*sum, *min, *max) = (*sum * factor, *min * factor, *max * factor);
+        for group in self.pairs.chunks_mut(stride) {
+            let pairs = rescale(group).into_iter().flatten();
+            let kept = pairs
+                .zip([true, layout.has_extremes, layout.has_squares])
+                .filter(|&(_, kept)| kept);
+            group[layout.first..].iter_mut().zip(kept).for_each(|(old, (new, _))| *old = new);
         }
-        self.squares.iter_mut().for_each(|sum| *sum *= square);
-        self.values.iter_mut().for_each(|list| list.multiply(factor));
-        self.scale = scale;
+        layout.lists.iter_mut().flatten().for_each(|list| list.multiply(factor));
+        layout.scale = scale;
     }
 
-    /// Whether the group's sums are so large that numbers which fit by themselves may be left.
-    pub fn is_nearly_full(&self, group: usize) -> bool {
-        self.totals[group].sum.unsigned_abs() > 1 << 62
-            || self.squares.get(group).is_some_and(|&sum| sum > 1 << 127)
+    /// Whether a group's sums are so large that numbers which fit by themselves may be left.
+    pub fn is_nearly_full(&self, column: usize, group: usize) -> bool {
+        let (layout, group) = (&self.columns[column], &self.pairs[group * self.empty.len()..]);
+        group[layout.first][1].unsigned_abs() > 1 << 62
+            || layout.has_squares && whole(group[layout.squares()]) > 1 << 127
     }
 
-    /// Empties one group, and returns what it held.
+    /// Empties one column of a group, and returns what it held. Extremes that were not kept are 0.
     #[inline]
-    pub fn take(&mut self, group: usize) -> Column {
-        let Totals { count, sum, min, max } = std::mem::replace(&mut self.totals[group], EMPTY);
-        let mut column = Column { count, ..Column::default() };
+    pub fn take(&mut self, column: usize, group: usize) -> Column {
+        let (layout, pairs) =
+            (&mut self.columns[column], &mut self.pairs[group * self.empty.len()..]);
+        let [count, sum] = std::mem::take(&mut pairs[layout.first]);
+        let mut taken = Column { count: count.cast_unsigned(), ..Column::default() };
         if count == 0 {
-            return column;
+            return taken;
         }
-        column.running =
-            Running { sum: sum.into(), min: min.into(), max: max.into(), scale: self.scale };
-        if let Some(sum) = self.squares.get_mut(group) {
-            column.more().squares.add_sum(self.scale, std::mem::take(sum), 0);
+        let [min, max] = match layout.has_extremes {
+            true => std::mem::replace(&mut pairs[layout.first + 1], NO_EXTREMES),
+            false => [0; 2],
+        };
+        taken.running =
+            Running { sum: sum.into(), min: min.into(), max: max.into(), scale: layout.scale };
+        if layout.has_squares {
+            let sum = whole(std::mem::take(&mut pairs[layout.squares()]));
+            taken.more().squares.add_sum(layout.scale, sum, 0);
         }
-        if let Some(list) = self.values.get_mut(group) {
-            self.value_bytes -= list.heap_bytes();
-            column.more().values.numbers.add_list(self.scale, std::mem::take(list));
+        if let Some(lists) = &mut layout.lists {
+            self.list_bytes -= lists[group].heap_bytes();
+            taken.more().values.numbers.add_list(layout.scale, std::mem::take(&mut lists[group]));
         }
-        column
+        taken
     }
+}
+
+#[inline]
+fn whole([low, high]: Pair) -> u128 {
+    u128::from(low.cast_unsigned()) | u128::from(high.cast_unsigned()) << 64
+}
+
+#[inline]
+fn halves(whole: u128) -> Pair {
+    [whole as i64, (whole >> 64) as i64]
 }
