@@ -13,6 +13,7 @@ mod examples;
 mod java_word_count;
 mod ready_made;
 mod recipes;
+mod review;
 mod submission;
 mod tasks;
 
