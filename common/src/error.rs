@@ -114,11 +114,17 @@ impl Error {
         self
     }
 
-    /// The same fault in a side file, which the options for the task's input cannot mend.
+    /// The same fault in a side file. The options for the task's input cannot mend that, so the
+    /// remedies that name one are left out.
     #[cfg(feature = "rows")]
     pub(crate) fn in_side_file(mut self) -> Self {
         self.0.kind = Kind::Fatal;
         self.0.advice.clear();
+        while let Some((cause, remedy)) = self.0.cause.rsplit_once("; ")
+            && remedy.contains("--")
+        {
+            self.0.cause.truncate(cause.len());
+        }
         self
     }
 

@@ -34,6 +34,25 @@ fn columns_are_joined() {
 }
 
 #[test]
+fn the_file_may_be_saved_in_any_usual_way() {
+    let dir = Workdir::new();
+    let mapper = "field-mapper --lookup names --on id --select name";
+    for saved in [
+        "\u{feff}id;name\r\na;Air\r\nb;\"Bee\"\r\n",
+        "Airlines\nAs of March\n\nname\tID\nAir\ta\nBee\tb\n",
+        "sep=;\ncode;name\na;Air\nb;Bee",
+        "# exported\nid, name\na, Air\nb, Bee\n",
+    ] {
+        dir.write("names", saved);
+        assert_eq!(dir.pipe(mapper, "id\nb\na\n").text(), "Bee\nAir\n", "{saved:?}");
+    }
+    dir.write("names", "id,name\na,Air\nb,Bee\nc,Sea,Ltd\n");
+    let refusal = dir.pipe(mapper, "id\na\n");
+    refusal.fails(1, &["names, line 4", "3 field(s)"]);
+    assert!(!refusal.stderr.contains("--"), "{}", refusal.stderr);
+}
+
+#[test]
 fn a_name_with_two_meanings_is_refused_in_every_format() {
     let dir = Workdir::new();
     dir.write("names", "id,name\na,Air\n");

@@ -133,7 +133,10 @@ fn is_code(text: &[u8]) -> bool {
 #[inline(always)]
 fn is_number(text: Text<'_>, number: &Number, spelling: &str, format: &NumberFormat) -> bool {
     let equal = match format.parse_plain(text) {
-        Some(small) => Number::Small(small).cmp(number).is_eq(),
+        Some(small) => match number {
+            Number::Small(value) if value.scale == small.scale => value.units == small.units,
+            _ => Number::Small(small).cmp(number).is_eq(),
+        },
         None => {
             text.trim_ascii() == spelling.as_bytes()
                 || format.parse_present(text).is_ok_and(|found| found.cmp(number).is_eq())

@@ -73,8 +73,8 @@ impl Local {
         self.memory.or_else(|| *memory::DEFAULT).unwrap_or(1 << 30)
     }
 
-    /// Like [`Engine::run_with`], but `check` sees the counters before the output folder appears,
-    /// and can still fail the job.
+    /// Like [`Engine::run_with`], but `check` can still fail the job. It sees the counters before
+    /// anything is reduced, and again before the output folder appears.
     pub fn run_checked(
         &self,
         job: &Job,
@@ -139,7 +139,7 @@ impl Local {
             threads,
             memory,
         };
-        let ended = execution.run(splits, out);
+        let ended = execution.run(splits, out, check);
         let counters = monitor.finish(ended)?;
         check(&counters)?;
         if counters.iter().count() > MAX_COUNTERS {
@@ -185,10 +185,19 @@ struct Execution<'a> {
 }
 
 impl<'a> Execution<'a> {
-    fn run(&self, splits: &[Split<'_>], out: Sink<'_>) -> Flow {
+    fn run(
+        &self,
+        splits: &[Split<'_>],
+        out: Sink<'_>,
+        check: &dyn Fn(&Counters) -> Result<()>,
+    ) -> Flow {
         self.monitor.mapped.expect(splits.iter().map(Split::size).sum());
         match (&self.plan.reducer, self.staging) {
-            (Some(reducer), _) => self.reduce(reducer, &self.map_and_sort(splits)?, out)?,
+            (Some(reducer), _) => {
+                let sorted = self.map_and_sort(splits)?;
+                check(&self.monitor.counters())?;
+                self.reduce(reducer, &sorted, out)?;
+            }
             (None, Some(staging)) => self.map_to_parts(splits, staging)?,
             (None, None) => self.map_to_stream(splits, out)?,
         }

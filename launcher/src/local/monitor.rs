@@ -86,6 +86,10 @@ impl<'a> Monitor<'a> {
         self.state().counters.add(group, name, amount.cast_signed());
     }
 
+    pub fn counters(&self) -> Counters {
+        self.state().counters.clone()
+    }
+
     pub fn add_counters(&self, counters: &Counters) {
         self.state().counters.merge(counters);
     }

@@ -69,7 +69,10 @@ impl<'a> Line<'a> {
         let end = if first == b'"' {
             self.string(start + 1)?.0
         } else if first <= b'9' {
-            self.number(start).or_else(|fault| self.word(start).map_err(|_| fault))?
+            match self.number(start) {
+                Ok(end) => end,
+                Err(fault) => self.odd_float(start).ok_or(fault)?,
+            }
         } else if matches!(first, b'{' | b'[') {
             self.container(start, node, depth + 1)?
         } else {
@@ -97,10 +100,12 @@ impl<'a> Line<'a> {
                 let name = self.expect(at, b'"')?;
                 let (end, has_escapes) = self.string(name)?;
                 at = self.expect(end, b':')?;
-                node.and_then(|node| {
-                    let edge = self.member(node, name..end - 1, has_escapes, at, depth)?;
-                    Some(self.enter(node, edge, &mut edges_taken))
-                })
+                match node {
+                    Some(node) => self
+                        .member(node, name..end - 1, has_escapes, at, depth)
+                        .map(|edge| self.enter(node, edge, &mut edges_taken)),
+                    None => None,
+                }
             } else {
                 node.and_then(|node| {
                     let edge =
@@ -127,21 +132,36 @@ impl<'a> Line<'a> {
         colon: usize,
         depth: usize,
     ) -> Option<usize> {
-        let mut name = Text::within(self.block, span);
-        let mut decoded;
         if has_escapes {
-            decoded = Vec::new();
-            decode(name, &mut decoded)?;
-            name = Text::new(&decoded);
+            return self.escaped_member(node, span, colon, depth);
         }
+        self.named_member(node, Text::within(self.block, span), colon, depth)
+    }
+
+    #[cold]
+    fn escaped_member(
+        &mut self,
+        node: &Node,
+        span: Range<usize>,
+        colon: usize,
+        depth: usize,
+    ) -> Option<usize> {
+        let mut decoded = Vec::new();
+        decode(Text::within(self.block, span), &mut decoded)?;
+        self.named_member(node, Text::new(&decoded), colon, depth)
+    }
+
+    #[inline(always)]
+    fn named_member(
+        &mut self,
+        node: &Node,
+        name: Text<'_>,
+        colon: usize,
+        depth: usize,
+    ) -> Option<usize> {
         let edge = node.edge(name);
-        if edge.is_none()
-            && self.unseen.is_searching()
-            && let Some(near) = self.unseen.edges_near(self.paths, node, name)
-        {
-            for near in near {
-                self.try_in_place_of(self.paths.follow(node, near), node, name, colon, depth);
-            }
+        if edge.is_none() && self.unseen.may_be_near(node, name) {
+            self.try_near_names(node, name, colon, depth);
         }
         edge
     }
@@ -158,26 +178,22 @@ impl<'a> Line<'a> {
         child
     }
 
-    /// Looks for unseen paths in a member of `parent`, as if it had the name that leads to `wanted`.
+    /// Looks for unseen paths in a member of `parent`, as if it had each wanted name near its own.
     #[cold]
-    fn try_in_place_of(
-        &mut self,
-        wanted: &Node,
-        parent: &Node,
-        name: Text<'_>,
-        colon: usize,
-        depth: usize,
-    ) {
-        let (start, mut found) = (self.blanks(colon), vec![None; self.found.len()]);
+    #[inline(never)]
+    fn try_near_names(&mut self, parent: &Node, name: Text<'_>, colon: usize, depth: usize) {
         let Self { block, paths, .. } = *self;
-        let mut detour =
-            Line { block, paths, found: &mut found, unseen: self.unseen, stops: self.stops };
-        // A fault comes up again when the value is read in earnest.
-        let _ = detour.value(start, Some(wanted), depth);
-        self.stops.rewind();
-        let dot = if parent.path.is_empty() { "" } else { "." };
-        let actual = format!("{}{dot}{}", parent.path, String::from_utf8_lossy(&name));
-        self.unseen.suggest(&found, &wanted.path, &actual);
+        for edge in self.unseen.edges_near(paths, parent, name) {
+            let (wanted, mut found) = (paths.follow(parent, edge), vec![None; self.found.len()]);
+            let mut detour =
+                Line { block, paths, found: &mut found, unseen: self.unseen, stops: self.stops };
+            // A fault comes up again when the value is read in earnest.
+            let _ = detour.value(detour.blanks(colon), Some(wanted), depth);
+            self.stops.rewind();
+            let dot = if parent.path.is_empty() { "" } else { "." };
+            let actual = format!("{}{dot}{}", parent.path, String::from_utf8_lossy(&name));
+            self.unseen.suggest(&found, &wanted.path, &actual);
+        }
     }
 
     /// Reads a string from just after its opening quote. Returns its end, and whether it has escapes.
@@ -232,11 +248,14 @@ impl<'a> Line<'a> {
         match self.block[start..] {
             [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => Ok(start + 4),
             [b'f', b'a', b'l', b's', b'e', ..] => Ok(start + 5),
-            // Python writes these too.
-            [b'N', b'a', b'N', ..] => Ok(start + 3),
-            ref rest if rest.starts_with(b"Infinity") => Ok(start + 8),
-            ref rest if rest.starts_with(b"-Infinity") => Ok(start + 9),
-            _ => Err(Fault::Syntax(start)),
+            _ => self.odd_float(start).ok_or(Fault::Syntax(start)),
         }
+    }
+
+    /// The end of what Python writes for a float that JSON has no spelling for.
+    #[cold]
+    fn odd_float(&self, start: usize) -> Option<usize> {
+        let is_here = |word: &&str| self.block[start..].starts_with(word.as_bytes());
+        ["NaN", "Infinity", "-Infinity"].into_iter().find(is_here).map(|word| start + word.len())
     }
 }

@@ -9,15 +9,37 @@ use crate::Text;
 use crate::rows::batch::Span;
 use crate::rows::review::{AbsentPath, REVIEWED_COLUMNS};
 
-/// How many names are remembered as not near any wanted one.
-const REMEMBERED: usize = 1024;
+/// 1,024 names are remembered as not near any wanted one.
+const INDEX_BITS: u32 = 10;
+
+/// A member's name in a node: its first bytes, and a number for the node and the rest.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Member(u128, u64);
+
+impl Member {
+    #[inline(always)]
+    fn new(node: &Node, name: Text<'_>) -> Self {
+        let rest = name
+            .as_bytes()
+            .get(size_of::<u128>()..)
+            .map_or(0, |rest| FixedState::default().hash_one(rest));
+        Self(name.head(), std::ptr::from_ref(node).addr() as u64 ^ rest)
+    }
+
+    /// By Fibonacci hashing.
+    #[inline(always)]
+    fn index(self) -> usize {
+        let folded = self.0 as u64 ^ (self.0 >> 64) as u64 ^ self.1;
+        (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - INDEX_BITS)) as usize
+    }
+}
 
 pub(super) struct Unseen {
     pub paths: Vec<AbsentPath>,
     /// A bit for each column whose path is unseen and has no near one yet.
     sought: u32,
-    /// Hashes of nodes and names. Most records have the same few names, which are compared once.
-    unlike: Box<[u64; REMEMBERED]>,
+    /// Most records have the same few names, which are compared once.
+    unlike: Box<[Member; 1 << INDEX_BITS]>,
 }
 
 const _: () = assert!(REVIEWED_COLUMNS <= u32::BITS as usize);
@@ -27,7 +49,7 @@ impl Unseen {
         let absent =
             |(column, &path): (_, &&str)| AbsentPath { column, path: path.into(), near: None };
         let paths = columns.iter().enumerate().take(REVIEWED_COLUMNS).map(absent).collect();
-        let mut unseen = Self { paths, sought: 0, unlike: Box::new([0; _]) };
+        let mut unseen = Self { paths, sought: 0, unlike: Box::new([Member::default(); _]) };
         unseen.count_sought();
         unseen
     }
@@ -35,11 +57,6 @@ impl Unseen {
     fn count_sought(&mut self) {
         let sought = self.paths.iter().filter(|absent| absent.near.is_none());
         self.sought = sought.map(|absent| 1 << absent.column).sum();
-    }
-
-    #[inline(always)]
-    pub fn is_searching(&self) -> bool {
-        self.sought != 0
     }
 
     /// Crosses off the paths that a record has.
@@ -51,28 +68,28 @@ impl Unseen {
         }
     }
 
-    /// The edges of `node` that lead towards an unseen path, and whose names are near `name`.
+    /// Whether a member of `node` is worth a call of [`edges_near`](Self::edges_near).
     #[inline(always)]
-    pub fn edges_near(&mut self, paths: &Paths, node: &Node, name: Text<'_>) -> Option<Vec<usize>> {
-        let hash = FixedState::default().hash_one((std::ptr::from_ref(node), name.as_bytes()));
-        if self.unlike[hash as usize % REMEMBERED] == hash {
-            return None;
+    pub fn may_be_near(&self, node: &Node, name: Text<'_>) -> bool {
+        self.sought != 0 && {
+            let member = Member::new(node, name);
+            self.unlike[member.index()] != member
         }
-        let edges = self.compare(paths, node, name);
-        if edges.is_empty() {
-            self.unlike[hash as usize % REMEMBERED] = hash;
-        }
-        Some(edges)
     }
 
-    #[cold]
-    fn compare(&self, paths: &Paths, node: &Node, name: Text<'_>) -> Vec<usize> {
+    /// The edges of `node` that lead towards an unseen path, and whose names are near `name`.
+    pub fn edges_near(&mut self, paths: &Paths, node: &Node, name: Text<'_>) -> Vec<usize> {
         let is_sought = |&column: &usize| self.sought.unbounded_shr(column as u32) & 1 == 1;
         let leads_near = |&edge: &usize| {
             paths.follow(node, edge).all_columns.iter().any(is_sought)
                 && is_near(node.edges[edge].name.as_bytes(), &name)
         };
-        (0..node.edges.len()).filter(leads_near).collect()
+        let edges: Vec<_> = (0..node.edges.len()).filter(leads_near).collect();
+        if edges.is_empty() {
+            let member = Member::new(node, name);
+            self.unlike[member.index()] = member;
+        }
+        edges
     }
 
     /// Notes the paths that would be `found` if they started with `actual` in place of `wanted`.

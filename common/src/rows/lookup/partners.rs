@@ -71,7 +71,7 @@ impl Partners {
         let bytes = self.rows.bytes() + self.text.len() + size_of_val(&*self.ends);
         if !self.hold.grow_to(bytes) {
             return Err(Error::new(format!(
-                "the lookup table passes the {:.1} MiB that --memory leaves for it; raise --memory",
+                "the lookup table passes the {:.1} MiB that it may take: raise --memory",
                 self.limit as f64 / f64::from(1 << 20)
             )));
         }
