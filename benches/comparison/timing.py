@@ -79,9 +79,17 @@ class Timer:
                 continue
             else:
                 peer.run()
+            if not peers:
+                self._calibrate(peer)
             self.results.record(command).cpu = peer.samples[0].cpu
             peers.append(peer)
         return peers
+
+    def _calibrate(self, peer: Side) -> None:
+        """Scales the earlier CPU times of the row's peers by the change in this one's."""
+        if earlier := self.results.record(peer.command).cpu:
+            for command in peer.row.peers:
+                self.results.record(command).cpu *= peer.samples[0].cpu / earlier
 
     def _has_agreed(self, command: Command, answer: Answer) -> bool:
         return answer.digest in self.results.record(command).agreed

@@ -144,8 +144,8 @@ ROWS = [
         ),
     ),
     _by_route("two keys, missing values", _DELAYS, "arr_delay"),
-    # DataFusion interpolates to six digits.
-    replace(_QUANTILES, tolerance=1e-6),
+    # DataFusion rounds the weights with which it interpolates.
+    replace(_QUANTILES, tolerance=1e-4),
     _pairs_job("median of many different values", "400-keys.tsv", "median"),
     _pairs_job("stddev", "400-keys.tsv", "stddev"),
     _pairs_job("2 M keys", "2m-keys.tsv", DEFAULT_STATS),
