@@ -14,10 +14,7 @@ impl Aggregate for Mean {
     type Item<'a> = i64;
 
     fn add(&mut self, item: i64) -> Result<()> {
-        self.merge(Self {
-            sum: item.into(),
-            count: 1,
-        })
+        self.merge(Self { sum: item.into(), count: 1 })
     }
 
     fn merge(&mut self, other: Self) -> Result<()> {
@@ -32,10 +29,7 @@ impl Aggregate for Mean {
 
     fn read_partial(&self, partial: Text) -> Result<Self> {
         let [sum, count] = partial.fields()?;
-        Ok(Self {
-            sum: sum.parse()?,
-            count: count.parse()?,
-        })
+        Ok(Self { sum: sum.parse()?, count: count.parse()? })
     }
 }
 
