@@ -116,6 +116,7 @@ fn a_job_takes_an_evident_header_for_one() {
         ("count", "town,land\nOslo,NO\n", "total\t2\n"),
         ("count", "Oslo,n/a,1\nBern,5,2\n", "total\t2\n"),
         ("count", "Oslo,none,1\nBern,5,2\n", "total\t2\n"),
+        ("select k", "# note\n{\"k\":1}\n", "1\n"),
         ("select 2020", "land,2020\nNO,2\n", "2\n"),
         ("count --key k", "{\"k\":\"a\"}\n{\"k\":\"a\"}\n", "a\t2\n"),
     ]);
@@ -170,6 +171,8 @@ fn delimiters() {
         ("count --key 2", "1,\"a;b\"\n2,\"a;b\"\n", "a;b\t2\n"),
         ("select 2 --decimal-comma", "a;1,5\nb;2,5\n", "1,5\n2,5\n"),
         ("count --key town", "id, town\n1, \"Oslo\"\n2,  Oslo\n", "Oslo\t2\n"),
+        ("select 2,3", "1, a, x\n2, b,\"y\"\n", "a\tx\nb\ty\n"),
+        ("select 1 --decimal-comma", "1,5\n2,5\n", "1,5\n2,5\n"),
         ("select 2", "1,a\n2, b\n", "a\n b\n"),
         (SUM, "k,v\na,1,\na,2,\n", "a\t3\n"),
         (SUM, "k,v\na,1\na,2,\n", "a\t3\n"),
@@ -187,6 +190,7 @@ fn delimiters() {
         (SUM, "k,v,note\na,1\na,2,x\n", "line 2…2 field(s) but the table has 3…--ragged"),
         // The comma in a name has moved the fields, and left an empty one at the end.
         (SUM, "k,v,note\na,1,\nb, Jr,2,\n", "line 3…4 field(s)"),
+        ("count --key name", "name\nDoe, J\n", "line 2…--format tsv"),
         (SUM, "k,v\na,1\n# note\n", "line 3…--comment '#'"),
     ]);
 }

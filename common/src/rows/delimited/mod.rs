@@ -164,7 +164,13 @@ fn fault(table: &Table, block: &[u8], row: Text<'_>, record: &Record) -> Option<
         _ if table.dialect.escape.is_none() && row.windows(2).any(|pair| pair == b"\\\"") => {
             r"if a backslash escapes quotes, add --escape '\'"
         }
-        _ => "--ragged takes short and long rows, and --footer N skips a file's last lines",
+        _ if table.width == 1 && table.dialect.delimiter != b'\t' && table.dialect.quoted => {
+            "if each line is one value, add --format tsv; --ragged ignores all but the first field"
+        }
+        _ if record.width > table.width => {
+            "quote any field that holds the delimiter; --ragged ignores fields past the last column"
+        }
+        _ => "--ragged takes short rows, and --footer N skips a file's last lines",
     };
     let (found, width) = (record.width, table.width);
     Some(Error::new(format!(

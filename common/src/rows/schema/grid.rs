@@ -140,12 +140,14 @@ impl<'a> Grid<'a> {
         usual.map_or(1, |(width, _)| width)
     }
 
-    /// Whether a space follows every delimiter. The header of a longer table may do without.
+    /// Whether a space follows every delimiter. A quote, and the header of a longer table, may do without.
     fn is_spaced(&self) -> bool {
         let rows: Vec<_> = self.body().iter().filter(|row| row.width == self.width).collect();
         let fields = rows[usize::from(rows.len() > 2)..].iter().flat_map(|row| &row.fields[1..]);
-        let mut filled = fields.filter(|field| !field.is_empty()).peekable();
-        filled.peek().is_some() && filled.all(|field| self.text[field.start - 1] == b' ')
+        let mut filled = fields.filter(|field| !field.is_empty());
+        let is_spaced = |field: &Range<usize>| self.text[field.start - 1] == b' ';
+        filled.clone().any(is_spaced)
+            && filled.all(|field| is_spaced(field) || self.text[field.start] == b'"')
     }
 
     /// How well the rows bear out that they have `width` fields under this delimiter: the number

@@ -15,6 +15,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use head::Extent;
+use preamble::Preamble;
 use search::Search;
 use shape::Shape;
 pub use shared::Schemas;
@@ -127,15 +128,19 @@ impl Schema {
         standing: Standing,
     ) -> Result<Option<Self>> {
         let options = parser.options;
-        let first_line = split::lines(head)
+        let remarks = match standing {
+            Standing::LaterSplit => 0,
+            _ => Preamble::of(head, options.comment).marked.end,
+        };
+        let first_line = split::lines(&head[remarks..])
             .find(|line| !line.trim_ascii().is_empty() && options.comment != Some(line[0]));
-        if first_line.is_none() && !is_all {
+        if first_line.is_none() && remarks == 0 && !is_all {
             return Ok(None);
         }
         let shape = if options.pattern.is_some() {
             shape_of_lines(head, parser, standing)
         } else if is_json(first_line.as_deref().unwrap_or_default(), options) {
-            Shape::new(Layout::Json)
+            Shape { data_start: remarks, ..Shape::new(Layout::Json) }
         } else {
             match Search::table(head, is_all, &parser.columns, options, standing)? {
                 Some(shape) => shape,

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use bstr::ByteSlice;
 
-use super::cell::year;
-use super::grid::Grid;
+use super::cell::{Look, year};
+use super::grid::{Grid, Row};
 use super::head::Extent;
 use super::header::NameSet;
 use super::preamble::Preamble;
@@ -157,8 +157,9 @@ impl<'a> Search<'a> {
     /// The grid in which the rows make a table, when no name tells.
     fn by_delimiter(&self) -> Result<&Grid<'a>> {
         let tables = self.grids.iter().filter(|grid| grid.width > 1);
-        let commas_are_in_numbers =
-            self.options.numbers.decimal_comma && tables.clone().count() > 1;
+        let is_number = |row: &Row| self.grids[0].look(row, 0) == Look::Number;
+        let commas_are_in_numbers = self.options.numbers.decimal_comma
+            && (tables.clone().count() > 1 || self.grids[0].rows.last().is_some_and(is_number));
         let tables = tables.filter(|grid| !commas_are_in_numbers || grid.dialect.delimiter != b',');
         let best = self.best(tables, |grid| grid.support(grid.width))?;
         Ok(best.unwrap_or(&self.grids[0]))
