@@ -130,8 +130,10 @@ fn each_file_is_read_by_its_own_header() {
     dir.write("b", "v;new;k\n2;;x\n4;;x\n");
     dir.write("c", "{\"v\":8,\"k\":\"x\"}\n");
     dir.write("d", "k,w\nx,1\n");
+    dir.write("e", ",,\n");
     let job = |inputs| format!("tabmill {SUM} -q -D fs.local.block.size=5 {inputs}");
     dir.prints(&[(&job("a b c"), "", "x\t15\n")]);
+    dir.prints(&[("field-mapper --select v b e", "", "2\n4\n")]);
     dir.refuses(1, &[(&job("a d"), "", "d: no column \"v\"")]);
     jobs_print(&[
         (SUM, "\u{feff}k,v\na,1\n\u{feff}k,v\na,2\nk,v\n", "a\t3\n"),

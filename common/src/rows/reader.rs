@@ -8,9 +8,9 @@ use super::batch::Batch;
 use super::columns::number;
 use super::delimited::open_quote;
 use super::filter::Filter;
-use super::format::Parser;
+use super::format::{Layout, Parser};
 use super::lookup::Lookup;
-use super::schema::{Schema, Standing};
+use super::schema::{Schema, Standing, last_lines};
 use super::{Columns, Format, RowOptions, Rows, review};
 use crate::input::{Blocks, Form};
 use crate::{Budget, Error, Output, Result, split};
@@ -88,6 +88,9 @@ impl<'o> RowReader<'o> {
         mut each: impl FnMut(&mut Rows<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut data = self.open(blocks)?;
+        if matches!(data.schema.layout, Layout::Empty) {
+            return Ok(());
+        }
         while let Some(rows) = data.next_block(blocks)? {
             let block = &blocks.block()[..rows.end];
             self.parser.begin(rows.start);
@@ -106,46 +109,52 @@ impl<'o> RowReader<'o> {
         Ok(())
     }
 
-    /// Sets the parser for a source, by the job's schema for its file or else by its own first rows.
+    /// Starts on a source, by the job's schema for its file or else by its own first rows.
     fn open(&mut self, blocks: &mut Blocks<'_>) -> Result<Data> {
         let (options, name) = (self.options, blocks.source.name.clone());
         let given = options.schemas.as_ref().and_then(|schemas| schemas.get(&name));
         let standing = self.standing(blocks, given.is_some()).map_err(|error| error.at(&name))?;
-        let checks_total = given.is_none();
-        let (schema, lines_to_skip) = match given {
-            Some(schema) => {
-                if !self.schema.as_ref().is_some_and(|last| Arc::ptr_eq(last, &schema)) {
-                    self.parser.adopt(&schema.layout).map_err(|error| error.at(&name))?;
-                }
-                let lines = schema.lines_to_skip(&blocks.source);
-                (schema, lines)
-            }
-            None => {
-                let schema = Arc::new(Schema::settle(blocks, &mut self.parser, standing)?);
-                let lines = schema.lines_to_skip(&blocks.source);
-                (schema, lines)
-            }
+        let is_current =
+            |schema| self.schema.as_ref().is_some_and(|last| Arc::ptr_eq(last, schema));
+        let schema = match &given {
+            // The blocks of a stream come one after another.
+            Some(schema) if is_current(schema) => schema.clone(),
+            _ => self.adopt(given.clone(), blocks, standing)?,
         };
         if let Some(note) = schema.note.as_ref().filter(|_| blocks.source.start == 0) {
             self.notes.push(Error::fatal(note).at(&name).to_string());
         }
-        if !self.schema.replace(schema.clone()).is_some_and(|last| Arc::ptr_eq(&last, &schema)) {
-            self.holds_text.clone_from(&schema.holds_text);
-            self.holds_text.resize(self.parser.columns.len(), false);
-            if let Some(lookup) = &self.lookup {
-                lookup.mark_texts(&mut self.holds_text, &options.numbers);
-            }
-        }
-        let footer = options.footer.unwrap_or(0);
         Ok(Data {
+            lines_to_skip: schema.lines_to_skip(&blocks.source),
             schema,
-            lines_to_skip,
-            footer,
-            checks_total,
+            footer: options.footer.unwrap_or(0),
+            checks_total: given.is_none(),
             total: None,
             position: 0,
             end: None,
         })
+    }
+
+    /// Sets the parser for the `given` schema, or for one that it settles.
+    fn adopt(
+        &mut self,
+        given: Option<Arc<Schema>>,
+        blocks: &mut Blocks<'_>,
+        standing: Standing,
+    ) -> Result<Arc<Schema>> {
+        let schema = match given {
+            Some(schema) => {
+                self.parser.adopt(&schema.layout).map_err(|error| error.at(&blocks.source.name))?;
+                schema
+            }
+            None => Arc::new(Schema::settle(blocks, &mut self.parser, standing)?),
+        };
+        self.holds_text.clone_from(&schema.holds_text);
+        self.holds_text.resize(self.parser.columns.len(), false);
+        if let Some(lookup) = &self.lookup {
+            lookup.mark_texts(&mut self.holds_text, &self.options.numbers);
+        }
+        Ok(self.schema.insert(schema).clone())
     }
 
     fn standing(&self, blocks: &Blocks<'_>, has_schema: bool) -> Result<Standing> {
@@ -226,24 +235,22 @@ impl Data {
         if self.end.is_some() || blocks.block().is_empty() {
             blocks.next_rows(self.position)?;
         }
-        let (block, mut start) = (blocks.block(), 0);
+        let (block, table, mut start) = (blocks.block(), self.schema.layout.table(), 0);
         for line in split::lines(block).take(self.lines_to_skip) {
             start = split::after_line(block, line.offset_in(block) + line.len());
             self.lines_to_skip -= 1;
         }
-        if let Some(at) =
-            self.schema.layout.table().and_then(|table| table.change_of_fields(&block[start..]))
-        {
+        if let Some(at) = table.and_then(|table| table.change_of_fields(&block[start..])) {
             let cause =
                 "the log's fields change here; cut the file at this line, and give both parts";
             return Err(Error::fatal(cause).at(blocks.place(start + at)));
         }
-        let mut last_lines = self.schema.last_lines(block).take_while(|line| line.start >= start);
+        let mut lines = last_lines(block, table).take_while(|line| line.start >= start);
         let end = match self.footer.checked_sub(1) {
-            Some(index) => last_lines.nth(index).map_or(start, |line| line.start),
+            Some(index) => lines.nth(index).map_or(start, |line| line.start),
             None => block.len(),
         };
-        if let Some(line) = last_lines.next().filter(|_| self.checks_total) {
+        if let Some(line) = lines.next().filter(|_| self.checks_total) {
             let total = self.schema.total(block, line.clone());
             self.total = total.map(|error| error.at(blocks.place(line.start)));
         }

@@ -7,29 +7,35 @@ use bstr::ByteSlice;
 use super::Schema;
 use super::cell::is_total;
 use super::grid::Grid;
+use crate::rows::table::Table;
 use crate::{Error, NumberFormat, Result, Text};
+
+/// The lines of `block` that are neither blank nor the table's comments, from the last back.
+pub(in crate::rows) fn last_lines(
+    block: &[u8],
+    table: Option<&Table>,
+) -> impl Iterator<Item = Range<usize>> {
+    let ends = memchr::memrchr2_iter(b'\n', b'\r', block);
+    let starts = ends.clone().skip(1).map(|end| end + 1).chain([0]);
+    starts.zip(ends).map(|(start, end)| start..end).filter(move |line| {
+        let line = &block[line.clone()];
+        match table {
+            Some(Table { dialect, .. }) => {
+                !dialect.is_blank(line) && dialect.comment != Some(line[0])
+            }
+            None => !line.trim_ascii().is_empty(),
+        }
+    })
+}
 
 impl Schema {
     /// Fails if the file, whose last bytes are `tail`, ends with a total that `--footer` does not
     /// speak of. A source that is all of its file needs no such call.
     pub fn check_end(&self, name: &str, tail: &[u8]) -> Result<()> {
         let tail = [tail.trim_end_with(|c| c == '\x1a'), b"\n"].concat();
-        let total = self.last_lines(&tail).next().and_then(|line| self.total(&tail, line));
+        let total =
+            last_lines(&tail, self.layout.table()).next().and_then(|line| self.total(&tail, line));
         total.map_or(Ok(()), |error| Err(error.at(name)))
-    }
-
-    /// The lines of `block` that are not blank, from the last back.
-    pub(in crate::rows) fn last_lines(&self, block: &[u8]) -> impl Iterator<Item = Range<usize>> {
-        let ends = memchr::memrchr2_iter(b'\n', b'\r', block);
-        let starts = ends.clone().skip(1).map(|end| end + 1).chain([0]);
-        let dialect = self.layout.table().map(|table| table.dialect);
-        starts.zip(ends).map(|(start, end)| start..end).filter(move |line| {
-            let line = &block[line.clone()];
-            match dialect {
-                Some(dialect) => !dialect.is_blank(line) && dialect.comment != Some(line[0]),
-                None => !line.trim_ascii().is_empty(),
-            }
-        })
     }
 
     /// The error for a file whose last line lies at `line`, if that is labelled as a total.

@@ -14,6 +14,7 @@ mod shared;
 use std::cell::RefCell;
 use std::sync::Arc;
 
+pub(super) use end::last_lines;
 use head::Extent;
 use preamble::Preamble;
 use search::Search;
@@ -112,6 +113,10 @@ impl Schema {
             let length = extent.read(blocks)?;
             let head = &blocks.block()[..length];
             let is_all = blocks.is_last() && length == blocks.block().len();
+            // A footer's lines would speak against the table's shape.
+            let footer = parser.options.footer.filter(|_| is_all).unwrap_or(0);
+            let first_of_footer = last_lines(head, None).take(footer).last();
+            let head = &head[..first_of_footer.map_or(length, |line| line.start)];
             let found = Self::of_head(head, is_all, parser, standing);
             match found.map_err(|error| error.at(&blocks.source.name))? {
                 Some(schema) => return Ok(schema),
