@@ -42,6 +42,8 @@ pub struct Job {
     pub encoding: Option<tabmill::Encoding>,
     /// Gives each input file to one mapper, uncut.
     pub whole_files: bool,
+    /// Adds an empty file to the input on Hadoop, which runs no mapper for a folder without files.
+    pub adds_empty_file: bool,
     /// More of Hadoop's generic options, which must come first: `-conf`, `-fs`, `-archives`…
     pub generic_args: Vec<String>,
     /// More of Hadoop Streaming's options: `-outputformat`, `-io`, `-lazyOutput`…

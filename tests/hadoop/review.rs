@@ -13,7 +13,7 @@ fn a_count_of_no_rows_is_zero() {
     dir.write("in", "k\na\n");
     dir.write("empty", "");
     dir.write("no files/_SUCCESS", "");
-    for input in ["--where 'k = z' in", "empty", "'no files'"] {
+    for input in ["'no files'", "empty", "--where 'k = z' in"] {
         assert_eq!(on_hadoop(&dir, &format!("count {input}")).text(), "total\t0\n", "{input}");
     }
 }

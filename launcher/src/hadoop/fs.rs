@@ -179,15 +179,15 @@ impl Scratch<'_> {
         self.folder.clone()
     }
 
-    /// Copies this process's stdin to a private file that mappers can read.
-    pub fn upload_stdin(&mut self) -> Result<Input> {
+    /// Copies `content` to a file that only this user can read, as an input for the job.
+    pub fn upload(&mut self, name: &str, content: Stdio) -> Result<Input> {
         self.used = true;
-        let file = format!("{}/stdin", self.folder);
+        let file = format!("{}/{name}", self.folder);
         let umask = format!("{}={}", PRIVATE.0, PRIVATE.1);
         self.file_system
             .run(&["-D", &umask, "-mkdir", "-p", &self.folder], "make a scratch folder")?;
         let mut upload = self.file_system.command(&["-D", &umask, "-put", "-", &file]);
-        run(upload.stdin(Stdio::inherit()), "upload stdin")?;
+        run(upload.stdin(content), &format!("upload {name}"))?;
         Ok(Input::Flag(file))
     }
 

@@ -20,6 +20,7 @@ mod yarn;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -106,7 +107,10 @@ impl Hadoop {
 
         let mut submitted = job.clone();
         for input in submitted.inputs.iter_mut().filter(|input| **input == Input::Stdin) {
-            *input = scratch.upload_stdin()?;
+            *input = scratch.upload("stdin", Stdio::inherit())?;
+        }
+        if job.adds_empty_file {
+            submitted.inputs.push(scratch.upload("empty", Stdio::null())?);
         }
         let output = Output::arrange(&mut submitted, &file_system)?;
         let order = match job.output {

@@ -37,6 +37,8 @@ pub fn settle(
         return Ok(None);
     }
     let files = file_system.list(&job.inputs)?;
+    // Only a mapper can say that there are no rows.
+    job.adds_empty_file = files.is_empty() && job.reducer_count()? > 0;
     // A task knows its file by the path alone, which two file systems could share.
     let origins: BTreeSet<_> = files.iter().map(|file| uri::split(&file.path).0).collect();
     let is_printed_in_order = job.output.is_none() && job.reducer_count()? == 0;
