@@ -30,7 +30,7 @@ fn check(language: &str, expected_recipes: usize, run: impl Fn(&Workdir, &str) -
 #[ignore = "needs Hive"]
 fn hive() {
     let home = env::var_os("HIVE_HOME").expect("run this test through `scripts/test --hive`");
-    check("sql", 3, |dir, recipe| {
+    check("sql", 4, |dir, recipe| {
         let mut hive = dir.command(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/test-hive"));
         hive.arg("run").arg(&home).arg(dir.write("recipe.sql", recipe)).run().text()
     });
@@ -39,7 +39,7 @@ fn hive() {
 #[test]
 #[ignore = "needs Spark"]
 fn spark() {
-    check("python", 1, |dir, recipe| {
+    check("python", 2, |dir, recipe| {
         let mut spark = dir.command("spark-submit");
         spark.env("SPARK_LOCAL_IP", "127.0.0.1").args(["--master", "local[2]"]);
         spark.args(["-c", "spark.driver.host=127.0.0.1", "-c", "spark.ui.enabled=false"]);
