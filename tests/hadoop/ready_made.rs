@@ -73,7 +73,8 @@ fn wordcount_top() {
 #[test]
 #[ignore = "needs Hadoop"]
 fn regex() {
-    same_print(&["regex", "--group=1", r#"The (東京|it's "here"|São \w+|a\tb)"#, "text"], 4);
+    let pattern = r#"The (東京|it's "here"|São \w+|a\tb)"#;
+    same_print(&["regex", "--group=1", "--encoding=utf-8", pattern, "text"], 4);
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub fn failed_tasks_message(lines: impl Iterator<Item = String>, is_uber: bool) 
             } else if let Some(name) = line.strip_prefix("LogType:") {
                 file = name.to_owned();
             }
-            // Hadoop 2.9 dropped the space.
+            // Hadoop 2.7 has the space.
             in_contents = matches!(line.as_str(), "LogContents:" | "Log Contents:");
             continue;
         }
@@ -56,4 +56,32 @@ fn is_java_heading(line: &str) -> bool {
         .any(|package| line.contains(package))
         && !line.starts_with(['\t', ' '])
         && !line.starts_with("INFO: ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn message(logs: &str, is_uber: bool) -> Option<String> {
+        failed_tasks_message(logs.lines().map(String::from), is_uber)
+    }
+
+    /// The recordings are of real jobs, less most of Hadoop's own log lines.
+    #[test]
+    fn finds_the_message_in_the_logs_of_each_release() {
+        for (logs, is_uber, expected) in [
+            (include_str!("recorded/plain-2.7.log"), false, "firstsecond süß é"),
+            (include_str!("recorded/plain-2.10.log"), false, "firstsecond süß é"),
+            (include_str!("recorded/plain-3.4.log"), false, "first words\nthe moon is full"),
+            (include_str!("recorded/uber-3.4.log"), true, "first words\nthe moon is full"),
+        ] {
+            assert_eq!(message(logs, is_uber).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn waits_while_only_the_masters_logs_have_been_gathered() {
+        let logs = include_str!("recorded/plain-3.4.log");
+        assert_eq!(message(&logs[..logs.find("_000002 on ").unwrap()], false), None);
+    }
 }

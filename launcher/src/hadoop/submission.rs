@@ -145,6 +145,9 @@ impl Submission {
         for flag in arguments.chunk_by(|_, next| !next.starts_with('-')) {
             command += &format!(" \\\n  {}", shell_line(flag));
         }
+        if self.long_settings.is_some() {
+            command += " # The other inputs are in a file for -conf.";
+        }
         if commands.is_empty() {
             return command;
         }

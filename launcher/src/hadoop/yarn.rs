@@ -15,9 +15,9 @@ use crate::cleanup::ProcessGroup;
 /// YARN gathers a job's logs some seconds after it ends.
 const LOG_PATIENCE: Duration = Duration::from_secs(25);
 /// Left alone, `yarn` tries to reach a resource manager for a quarter of an hour.
-const KILL_PATIENCE: Duration = Duration::from_secs(60);
+const COMMAND_PATIENCE: Duration = Duration::from_secs(60);
 
-/// The options that keep `yarn logs` to the ends of two files. They came with Hadoop 2.9.
+/// The options that keep `yarn logs` to the ends of two files. Hadoop 2.7 passes over them.
 const LOG_SELECTION: [&str; 5] = ["-log_files", "stderr", "syslog", "-size", "-16384"];
 
 /// A job that YARN has accepted.
@@ -30,26 +30,20 @@ pub struct Application<'a> {
 impl Application<'_> {
     /// Stops the application, and tells whether it is known to have stopped.
     pub fn kill(&self) -> bool {
-        let deadline = Instant::now() + KILL_PATIENCE;
+        let deadline = Instant::now() + COMMAND_PATIENCE;
         let ended = self.yarn(&["application", "-kill", &self.id], || Instant::now() < deadline);
         ended.is_some_and(|(succeeded, _)| succeeded)
     }
 
     /// The last words of a task that failed. Those of an uber job are in its master's container.
     pub fn task_message(&self, is_uber: bool) -> Option<String> {
-        let deadline = Instant::now() + LOG_PATIENCE;
-        let is_wanted = || Instant::now() < deadline && !self.client.is_cancelled();
-        let mut selection = LOG_SELECTION.as_slice();
-        while is_wanted() {
-            let arguments = [&["logs", "-applicationId", &self.id], selection].concat();
+        let start = Instant::now();
+        let is_wanted = || start.elapsed() < COMMAND_PATIENCE && !self.client.is_cancelled();
+        let arguments = [["logs", "-applicationId", &self.id].as_slice(), &LOG_SELECTION].concat();
+        while is_wanted() && start.elapsed() < LOG_PATIENCE {
             let (_, printed) = self.yarn(&arguments, is_wanted)?;
             let lines = BufReader::new(printed).split(b'\n').map_while(io::Result::ok);
             let lines = lines.map(|line| String::from_utf8_lossy(&line).into_owned());
-            let lines = lines.inspect(|line| {
-                if line.starts_with("options parsing failed") {
-                    selection = &[];
-                }
-            });
             if let Some(message) = failed_tasks_message(lines, is_uber) {
                 return Some(message);
             }
