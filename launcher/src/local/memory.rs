@@ -20,6 +20,11 @@ const FOR_THE_PROCESS: usize = 12 << 20;
 const FOR_A_WORKING_THREAD: usize = 6 << 20;
 const FOR_A_PIPING_THREAD: usize = 2 << 20;
 
+/// Huge pages round up every one of the allocator's pieces. With less than this for each thread, that
+/// would break the limit.
+#[cfg(target_os = "linux")]
+const FOR_HUGE_PAGES: usize = 128 << 20;
+
 /// A quarter of the memory that this process may have. Finding it takes several files.
 pub static DEFAULT: LazyLock<Option<usize>> = LazyLock::new(|| {
     let mut system = sysinfo::System::new().ok()?;
@@ -49,6 +54,11 @@ impl Memory {
         let spare = limit.saturating_sub(FOR_THE_PROCESS);
         let threads = threads.min(spare / (2 * per_thread)).max(1);
         let data = spare.saturating_sub(threads * per_thread).max(limit / 4);
+        #[cfg(target_os = "linux")]
+        if limit / threads < FOR_HUGE_PAGES {
+            // A kernel that refuses has no such pages.
+            let _ = rustix::thread::disable_transparent_huge_pages(true);
+        }
         Self { budget: Budget::new(data), threads }
     }
 
