@@ -8,7 +8,7 @@ use tabmill::split::WordRules;
 use tabmill::stats::{FigureOptions, StatOptions};
 use tabmill::{Columns, Encoding, MatchOptions, RowOptions};
 use tabmill_launcher::{Error, Result};
-use tabmill_query::{Query, Scan};
+use tabmill_query::{Counted, Query};
 
 use crate::launch::Launch;
 
@@ -38,8 +38,8 @@ struct Counting {
 }
 
 impl Counting {
-    fn of(self, scan: Scan) -> Query {
-        Query::Count { scan, no_combine: self.no_combine, top: self.top }
+    fn of(self, counted: Counted) -> Query {
+        Query::Count { counted, no_combine: self.no_combine, top: self.top }
     }
 }
 
@@ -57,7 +57,7 @@ pub struct Wordcount {
 
 impl Wordcount {
     pub fn query(self) -> (Query, Common) {
-        (self.counting.of(Scan::Words(self.rules)), self.common)
+        (self.counting.of(Counted::Words(self.rules)), self.common)
     }
 }
 
@@ -75,7 +75,7 @@ pub struct Regex {
 
 impl Regex {
     pub fn query(self) -> (Query, Common) {
-        (self.counting.of(Scan::Matches(self.search)), self.common)
+        (self.counting.of(Counted::Matches(self.search)), self.common)
     }
 }
 
@@ -91,7 +91,7 @@ pub struct Namespaces {
 
 impl Namespaces {
     pub fn query(self) -> (Query, Common) {
-        (self.counting.of(Scan::Namespaces), self.common)
+        (self.counting.of(Counted::Namespaces), self.common)
     }
 }
 
@@ -113,8 +113,8 @@ pub struct Count {
 
 impl Count {
     pub fn query(self) -> (Query, Common) {
-        let scan = Scan::Rows { rows: self.rows, key: self.key.unwrap_or_default() };
-        (self.counting.of(scan), self.common)
+        let counted = Counted::Rows { rows: self.rows, key: self.key.unwrap_or_default() };
+        (self.counting.of(counted), self.common)
     }
 }
 

@@ -8,7 +8,7 @@ use clap::{Parser, ValueEnum};
 use tabmill::{
     CountOptions, DEFAULT_MEMORY, Error, GroupOptions, Input, Output, Result, RowOptions, Task,
 };
-use tabmill_query::{Query, QueryPlan, Scan};
+use tabmill_query::{Counted, Query, QueryPlan};
 
 use crate::tasks::{
     CountReducer, FieldMapper, NamespaceMapper, RegexMapper, StatsMapper, StatsReducer,
@@ -80,13 +80,13 @@ impl Task for Planned {
 
 fn map(query: Query, memory: usize, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
     match query {
-        Query::Count { scan, no_combine, .. } => {
+        Query::Count { counted, no_combine, .. } => {
             let counting = CountOptions { memory, no_combine };
-            match scan {
-                Scan::Words(rules) => WordcountMapper { rules, counting }.run(input, out),
-                Scan::Matches(search) => RegexMapper { search, counting }.run(input, out),
-                Scan::Namespaces => NamespaceMapper { counting }.run(input, out),
-                Scan::Rows { rows, key } => {
+            match counted {
+                Counted::Words(rules) => WordcountMapper { rules, counting }.run(input, out),
+                Counted::Matches(search) => RegexMapper { search, counting }.run(input, out),
+                Counted::Namespaces => NamespaceMapper { counting }.run(input, out),
+                Counted::Rows { rows, key } => {
                     FieldMapper { key: Some(key), value: None, select: None, counting, rows }
                         .run(input, out)
                 }

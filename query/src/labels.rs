@@ -1,6 +1,6 @@
 //! The names of a result's columns.
 
-use crate::{Query, Scan};
+use crate::{Counted, Query};
 
 /// What the columns of a job's result mean.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,9 +22,9 @@ impl Query {
         };
         let mut names: Vec<_> = match self {
             Self::Select { columns, .. } => columns.iter().map(name).collect(),
-            Self::Count { scan: Scan::Words(_), .. } => vec!["word".into()],
-            Self::Count { scan: Scan::Matches(_), .. } => vec!["match".into()],
-            Self::Count { scan: Scan::Namespaces, .. } => vec!["namespace".into()],
+            Self::Count { counted: Counted::Words(_), .. } => vec!["word".into()],
+            Self::Count { counted: Counted::Matches(_), .. } => vec!["match".into()],
+            Self::Count { counted: Counted::Namespaces, .. } => vec!["namespace".into()],
             _ if self.key().is_empty() => vec!["key".into()],
             _ => self.key().iter().map(name).collect(),
         };

@@ -2,10 +2,10 @@
 //!
 //! ```
 //! use tabmill::RowOptions;
-//! use tabmill_query::{Scan, Query};
+//! use tabmill_query::{Counted, Query};
 //!
-//! let scan = Scan::Rows { rows: RowOptions::default(), key: "origin,2".parse()? };
-//! let query = Query::Count { scan, no_combine: false, top: Some(10) };
+//! let counted = Counted::Rows { rows: RowOptions::default(), key: "origin,2".parse()? };
+//! let query = Query::Count { counted, no_combine: false, top: Some(10) };
 //! let labels = query.labels(&["origin".into(), "dest".into()]);
 //! assert_eq!(labels.names, ["origin", "dest", "count"]);
 //! assert_eq!(labels.ranked_by, Some(2));
@@ -21,4 +21,4 @@ mod query;
 
 pub use labels::Labels;
 pub use plan::QueryPlan;
-pub use query::{Query, Scan};
+pub use query::{Counted, Query};

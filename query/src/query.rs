@@ -11,7 +11,7 @@ pub enum Query {
     /// How often each key occurs.
     Count {
         /// What is counted.
-        scan: Scan,
+        counted: Counted,
         /// Whether every occurrence is shuffled, rather than added up by its mapper.
         no_combine: bool,
         /// Keeps only so many of the largest totals, largest first.
@@ -37,7 +37,7 @@ pub enum Query {
 
 /// What a count scans its input for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Scan {
+pub enum Counted {
     /// Words.
     Words(WordRules),
     /// The matches of a regular expression.
@@ -57,7 +57,7 @@ impl Query {
     /// If the query reads rows: how, and which of their columns, the key's first.
     pub fn rows(&mut self) -> Option<(&mut RowOptions, Columns)> {
         match self {
-            Self::Count { scan: Scan::Rows { rows, key }, .. } => Some((rows, key.clone())),
+            Self::Count { counted: Counted::Rows { rows, key }, .. } => Some((rows, key.clone())),
             Self::Count { .. } => None,
             Self::Statistics { rows, wanted, .. } => {
                 Some((rows, wanted.key.clone().unwrap_or_default().and(&wanted.value)))
@@ -86,7 +86,7 @@ impl Query {
     /// The columns that the query groups by.
     pub(crate) fn key(&self) -> &[String] {
         match self {
-            Self::Count { scan: Scan::Rows { key, .. }, .. } => key,
+            Self::Count { counted: Counted::Rows { key, .. }, .. } => key,
             Self::Statistics { wanted, .. } => wanted.key.as_deref().unwrap_or_default(),
             Self::Count { .. } | Self::Select { .. } => &[],
         }
