@@ -14,6 +14,7 @@ mod java_word_count;
 mod ready_made;
 mod recipes;
 mod review;
+mod sources;
 mod submission;
 mod tasks;
 

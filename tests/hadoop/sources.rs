@@ -1,0 +1,38 @@
+//! Input that is not UTF-8 text, as Hadoop hands it to a task: cut, and with its line ends rewritten.
+
+use crate::support::Workdir;
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn every_split_is_decoded() {
+    let dir = Workdir::new();
+    dir.write("in", [&b"Ort;Gr\xf6\xdfe\r\n"[..], &b"K\xf6ln;3\r\n\x80;1\r\n".repeat(20)].concat());
+    let job = "tabmill stats --encoding windows-1252 --key Ort --value Größe --stats sum";
+    let sums = dir.sh(&format!("{job} --engine hadoop -D fs.local.block.size=100 in"));
+    assert_eq!(sums.text(), "Köln\t60\n€\t20\n");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn an_archive_without_its_suffix_is_refused_and_the_remedy_works() {
+    let dir = Workdir::new();
+    dir.sh("echo word | gzip >in").text();
+    dir.sh("tabmill wordcount --engine hadoop in").fails(1, &["gzip", "ends in .gz"]);
+    assert_eq!(dir.sh("mv in in.gz; tabmill wordcount --engine hadoop in.gz").text(), "word\t1\n");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_sequence_file_is_refused_and_the_remedy_works() {
+    let dir = Workdir::new();
+    dir.write("in", "word\n");
+    let format = "-outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat";
+    dir.sh(&format!(
+        "tabmill run --engine hadoop -input in -output out -mapper cat -reducer cat {format}"
+    ))
+    .text();
+    dir.sh("tabmill wordcount --engine hadoop out").fails(1, &["SequenceFile", "hadoop fs -text"]);
+    let unpacked =
+        dir.sh("\"$HADOOP_HOME/bin/hadoop\" fs -text out/part-00000 | tabmill wordcount -");
+    assert_eq!(unpacked.text(), "word\t1\n");
+}
