@@ -11,13 +11,19 @@ use crate::Result;
 use crate::error::Context;
 
 /// What a signal would leave behind. Things are made under the lock, so none can slip past.
-static LIVE: Mutex<Live> =
-    Mutex::new(Live { processes: Vec::new(), marks: Vec::new(), folders: Vec::new() });
+static LIVE: Mutex<Live> = Mutex::new(Live {
+    processes: Vec::new(),
+    marks: Vec::new(),
+    folders: Vec::new(),
+    needs_watcher: false,
+});
 
 struct Live {
     processes: Vec<u32>,
     marks: Vec<String>,
     folders: Vec<PathBuf>,
+    /// Whether signals are to be watched for, and are not yet.
+    needs_watcher: bool,
 }
 
 fn live() -> MutexGuard<'static, Live> {
@@ -27,7 +33,22 @@ fn live() -> MutexGuard<'static, Live> {
 /// Makes Ctrl-C, SIGTERM and a closed terminal end the tasks of all local jobs and remove their
 /// temporary files, and then end this process as the signal would have. Call it once.
 pub fn clean_up_on_signals() -> Result<()> {
-    watch_signals().cannot("watch for", "signals")
+    // Only a handler lets a signal end a container's first process.
+    if std::process::id() == 1 {
+        return watch_signals().cannot("watch for", "signals");
+    }
+    live().needs_watcher = true;
+    Ok(())
+}
+
+/// The lock under which to make something. Watching starts only now, as its thread is a good part
+/// of the time of a small job that makes nothing.
+fn watched() -> io::Result<MutexGuard<'static, Live>> {
+    let mut live = live();
+    if std::mem::take(&mut live.needs_watcher) {
+        watch_signals()?;
+    }
+    Ok(live)
 }
 
 #[cfg(unix)]
@@ -168,7 +189,7 @@ impl ProcessGroup {
     pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
-        let mut live = live();
+        let mut live = watched()?;
         let child = command.spawn()?;
         let leader = child.id();
         live.processes.push(leader);
@@ -204,7 +225,7 @@ impl TempFolder {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let mut live = live();
+        let mut live = watched().cannot("watch for", "signals")?;
         let folder = builder.prefix(".tabmill-").tempdir_in(parent);
         let path = folder.cannot("make a folder in", parent.display())?.keep();
         live.folders.push(path.clone());

@@ -9,9 +9,10 @@ const DEFLATE: [&[u8]; 2] = [
 ];
 
 /// How real files start.
-const HEADS: [(&[u8], &str); 12] = [
+const HEADS: [(&[u8], &str); 13] = [
     (b"\x1f\x8b\x08\0\0\0\0\0\0\x03\x4b\xe4\x02\0", "gzip…gzip -dc"),
     (DEFLATE[0], "deflate"),
+    (b"\x78\x01\x01\x02\0\xfd\xffa\n", "deflate"),
     (b"BZh91AY&SY\x63\x3e\xd6\xe2\0\0", "bzip2"),
     (b"\x28\xb5\x2f\xfd\x04\x58\x11\0\0a\n", "zstd"),
     (b"\xfd7zXZ\0\0\x04\xe6\xd6\xb4\x46", "xz…xz -dc"),
@@ -38,7 +39,7 @@ fn tasks_refuse_them_by_signature() {
 fn jobs_refuse_what_they_cannot_unpack() {
     let dir = Workdir::new();
     let job = "cat >in.csv; tabmill count -D fs.local.block.size=4 in.csv";
-    dir.refuses(1, &HEADS.map(|(head, message)| (job, head, message))[4..]);
+    dir.refuses(1, &HEADS.map(|(head, message)| (job, head, message))[5..]);
     dir.sh("echo a >a; tar -cf - a | gzip >a.tar.gz").text();
     dir.refuses(1, &[("tabmill wordcount a.tar.gz", "", "a.tar.gz…tar archive")]);
 }

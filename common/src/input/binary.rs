@@ -69,6 +69,10 @@ impl Binary {
             [0x1f, 0x8b, 8, ..] => Self::Gzip,
             [b'x', 0x9c | 0xda, ..] if has_controls(head) => Self::Deflate,
             [b'x', 0x01 | b'^', ..] if is_noise() => Self::Deflate,
+            // A block that is stored as it is has its length, and then the same inverted.
+            [b'x', 0x01, 0 | 1, low, high, rest @ ..] if rest.starts_with(&[!low, !high]) => {
+                Self::Deflate
+            }
             [b'B', b'Z', b'h', b'1'..=b'9', block @ ..]
                 if block.starts_with(b"1AY&SY") || block.starts_with(b"\x17rE8P\x90") =>
             {
