@@ -24,6 +24,7 @@ fn two_versions_of_a_file_are_never_mixed() {
         (": >in", "truncated"),
         ("head -c 96 same-size >in", "truncated"),
         ("cat same-size >in", "rewritten"),
+        ("cat longer >in", "rewritten"),
     ];
     for (change, cause) in changes {
         count_after(change).fails(1, &["cannot read in", cause]);

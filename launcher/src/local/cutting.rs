@@ -124,13 +124,15 @@ impl<'a> Cutting<'a> {
         if !file.is_seekable() {
             return Ok(self.uncut(file));
         }
-        if !self.plan.maps_in_process() {
-            return Ok(Way::Bytes);
-        }
         if !self.is_large(file) {
             return Ok(Way::Whole);
         }
-        let head = file.open().and_then(Peeked::new).cannot("read", &file.name)?;
+        // Opening it also pins the version that the cuts are made for.
+        let stored = file.open().cannot("read", &file.name)?;
+        if !self.plan.maps_in_process() {
+            return Ok(Way::Bytes);
+        }
+        let head = Peeked::new(stored).cannot("read", &file.name)?;
         let encoding = Encoding::of_file(head.head(), self.plan.job.encoding);
         if !encoding.is_ok_and(|encoding| encoding.is_none_or(Encoding::has_plain_line_ends)) {
             return Ok(self.uncut(file));

@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 
 /// How much of each end of a file is compared, to tell one that has grown from a new one.
 const SAMPLE: u64 = 4096;
-/// A smaller file is read in one go, so its sample can wait until then.
+/// A smaller file is usually read in one go, so its sample can wait until it is first opened.
 const SAMPLED_AT_ONCE: u64 = 256 << 10;
 /// How long after a file's time an append may change its size.
 const APPEND: Duration = Duration::from_millis(50);
