@@ -27,4 +27,20 @@ extern "C" fn reserve_sparingly() {
     ] {
         mimalloc::option_set(option, mebibytes << 10);
     }
+    #[cfg(target_env = "gnu")]
+    keep_one_c_heap();
+}
+
+/// Each thread makes a few calls to glibc's allocator, which would reserve 64 MiB for each.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "only C has this setting")]
+fn keep_one_c_heap() {
+    use std::ffi::c_int;
+
+    const M_ARENA_MAX: c_int = -8;
+    // SAFETY: this is its signature, and it checks its arguments.
+    unsafe extern "C" {
+        safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+    }
+    mallopt(M_ARENA_MAX, 1);
 }

@@ -124,10 +124,14 @@ fn a_script_that_cannot_run_is_explained() {
 fn tasks_and_jobs_fit_a_small_address_space() {
     let dir = workdir(shuffled_lines(20_000));
     // A task that has taken in more than a pipe holds is well under way.
-    let idle = "mkfifo pipe; wordcount-mapper <pipe >/dev/null & exec 3>pipe; cat in in in >&3
-        grep VmPeak /proc/$!/status | tr -dc 0-9";
-    let kibibytes: usize = dir.sh(idle).text().parse().unwrap();
-    assert!(kibibytes < 300_000, "{kibibytes}");
+    for task in ["wordcount-mapper", "tabmill wordcount -q --threads 8 --memory 200M -"] {
+        let idle = format!(
+            "rm -f pipe; mkfifo pipe; {task} <pipe >/dev/null & exec 3>pipe; cat in in in >&3
+            grep VmPeak /proc/$!/status | tr -dc 0-9"
+        );
+        let kibibytes: usize = dir.sh(&idle).text().parse().unwrap();
+        assert!(kibibytes < 300_000, "{task}: {kibibytes}");
+    }
     let limited = dir.sh("ulimit -v 300000; tabmill wordcount --threads 2 in");
     assert_eq!(limited.text().lines().count(), 40_000);
 }
