@@ -140,6 +140,23 @@ fn values_beyond_memory_are_sorted_on_disk() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_columns_of_a_key_share_their_files_on_disk() {
+    let value = |row: usize, column: usize| match (row, column % 3) {
+        (0, 1) => "\tx".into(),
+        (1, _) => "\t01".into(),
+        _ => format!("\t{}", row % (column + 2)),
+    };
+    let line = |row| format!("k{}\n", (0..300).map(|at| value(row, at)).collect::<String>());
+    let dir = Workdir::new();
+    dir.write("in", (0..200).map(line).collect::<String>());
+    let in_memory = dir.sh("stats-reducer --stats distinct in").text();
+    let tight = "stats-reducer --stats distinct --memory 128K in";
+    assert_eq!(dir.sh(&format!("ulimit -n 30; {tight}")).text(), in_memory);
+    dir.refuses(1, &[(&format!("TMPDIR=absent {tight}"), "", "cannot sort on disk")]);
+}
+
+#[test]
 fn stored_partials_protect_themselves() {
     let dir = Workdir::new();
     let rows: String = (0..20_000).map(|n| format!("k,{},{n}\n", n * 7919)).collect();

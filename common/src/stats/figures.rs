@@ -1,7 +1,7 @@
 //! From all that is kept of a key's values to its statistics.
 
 use super::Stat;
-use super::bag::{Census, Spill};
+use super::bag::{Census, SpillReader};
 use super::column::{Among, Column};
 use super::list::{Kind, Needs};
 use super::shape::Wanted;
@@ -59,13 +59,14 @@ impl Emit for Figures<'_> {
 }
 
 impl Column {
-    /// Readies the column for `stats`, once it has all of its key's values.
+    /// Readies the column for `stats`, once it has all of its key's values. If those were spilled,
+    /// `spill` is their reader and this column's number.
     #[inline]
     pub(super) fn finish<'s>(
         &mut self,
         stats: impl Iterator<Item = &'s Stat> + Clone,
         needs: Needs,
-        spill: Option<Spill>,
+        spill: Option<(&mut SpillReader<'_>, usize)>,
     ) -> Result<()> {
         if self.more.is_none() && !needs.has(Needs::VALUES) {
             return Ok(());
@@ -87,9 +88,8 @@ impl Column {
         }
         if needs.has(Needs::VALUES) {
             more.exact = census(false);
-            if let Some(mut spill) = spill {
-                spill.add(std::mem::take(&mut more.values))?;
-                spill.survey(&mut more.exact, more.has_text)?;
+            if let Some((spill, column)) = spill {
+                spill.survey(column, &mut more.exact, more.has_text)?;
             } else {
                 let distinct = stats.clone().any(|stat| stat.kind == Kind::Distinct);
                 more.values.survey(&mut more.exact, more.has_text, distinct);

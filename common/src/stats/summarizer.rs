@@ -1,6 +1,6 @@
 //! Turns the values of a key, raw or partial, into its summary.
 
-use super::bag::Spill;
+use super::bag::{Spill, SpillReader};
 use super::column::Column;
 use super::partial::{self, Sealed};
 use super::shape::Wanted;
@@ -57,33 +57,47 @@ impl Summarizer {
     /// The summary of all of `values`. Those that memory cannot hold are sorted on disk.
     #[inline]
     pub fn summarize(&mut self, values: &mut Values<'_, '_>) -> Result<Summary<'_>> {
-        let (key, memory, mut spills) = (values.key(), values.memory(), Vec::new());
-        self.merge(values, |this| {
-            let each = memory / 3 / this.columns.len();
-            spills.resize_with(this.columns.len(), || Some(Spill::new(each)));
-            let bags =
-                this.columns.iter_mut().map(|column| std::mem::take(&mut column.more().values));
-            let mut spilled = bags.zip(spills.iter_mut().flatten());
-            spilled.try_for_each(|(bag, spill)| spill.add(bag))?;
-            crate::budget::release_freed(memory);
-            Ok(())
-        })?;
+        let (key, memory, mut spill) = (values.key(), values.memory(), None);
+        self.merge(values, |this| this.spill(&mut spill, memory))?;
         if self.link != 0 {
             return Err(Error::new(format!(
                 "a line of the partials of {:?} is missing or doubled; merge each stored file whole, and once",
                 key.text()
             )));
         }
-        let mut ranked_by = self.ranked_by.as_ref();
-        for (index, (column, wanted)) in self.columns.iter_mut().zip(&self.shape).enumerate() {
-            let spill = spills.get_mut(index).and_then(Option::take);
-            column.finish(wanted.stats.iter().chain(ranked_by.take()), wanted.needs, spill)?;
+        if spill.is_some() {
+            self.spill(&mut spill, memory)?;
+        }
+        match spill.map(|spill| spill.finish()) {
+            Some(spilled) => self.finish_columns(Some(&mut spilled.read(memory / 12)?))?,
+            None => self.finish_columns(None)?,
         }
         Ok(Summary {
             shape: &self.shape,
             columns: &self.columns,
             ranked_by: self.ranked_by.as_ref(),
         })
+    }
+
+    /// Moves the lists of all columns to `spill`, which is begun if need be.
+    #[cold]
+    fn spill(&mut self, spill: &mut Option<Box<Spill>>, memory: usize) -> Result<()> {
+        let spill = spill.get_or_insert_with(|| Spill::new(self.columns.len(), memory / 3).into());
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            spill.add(index, std::mem::take(&mut column.more().values))?;
+        }
+        crate::budget::release_freed(memory);
+        Ok(())
+    }
+
+    #[inline]
+    fn finish_columns(&mut self, mut spill: Option<&mut SpillReader<'_>>) -> Result<()> {
+        let mut ranked_by = self.ranked_by.as_ref();
+        for (index, (column, wanted)) in self.columns.iter_mut().zip(&self.shape).enumerate() {
+            let spill = spill.as_deref_mut().map(|spill| (spill, index));
+            column.finish(wanted.stats.iter().chain(ranked_by.take()), wanted.needs, spill)?;
+        }
+        Ok(())
     }
 
     /// Writes `values` as fewer partials that say the same, as a combiner must.

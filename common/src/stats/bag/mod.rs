@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use foldhash::fast::RandomState;
 pub(super) use numbers::Numbers;
-pub(super) use spill::Spill;
+pub(super) use spill::{Spill, SpillReader};
 pub(super) use units::Units;
 
 use crate::Number;
