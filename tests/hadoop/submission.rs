@@ -110,7 +110,7 @@ fn a_printed_result_is_in_key_order_and_counters_follow() {
     ]);
     let outcome = command.feed("é\t5\na\x01\t2\nb\t3\na\t1\nc\t4\nB\t0\n");
     assert_eq!(outcome.text(), "B\t0\na\t1\na\x01\t2\nb\t3\nc\t4\né\t5\n");
-    assert!(!outcome.stderr.contains("Spilled Records"), "{}", outcome.stderr);
+    assert!(!outcome.stderr.contains("Reduce shuffle bytes"), "{}", outcome.stderr);
     outcome.fails(0, &["1  Mine: Runs", "6  Map input records", "\njust saying\n"]);
 
     let scratch = outcome.stderr.split_whitespace().find_map(|word| word.strip_suffix("/result"));

@@ -146,7 +146,7 @@ mod wrong_places {
     #[ignore = "needs Hadoop"]
     fn a_key_that_the_shuffle_would_cut() {
         let flags = ["-mapper", "field-mapper --key 1,2", "-reducer", "count-reducer"];
-        refused(&flags, "-D stream.num.map.output.key.fields=2");
+        refused_on("a,x\nb,y\n", &flags, "-D stream.num.map.output.key.fields=2");
     }
 
     #[test]
