@@ -116,11 +116,33 @@ fn a_job_takes_an_evident_header_for_one() {
         ("count", "town,land\nOslo,NO\n", "total\t2\n"),
         ("count", "Oslo,n/a,1\nBern,5,2\n", "total\t2\n"),
         ("count", "Oslo,none,1\nBern,5,2\n", "total\t2\n"),
+        ("count", "Oslo,None\nBern,5\n", "total\t2\n"),
+        ("count", "word,a,b\nword,1,2\n", "total\t1\n"),
         ("select k", "# note\n{\"k\":1}\n", "1\n"),
         ("select 2020", "land,2020\nNO,2\n", "2\n"),
         ("count --key k", "{\"k\":\"a\"}\n{\"k\":\"a\"}\n", "a\t2\n"),
     ]);
     reads(&[("--select 2", "town,n\nOslo,1\n", "n\n1\n")]);
+}
+
+#[test]
+fn a_job_asks_about_a_header_in_doubt() {
+    let hosts = "localhost,GET\n10.0.0.1,GET\n10.0.0.2,PUT\n";
+    let codes = format!("85123A\n{}84406B\n", "71053\n".repeat(30));
+    let log = "job starts\nuser is in\nbob 17 ok\nann 18 ok\n";
+    let units = format!("k,v\nname,kg\n{}", "a,1\n".repeat(20));
+    jobs_refuse(&[
+        ("count", hosts, "\"localhost,GET\" may be a header or data…--header or --no-header"),
+        ("count", &codes, "\"85123A\" may be a header or data"),
+        ("count --format words", log, "\"user is in\" may be a header or data"),
+        ("count", &units, "\"name,kg\" looks like a second header…--header"),
+    ]);
+    jobs_print(&[
+        ("count --no-header", hosts, "total\t3\n"),
+        ("count --header", hosts, "total\t2\n"),
+        ("count --format words --no-header", log, "total\t4\n"),
+        ("count --header", &units, "total\t21\n"),
+    ]);
 }
 
 #[test]
@@ -145,7 +167,9 @@ fn each_file_is_read_by_its_own_header() {
 #[test]
 fn a_last_row_that_is_a_total() {
     let table = "k,v\na,1\nb,2\nTotal,3\n,\n";
+    let noted = "k,v\na,1\nb,2\nTotal,3\nSource: us\n";
     jobs_refuse(&[
+        (&format!("{SUM} --footer 1"), noted, "line 4…looks like a total…--footer 2"),
         (SUM, table, "looks like a total…--footer 1…--footer 0"),
         ("count --key 2", "a;b;c\nx;y;1\n;GRAND TOTAL:;1", "--footer 1"),
         (SUM, "k,v\na,1\n(1 row)\n", "line 3…--footer N"),
@@ -153,6 +177,7 @@ fn a_last_row_that_is_a_total() {
     jobs_print(&[
         (&format!("{SUM} --footer 1"), table, "a\t1\nb\t2\n"),
         (&format!("{SUM} --footer 2"), table, "a\t1\n"),
+        (&format!("{SUM} --footer 2"), noted, "a\t1\nb\t2\n"),
         (&format!("{SUM} --footer 9"), table, ""),
         (&format!("{SUM} --footer 0"), table, "Total\t3\na\t1\nb\t2\n"),
         (SUM, "k,v\nTotal,3\na,1\nTotal Recall,2\n", "Total\t3\nTotal Recall\t2\na\t1\n"),
@@ -188,6 +213,7 @@ fn delimiters() {
     ]);
     jobs_refuse(&[
         ("count --key 2", "a;1,5\nb;2,5\n", "',' and also at ';'…--delimiter"),
+        ("count --key 1", "a,1,x;y\nb,2,x;z\nc,Jr,3,y;z\n", "',' and also at ';'…--delimiter"),
         ("count --columns k,v --key k", "a;1\na;1\nd,e\nd,e\n", "line 3…\"d,e\""),
         (SUM, "k,v,note\na,1\na,2,x\n", "line 2…2 field(s) but the table has 3…--ragged"),
         // The comma in a name has moved the fields, and left an empty one at the end.

@@ -126,9 +126,8 @@ impl<'o> RowReader<'o> {
         }
         Ok(Data {
             lines_to_skip: schema.lines_to_skip(&blocks.source),
+            checks_total: given.is_none() || schema.footer > 0,
             schema,
-            footer: options.footer.unwrap_or(0),
-            checks_total: given.is_none(),
             total: None,
             position: 0,
             end: None,
@@ -212,7 +211,6 @@ impl<'o> RowReader<'o> {
 struct Data {
     schema: Arc<Schema>,
     lines_to_skip: usize,
-    footer: usize,
     /// Whether the source ends its file, as far as anyone knows.
     checks_total: bool,
     /// The error for the last row so far, if it is a total.
@@ -246,7 +244,7 @@ impl Data {
             return Err(Error::fatal(cause).at(blocks.place(start + at)));
         }
         let mut lines = last_lines(block, table).take_while(|line| line.start >= start);
-        let end = match self.footer.checked_sub(1) {
+        let end = match self.schema.footer.checked_sub(1) {
             Some(index) => lines.nth(index).map_or(start, |line| line.start),
             None => block.len(),
         };

@@ -30,6 +30,10 @@ const MONTHS: [&str; 12] = [
 /// The letters that stand among the figures of a number or a time.
 const MARKS: [&str; 6] = ["e", "t", "z", "am", "pm", "utc"];
 
+/// What programs write in place of a number, besides the spellings of a missing value.
+const PLACEHOLDERS: [&str; 10] =
+    ["none", "nil", "unknown", "undefined", "inf", "-inf", "infinity", "#n/a", "?", "."];
+
 /// The labels of a row that sums up the others.
 const TOTALS: [&str; 18] = [
     "total",
@@ -54,7 +58,8 @@ const TOTALS: [&str; 18] = [
 
 impl Look {
     pub fn of(cell: &str, numbers: &NumberFormat) -> Self {
-        if numbers.is_missing(Text::new(cell.as_bytes())) {
+        let is_placeholder = PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(cell));
+        if is_placeholder || numbers.is_missing(Text::new(cell.as_bytes())) {
             return Self::Missing;
         }
         let is_month = |word: &str| {

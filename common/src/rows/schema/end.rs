@@ -30,8 +30,11 @@ pub(in crate::rows) fn last_lines(
 
 impl Schema {
     /// Fails if the file, whose last bytes are `tail`, ends with a total that `--footer` does not
-    /// speak of. A source that is all of its file needs no such call.
+    /// speak of. A source that is all of its file, as one with a footer is, needs no such call.
     pub fn check_end(&self, name: &str, tail: &[u8]) -> Result<()> {
+        if self.footer > 0 {
+            return Ok(());
+        }
         let tail = [tail.trim_end_with(|c| c == '\x1a'), b"\n"].concat();
         let total =
             last_lines(&tail, self.layout.table()).next().and_then(|line| self.total(&tail, line));
@@ -51,10 +54,12 @@ impl Schema {
         let row = grid.rows.first()?;
         let label = grid.cells(row).find(|cell| !cell.is_empty())?;
         (is_total(&label) && grid.has_number(row)).then(|| {
+            let first = if self.footer > 0 { "take the footer out and " } else { "" };
             Error::fatal(format!(
                 "the last row looks like a total of the others: {:?}; \
-                 skip it with --footer 1, or keep it with --footer 0",
-                Text::within(block, line)
+                 skip it with --footer {}, or {first}keep it with --footer 0",
+                Text::within(block, line),
+                self.footer + 1,
             ))
         })
     }

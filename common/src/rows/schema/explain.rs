@@ -65,6 +65,31 @@ pub(super) fn no_column(absent: &str, header: &[String], is_certain: bool) -> Er
     })
 }
 
+/// The error for rows that two delimiters suit.
+pub(super) fn two_tables(one: &Grid<'_>, other: &Grid<'_>) -> Error {
+    let [one, other] = [one, other].map(|grid| char::from(grid.dialect.delimiter));
+    Error::fatal(format!(
+        "the rows make a table at {one:?} and also at {other:?}; choose with --delimiter"
+    ))
+}
+
+/// The error for a row that has the looks of both.
+pub(super) fn header_or_data(grid: &Grid<'_>, index: usize) -> Error {
+    Error::fatal(format!(
+        "the row {:?} may be a header or data; say which, with --header or --no-header",
+        grid.line(&grid.rows[index])
+    ))
+}
+
+/// The error for a `row` below the header that has text above figures too, as a row of units has.
+pub(super) fn second_header(grid: &Grid<'_>, row: &Row) -> Error {
+    Error::fatal(format!(
+        "the row {:?} looks like a second header; take one of the two out, \
+         or if it is data add --header, or if both are --no-header",
+        grid.line(row)
+    ))
+}
+
 /// `--header` on stdin drops a row, and under Spark's `RDD.pipe` it does so in each partition.
 /// Returns a note unless the row is evidently a header, and fails if it is evidently data.
 pub(super) fn doubt_header(grid: &Grid<'_>, index: usize) -> Result<Option<String>> {

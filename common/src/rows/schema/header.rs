@@ -132,6 +132,24 @@ impl Grid<'_> {
         verdict
     }
 
+    /// Whether a row that has text above figures may be data all the same. It may if just one
+    /// column is such, and the rows below repeat a cell of it, or have codes like its `85123A`.
+    pub fn may_be_data(&self, index: usize) -> bool {
+        let row = &self.rows[index];
+        let is_text = |column: &usize| self.look(row, *column) == Look::Text;
+        let has_figures = |column: &usize| self.figures_below(index, *column).is_some();
+        let mut telling = (0..row.kept()).filter(is_text).filter(has_figures);
+        let (Some(only), None) = (telling.next(), telling.next()) else { return false };
+        let is_code = |row| {
+            self.look(row, only) == Look::Text && self.cell(row, only).contains(char::is_numeric)
+        };
+        let repeats_a_cell = |other| {
+            let mut pairs = self.cells(row).zip(self.cells(other)).enumerate();
+            pairs.any(|(column, (own, other))| own == other && is_text(&column))
+        };
+        self.below(index).any(repeats_a_cell) || is_code(row) && self.below(index).any(is_code)
+    }
+
     /// How a column looks below a row, if nine in ten of its first values are numbers or dates.
     fn figures_below(&self, index: usize, column: usize) -> Option<Look> {
         const ENOUGH: usize = 20;

@@ -39,6 +39,8 @@ pub struct Schema {
     pub(super) holds_text: Vec<bool>,
     has_quoted_line_ends: bool,
     refuses_total: bool,
+    /// The number of lines that `--footer` skips.
+    pub(super) footer: usize,
     /// What the user should know of lines that are passed over.
     pub(super) note: Option<String>,
 }
@@ -163,7 +165,8 @@ impl Schema {
             line_starts: line_starts(&head[..data_start]).collect(),
             holds_text,
             has_quoted_line_ends: has_quoted_line_ends(&layout, &head[data_start..]),
-            refuses_total: options.footer.is_none() && rows > 1,
+            refuses_total: options.footer != Some(0) && rows > 1,
+            footer: options.footer.unwrap_or(0),
             layout,
             note,
         }))

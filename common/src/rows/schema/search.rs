@@ -148,10 +148,28 @@ impl<'a> Search<'a> {
             return Ok(reading);
         } else if self.options.header {
             grid.stated_header()
+        } else if self.options.schemas.is_some() {
+            self.unstated_header(grid)?
         } else {
-            self.options.schemas.as_ref().and_then(|_| grid.evident_header())
+            None
         };
         Ok(Reading { grid, header, names: None })
+    }
+
+    /// The header that a job finds unasked. A row in doubt is an error, as either guess may miscount.
+    fn unstated_header(&self, grid: &Grid<'_>) -> Result<Option<usize>> {
+        let Some(index) = grid.evident_header() else { return Ok(None) };
+        // Where rows may have any width, that does not make a title of one.
+        let is_below_rows = (grid.by_words || self.options.ragged) && index > grid.body_start();
+        if is_below_rows || grid.may_be_data(index) {
+            return Err(explain::header_or_data(grid, index));
+        }
+        let next = &grid.rows[index + 1];
+        let is_read = grid.below(index).next().is_some_and(|first| first.range == next.range);
+        if is_read && grid.is_header(index + 1) == Some(true) {
+            return Err(explain::second_header(grid, next));
+        }
+        Ok(Some(index))
     }
 
     /// The grid in which the rows make a table, when no name tells.
@@ -161,8 +179,18 @@ impl<'a> Search<'a> {
         let commas_are_in_numbers = self.options.numbers.decimal_comma
             && (tables.clone().count() > 1 || self.grids[0].rows.last().is_some_and(is_number));
         let tables = tables.filter(|grid| !commas_are_in_numbers || grid.dialect.delimiter != b',');
-        let best = self.best(tables, |grid| grid.support(grid.width))?;
-        Ok(best.unwrap_or(&self.grids[0]))
+        let usual = &self.grids[0];
+        let best = self.best(tables, |grid| grid.support(grid.width))?.unwrap_or(usual);
+        // One broken row must not hand a CSV file to the mark inside a column of lists or pairs.
+        let has_rival =
+            matches!((usual.dialect.delimiter, best.dialect.delimiter), (b',', b';' | b'|'))
+                && usual.width > best.width
+                && usual.support(usual.width) > usual.body().len()
+                && usual.body().iter().all(|row| row.width > 1);
+        if has_rival && !self.columns.is_empty() {
+            return Err(explain::two_tables(usual, best));
+        }
+        Ok(best)
     }
 
     /// The grid that scores highest. A tie is an error, unless no column is read.
@@ -175,10 +203,7 @@ impl<'a> Search<'a> {
         scored.sort_by(|a, b| a.0.cmp(&b.0));
         match &scored[..] {
             [(high, best), (next, rival), ..] if high == next && !self.columns.is_empty() => {
-                let [best, rival] = [best, rival].map(|grid| char::from(grid.dialect.delimiter));
-                Err(Error::fatal(format!(
-                    "the rows make a table at {best:?} and also at {rival:?}; choose with --delimiter"
-                )))
+                Err(explain::two_tables(best, rival))
             }
             _ => Ok(scored.first().map(|&(_, grid)| grid)),
         }
