@@ -84,12 +84,15 @@ fn table(dice: &mut Dice<'_>) -> Case {
         3 => vec!["Towns by size".into()],
         _ => Vec::new(),
     };
+    let has_preamble = !lines.is_empty();
     lines.push(spell(&NAMES));
     let mut rows = vec![["Oslo", "1", "x"], ["Bern", "2", "y"]];
     let notes = ["a,b", "two\nlines", "z,9,z\nw,8,w\n", "5\" nail", "#1", "town", "é;"];
     rows.extend(
         dice.several(4, |dice| [dice.pick(&["Rome", "#2", "town"]), "3.5", dice.pick(&notes)]),
     );
+    // A job asks about a header that may be data: one among ragged rows, or whose cell comes again.
+    options.header = options.ragged && has_preamble || rows.iter().any(|row| row[0] == NAMES[0]);
     for (index, row) in rows.iter_mut().enumerate() {
         let is_short = options.ragged && index > 1 && dice.one_in(2);
         if is_short {
