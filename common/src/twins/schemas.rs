@@ -93,6 +93,9 @@ fn table(dice: &mut Dice<'_>) -> Case {
     );
     // A job asks about a header that may be data: one among ragged rows, or whose cell comes again.
     options.header = options.ragged && has_preamble || rows.iter().any(|row| row[0] == NAMES[0]);
+    // Many such notes make a longer table of commas than the one they are in.
+    let has_rival = rows.iter().filter(|row| row[2] == notes[2]).count() > 2;
+    options.delimiter = has_rival.then_some(delimiter);
     for (index, row) in rows.iter_mut().enumerate() {
         let is_short = options.ragged && index > 1 && dice.one_in(2);
         if is_short {
