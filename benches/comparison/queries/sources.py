@@ -10,6 +10,8 @@ class Type(Enum):
 
     TEXT = ("VARCHAR", "pl.String", "VARCHAR", "String")
     INTEGER = ("INTEGER", "pl.Int32", "INT", "Int32")
+    # Polars adds Int32 in 32 bits, and wraps around.
+    LARGE = ("INTEGER", "pl.Int64", "INT", "Int32")
     FLOAT = ("DOUBLE", "pl.Float64", "DOUBLE", "Float64")
     PRICE = ("DECIMAL(9,2)", "pl.Float64", "DOUBLE", "Float64")
 
@@ -18,7 +20,7 @@ class Type(Enum):
         return self.value[list(Engine).index(engine)]
 
 
-TEXT, INTEGER, FLOAT, PRICE = Type
+TEXT, INTEGER, LARGE, FLOAT, PRICE = Type
 
 
 def _schema(columns: dict[str, Type], engine: Engine, nullable: bool = False) -> str:

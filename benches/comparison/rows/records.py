@@ -4,7 +4,7 @@ from shlex import quote
 
 from ..queries import steps
 from ..queries.engines import Query
-from ..queries.sources import FLOAT, INTEGER, TEXT, delimited, json_lines, lines
+from ..queries.sources import FLOAT, INTEGER, LARGE, TEXT, delimited, json_lines, lines
 from ..row import Row
 from .commands import job
 
@@ -16,7 +16,7 @@ _MATCHED = steps.groups(lines("access.log"), _REQUEST, "url,status,size")
 _LOG_COLUMNS = ("host", "ident", "who", "day", "zone", "request", "status", "size", "via", "agent")
 _SPLIT = delimited(
     "access.log",
-    dict.fromkeys(_LOG_COLUMNS, TEXT) | {"status": INTEGER, "size": INTEGER},
+    dict.fromkeys(_LOG_COLUMNS, TEXT) | {"status": INTEGER, "size": LARGE},
     " ",
     header=False,
     quoted=True,
