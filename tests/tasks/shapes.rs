@@ -131,7 +131,11 @@ fn a_job_asks_about_a_header_in_doubt() {
     let codes = format!("85123A\n{}84406B\n", "71053\n".repeat(30));
     let log = "job starts\nuser is in\nbob 17 ok\nann 18 ok\n";
     let units = format!("k,v\nname,kg\n{}", "a,1\n".repeat(20));
+    let named_units = format!("k,v,w\nname,kg,m\n{}", "a,1,2\n".repeat(20));
+    let years = "land,2010,2020\nNO,1,2\n";
     jobs_refuse(&[
+        ("count --key k", &named_units, "\"name,kg,m\" looks like a second header…--header"),
+        ("count", years, "\"land,2010,2020\" may be a header or data"),
         ("count", hosts, "\"localhost,GET\" may be a header or data…--header or --no-header"),
         ("count", &codes, "\"85123A\" may be a header or data"),
         ("count --format words", log, "\"user is in\" may be a header or data"),
@@ -142,6 +146,10 @@ fn a_job_asks_about_a_header_in_doubt() {
         ("count --header", hosts, "total\t2\n"),
         ("count --format words --no-header", log, "total\t4\n"),
         ("count --header", &units, "total\t21\n"),
+        ("count --header --key k", &named_units, "a\t20\nname\t1\n"),
+        ("count --header", years, "total\t1\n"),
+        ("count", "Ann,1950,2020\nBob,1960,2021\n", "total\t2\n"),
+        ("count --header --ragged", "Year,2020,\nk,v,note\na,1\nb,2\n", "total\t2\n"),
     ]);
 }
 
@@ -170,6 +178,7 @@ fn a_last_row_that_is_a_total() {
     let noted = "k,v\na,1\nb,2\nTotal,3\nSource: us\n";
     jobs_refuse(&[
         (&format!("{SUM} --footer 1"), noted, "line 4…looks like a total…--footer 2"),
+        (SUM, "k,v\na,1\nTotal,1\nSource: us,\nNote:,\n", "looks like a total…--footer 3"),
         (SUM, table, "looks like a total…--footer 1…--footer 0"),
         ("count --key 2", "a;b;c\nx;y;1\n;GRAND TOTAL:;1", "--footer 1"),
         (SUM, "k,v\na,1\n(1 row)\n", "line 3…--footer N"),
@@ -212,6 +221,7 @@ fn delimiters() {
         ("count --key k --comment %", "% x\n{\"k\":1}\n% y\n", "1\t1\n"),
     ]);
     jobs_refuse(&[
+        ("stats --value 1 --thousands ,", "1,200\n3,400.5\n", "mark thousands…--format tsv"),
         ("count --key 2", "a;1,5\nb;2,5\n", "',' and also at ';'…--delimiter"),
         ("count --key 1", "a,1,x;y\nb,2,x;z\nc,Jr,3,y;z\n", "',' and also at ';'…--delimiter"),
         ("count --columns k,v --key k", "a;1\na;1\nd,e\nd,e\n", "line 3…\"d,e\""),

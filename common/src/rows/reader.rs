@@ -10,7 +10,7 @@ use super::delimited::open_quote;
 use super::filter::Filter;
 use super::format::{Layout, Parser};
 use super::lookup::Lookup;
-use super::schema::{Schema, Standing, last_lines};
+use super::schema::{LastRow, Schema, Standing, last_lines};
 use super::{Columns, Format, RowOptions, Rows, review};
 use crate::input::{Blocks, Form};
 use crate::{Budget, Error, Output, Result, split};
@@ -248,9 +248,12 @@ impl Data {
             Some(index) => lines.nth(index).map_or(start, |line| line.start),
             None => block.len(),
         };
-        if let Some(line) = lines.next().filter(|_| self.checks_total) {
-            let total = self.schema.total(block, line.clone());
-            self.total = total.map(|error| error.at(blocks.place(line.start)));
+        if self.checks_total {
+            match self.schema.last_row(block, lines) {
+                Some(LastRow::Total(at, error)) => self.total = Some(error.at(blocks.place(at))),
+                Some(LastRow::Data) => self.total = None,
+                None => {}
+            }
         }
         (self.position, self.end) = (start, Some(end));
         Ok(Some(start..end))

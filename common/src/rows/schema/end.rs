@@ -10,6 +10,13 @@ use super::grid::Grid;
 use crate::rows::table::Table;
 use crate::{Error, NumberFormat, Result, Text};
 
+/// What a table ends with, above any notes.
+pub(in crate::rows) enum LastRow {
+    Data,
+    /// Where a row that is labelled as a total starts, and the error for it.
+    Total(usize, Error),
+}
+
 /// The lines of `block` that are neither blank nor the table's comments, from the last back.
 pub(in crate::rows) fn last_lines(
     block: &[u8],
@@ -36,31 +43,49 @@ impl Schema {
             return Ok(());
         }
         let tail = [tail.trim_end_with(|c| c == '\x1a'), b"\n"].concat();
-        let total =
-            last_lines(&tail, self.layout.table()).next().and_then(|line| self.total(&tail, line));
-        total.map_or(Ok(()), |error| Err(error.at(name)))
+        match self.last_row(&tail, last_lines(&tail, self.layout.table())) {
+            Some(LastRow::Total(_, error)) => Err(error.at(name)),
+            _ => Ok(()),
+        }
     }
 
-    /// The error for a file whose last line lies at `line`, if that is labelled as a total.
-    pub(in crate::rows) fn total(&self, block: &[u8], line: Range<usize>) -> Option<Error> {
+    /// What the last row of `block` is, given its `lines` from the last back. `None` if they are
+    /// only notes such as `Source: a survey,,`, which may follow a total.
+    pub(in crate::rows) fn last_row(
+        &self,
+        block: &[u8],
+        lines: impl Iterator<Item = Range<usize>>,
+    ) -> Option<LastRow> {
         const LONGEST: usize = 1 << 16;
-        let table = self.layout.table().filter(|_| self.refuses_total && line.len() < LONGEST)?;
-        let (text, numbers) = (&block[line.start..=line.end], NumberFormat::default());
-        // An odd quote shows the last line of a longer field.
-        if table.dialect.quoted && text.find_iter("\"").count() % 2 == 1 {
-            return None;
+        const MOST_NOTES: usize = 8;
+        let table = self.layout.table().filter(|_| self.refuses_total)?;
+        let numbers = NumberFormat::default();
+        for (notes, line) in lines.enumerate() {
+            let text = &block[line.start..=line.end];
+            // An odd quote shows the last line of a longer field.
+            let ends_a_field = || table.dialect.quoted && text.find_iter("\"").count() % 2 == 1;
+            if notes > MOST_NOTES || text.len() > LONGEST || ends_a_field() {
+                return Some(LastRow::Data);
+            }
+            let grid = Grid::read(text, 0..0, table.dialect, table.by_words, &numbers);
+            let Some(row) = grid.rows.first() else { continue };
+            let label = grid.cells(row).find(|cell| !cell.is_empty()).unwrap_or_default();
+            if is_total(&label) && grid.has_number(row) {
+                let error = self.total_error(grid.line(row), notes);
+                return Some(LastRow::Total(line.start, error));
+            } else if row.filled > 1 && !label.ends_with(':') {
+                return Some(LastRow::Data);
+            }
         }
-        let grid = Grid::read(text, 0..0, table.dialect, table.by_words, &numbers);
-        let row = grid.rows.first()?;
-        let label = grid.cells(row).find(|cell| !cell.is_empty())?;
-        (is_total(&label) && grid.has_number(row)).then(|| {
-            let first = if self.footer > 0 { "take the footer out and " } else { "" };
-            Error::fatal(format!(
-                "the last row looks like a total of the others: {:?}; \
-                 skip it with --footer {}, or {first}keep it with --footer 0",
-                Text::within(block, line),
-                self.footer + 1,
-            ))
-        })
+        None
+    }
+
+    fn total_error(&self, total: Text<'_>, notes_below: usize) -> Error {
+        let first = if self.footer > 0 { "take the footer out and " } else { "" };
+        Error::fatal(format!(
+            "the last row looks like a total of the others: {total:?}; \
+             skip it with --footer {}, or {first}keep it with --footer 0",
+            self.footer + notes_below + 1,
+        ))
     }
 }

@@ -81,13 +81,22 @@ pub(super) fn header_or_data(grid: &Grid<'_>, index: usize) -> Error {
     ))
 }
 
-/// The error for a `row` below the header that has text above figures too, as a row of units has.
-pub(super) fn second_header(grid: &Grid<'_>, row: &Row) -> Error {
+/// The error for a row below the header that has text above figures too, as a row of units has.
+pub(super) fn second_header(grid: &Grid<'_>, index: usize, by_names: bool) -> Error {
+    let both = if by_names { "" } else { ", or if both are --no-header" };
     Error::fatal(format!(
         "the row {:?} looks like a second header; take one of the two out, \
-         or if it is data add --header, or if both are --no-header",
-        grid.line(row)
+         or if it is data add --header{both}",
+        grid.line(&grid.rows[index])
     ))
+}
+
+/// The error for rows such as `1,200` under `--thousands ,`.
+pub(super) fn commas_in_doubt() -> Error {
+    Error::fatal(
+        "each comma may part two columns or mark thousands; \
+         add --format tsv for one column, or --delimiter , for several",
+    )
 }
 
 /// `--header` on stdin drops a row, and under Spark's `RDD.pipe` it does so in each partition.

@@ -158,6 +158,17 @@ impl<'a> Grid<'a> {
         self.body().iter().filter(|row| row.fits(width)).map(score).sum()
     }
 
+    /// Whether there are commas between the fields, and each could be the one in `1,200`.
+    pub fn may_split_numbers(&self) -> bool {
+        let is_between_thousands = |field: &Range<usize>| {
+            let digits = self.text[field.clone()].iter().take_while(|byte| byte.is_ascii_digit());
+            self.text[..field.start - 1].last().is_some_and(u8::is_ascii_digit)
+                && digits.count() == 3
+        };
+        let mut later = self.body().iter().flat_map(|row| row.fields.iter().skip(1)).peekable();
+        self.dialect.delimiter == b',' && later.peek().is_some() && later.all(is_between_thousands)
+    }
+
     pub fn line(&self, row: &Row) -> Text<'a> {
         Text::within(self.text, row.range.clone())
     }

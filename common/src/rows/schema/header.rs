@@ -60,8 +60,8 @@ impl Grid<'_> {
         self.possible_headers().filter(is_evident).max_by_key(merit)
     }
 
-    /// The header of a file that is said to have one: the evident one, a `#` line above numbers, or
-    /// else the first row that is more than a title.
+    /// The header of a file that is said to have one: the evident one, a `#` line above numbers, one
+    /// above ragged rows, or else the first row that is more than a title.
     pub fn stated_header(&self) -> Option<usize> {
         let (first, body) = (self.body_start(), self.body());
         let marked = first.checked_sub(1).filter(|&marked| {
@@ -70,7 +70,12 @@ impl Grid<'_> {
         });
         let is_title = |row: &Row| row.filled == 1 && (self.width > 2 || row.width < self.width);
         let titles = body.iter().position(|row| !is_title(row)).unwrap_or(0);
-        self.evident_header().or(marked).or((!body.is_empty()).then_some(first + titles))
+        let is_ragged = |&index: &usize| {
+            index >= first && self.rows[index].width > 1 && self.is_header(index) == Some(true)
+        };
+        (self.evident_header().or(marked))
+            .or_else(|| self.possible_headers().find(is_ragged))
+            .or((!body.is_empty()).then_some(first + titles))
     }
 
     /// The rows of data if the one at `index` is the header.
@@ -137,8 +142,7 @@ impl Grid<'_> {
     pub fn may_be_data(&self, index: usize) -> bool {
         let row = &self.rows[index];
         let is_text = |column: &usize| self.look(row, *column) == Look::Text;
-        let has_figures = |column: &usize| self.figures_below(index, *column).is_some();
-        let mut telling = (0..row.kept()).filter(is_text).filter(has_figures);
+        let mut telling = self.texts_above_figures(index);
         let (Some(only), None) = (telling.next(), telling.next()) else { return false };
         let is_code = |row| {
             self.look(row, only) == Look::Text && self.cell(row, only).contains(char::is_numeric)
@@ -148,6 +152,33 @@ impl Grid<'_> {
             pairs.any(|(column, (own, other))| own == other && is_text(&column))
         };
         self.below(index).any(repeats_a_cell) || is_code(row) && self.below(index).any(is_code)
+    }
+
+    /// The columns in which a row has text above numbers or dates.
+    pub fn texts_above_figures(&self, index: usize) -> impl Iterator<Item = usize> {
+        let row = &self.rows[index];
+        (0..row.kept()).filter(move |&column| {
+            self.look(row, column) == Look::Text && self.figures_below(index, column).is_some()
+        })
+    }
+
+    /// Whether the first row below a header looks like one too, as a row of units does.
+    pub fn has_second_header(&self, index: usize) -> bool {
+        let is_next = |row: &Row| row.range == self.rows[index + 1].range;
+        self.below(index).next().is_some_and(is_next) && self.is_header(index + 1) == Some(true)
+    }
+
+    /// Whether a row's only figures are several years, as those of no row below it are.
+    pub fn may_name_years(&self, index: usize) -> bool {
+        let row = &self.rows[index];
+        let is_year = |row, column| year(&self.cell(row, column)).is_some();
+        let figures = (0..row.kept())
+            .filter(|&column| matches!(self.look(row, column), Look::Number | Look::Date));
+        let mut below = self.below(index).peekable();
+        figures.clone().count() > 1
+            && figures.clone().all(|column| is_year(row, column))
+            && below.peek().is_some()
+            && below.all(|other| figures.clone().any(|column| !is_year(other, column)))
     }
 
     /// How a column looks below a row, if nine in ten of its first values are numbers or dates.

@@ -14,7 +14,7 @@ mod shared;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-pub(super) use end::last_lines;
+pub(super) use end::{LastRow, last_lines};
 use head::Extent;
 use preamble::Preamble;
 use search::Search;

@@ -158,16 +158,17 @@ impl<'a> Search<'a> {
 
     /// The header that a job finds unasked. A row in doubt is an error, as either guess may miscount.
     fn unstated_header(&self, grid: &Grid<'_>) -> Result<Option<usize>> {
-        let Some(index) = grid.evident_header() else { return Ok(None) };
+        let Some(index) = grid.evident_header() else {
+            let years = grid.possible_headers().find(|&index| grid.may_name_years(index));
+            return years.map_or(Ok(None), |index| Err(explain::header_or_data(grid, index)));
+        };
         // Where rows may have any width, that does not make a title of one.
         let is_below_rows = (grid.by_words || self.options.ragged) && index > grid.body_start();
         if is_below_rows || grid.may_be_data(index) {
             return Err(explain::header_or_data(grid, index));
         }
-        let next = &grid.rows[index + 1];
-        let is_read = grid.below(index).next().is_some_and(|first| first.range == next.range);
-        if is_read && grid.is_header(index + 1) == Some(true) {
-            return Err(explain::second_header(grid, next));
+        if grid.has_second_header(index) {
+            return Err(explain::second_header(grid, index + 1, false));
         }
         Ok(Some(index))
     }
@@ -189,6 +190,12 @@ impl<'a> Search<'a> {
                 && usual.body().iter().all(|row| row.width > 1);
         if has_rival && !self.columns.is_empty() {
             return Err(explain::two_tables(usual, best));
+        }
+        if self.options.numbers.thousands == Some(',')
+            && self.options.delimiter.is_none()
+            && best.may_split_numbers()
+        {
+            return Err(explain::commas_in_doubt());
         }
         Ok(best)
     }
@@ -302,6 +309,16 @@ impl<'a> Search<'a> {
                 "the header {:?} has more words than its rows, so a name may hold a space; give the columns by number, with --header",
                 grid.line(&grid.rows[index])
             )));
+        }
+        // One word among numbers is only a bad value, and `--max-bad` is there to skip it.
+        let RowOptions { header, max_bad, schemas, .. } = self.options;
+        if schemas.is_some()
+            && !header
+            && *max_bad == 0
+            && grid.has_second_header(index)
+            && grid.texts_above_figures(index + 1).count() > 1
+        {
+            return Err(explain::second_header(grid, index + 1, true));
         }
         Ok(Reading { grid, header: Some(index), names: None })
     }
