@@ -51,6 +51,7 @@ def delimited(
     header: bool = True,
     quoted: bool = False,
     multiline: bool = False,
+    stray_quotes: bool = False,
     missing: str | None = None,
 ) -> Query:
     """A delimited file. Engines are spared the quotes, line ends and gaps that its fields lack."""
@@ -80,9 +81,11 @@ def delimited(
         DATAFUSION: datafusion_rows,
         CLICKHOUSE: f"file('{file}', {form}, '{_schema(columns, CLICKHOUSE, missing is not None)}')",
     }
+    # DataFusion has no way to turn quoting off.
+    unused_quote = ", quote '\x01'" * stray_quotes
     options = (
         f"OPTIONS (has_header {str(header).lower()}, delimiter '{delimiter}',"
-        f" newlines_in_values {str(multiline).lower()}{_compression(file)})"
+        f" newlines_in_values {str(multiline).lower()}{unused_quote}{_compression(file)})"
     )
     declaration = _declare(table, _schema(datafusion_types, DATAFUSION), "CSV", file, options)
     return Query(texts, declaration | {CLICKHOUSE: f"SET {', '.join(settings)};\n"})

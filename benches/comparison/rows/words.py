@@ -2,7 +2,7 @@
 
 from ..queries import steps
 from ..queries.engines import Query
-from ..queries.sources import INTEGER, TEXT, lines, piped, tsv
+from ..queries.sources import INTEGER, TEXT, delimited, lines, piped
 from ..row import Command, Row
 from .commands import ADD_COUNTS, COUNT_WORDS, job, ripgrep, task
 
@@ -35,7 +35,8 @@ def _job(file: str, target: float, glob: str = "") -> Row:
 
 def _count_reducer(file: str) -> Row:
     uniq = Command(f"uniq -c <{file}", "uniq -c", r"""mawk '{ print $2 "\t" $1 }'""")
-    query = steps.stats(tsv(file, k=TEXT, n=INTEGER), "k", "n", "sum", ordered=False)
+    pairs = delimited(file, {"k": TEXT, "n": INTEGER}, "\t", header=False, stray_quotes=True)
+    query = steps.stats(pairs, "k", "n", "sum", ordered=False)
     return task("count-reducer", file, Command(f"count-reducer <{file}"), query, 2, uniq)
 
 
