@@ -51,13 +51,16 @@ def delimited(
     header: bool = True,
     quoted: bool = False,
     multiline: bool = False,
-    stray_quotes: bool = False,
+    raw: bool = False,
     missing: str | None = None,
 ) -> Query:
-    """A delimited file. Engines are spared the quotes, line ends and gaps that its fields lack."""
+    """A delimited file. Engines are spared the quotes, line ends and gaps that its fields lack.
+
+    In a `raw` one, quotes and backslashes are text.
+    """
     table = "t_" + "".join(filter(str.isalnum, file))
     quote = '"' if quoted else ""
-    form = ("TSV" if delimiter == "\t" else "CSV") + "WithNames" * header
+    form = ("TSV" if delimiter == "\t" else "CSV") + "Raw" * raw + "WithNames" * header
     settings = [f"format_csv_delimiter = '{delimiter}'"]
     if delimiter == " ":
         settings.append("input_format_csv_allow_whitespace_or_tab_as_delimiter = 1")
@@ -82,7 +85,7 @@ def delimited(
         CLICKHOUSE: f"file('{file}', {form}, '{_schema(columns, CLICKHOUSE, missing is not None)}')",
     }
     # DataFusion has no way to turn quoting off.
-    unused_quote = ", quote '\x01'" * stray_quotes
+    unused_quote = ", quote '\x01'" * raw
     options = (
         f"OPTIONS (has_header {str(header).lower()}, delimiter '{delimiter}',"
         f" newlines_in_values {str(multiline).lower()}{unused_quote}{_compression(file)})"

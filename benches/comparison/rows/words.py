@@ -35,7 +35,7 @@ def _job(file: str, target: float, glob: str = "") -> Row:
 
 def _count_reducer(file: str) -> Row:
     uniq = Command(f"uniq -c <{file}", "uniq -c", r"""mawk '{ print $2 "\t" $1 }'""")
-    pairs = delimited(file, {"k": TEXT, "n": INTEGER}, "\t", header=False, stray_quotes=True)
+    pairs = delimited(file, {"k": TEXT, "n": INTEGER}, "\t", header=False, raw=True)
     query = steps.stats(pairs, "k", "n", "sum", ordered=False)
     return task("count-reducer", file, Command(f"count-reducer <{file}"), query, 2, uniq)
 
