@@ -58,7 +58,9 @@ pub fn check(dice: &mut Dice<'_>) {
 pub fn check_files(dice: &mut Dice<'_>) {
     let mut lines = Vec::new();
     let files = dice.several(3, |dice| {
-        let text = dice.text(&["a", "\n", "\r", "é", "😀"], 12).to_str_lossy().into_owned();
+        let text = dice.text(&["a", "\n", "\r", "é", "😀"], 12);
+        // In UTF-16, a mark and a NUL spell the mark of UTF-32.
+        let text = text.to_str_lossy().trim_start_matches('\0').to_owned();
         lines.extend(plain_lines(text.as_bytes()));
         let marked = format!("\u{feff}{text}");
         let stored = match dice.up_to(3) {
