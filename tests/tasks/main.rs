@@ -13,6 +13,7 @@ mod encodings;
 mod faults;
 mod input;
 mod json;
+mod logs;
 mod lookups;
 mod mappers;
 mod places;

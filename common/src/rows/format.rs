@@ -5,6 +5,7 @@ use super::clash::Clash;
 use super::columns::number;
 use super::delimited::{Cutter, Dialect};
 use super::json::Picker;
+use super::log::LogReader;
 use super::review::AbsentPath;
 use super::table::{NameIndex, Table, Widths, repeats};
 use super::{Format, RowOptions};
@@ -22,6 +23,7 @@ pub(super) enum Layout {
     Empty,
     Table(Table),
     Json,
+    Log,
     Pattern,
 }
 
@@ -53,6 +55,7 @@ pub(super) struct Parser<'o> {
 enum Reader {
     Delimited(Box<Cutter>),
     Words(Box<Words>),
+    Log(LogReader),
     Pattern { pattern: Box<Pattern>, picks: Vec<usize> },
 }
 
@@ -81,6 +84,12 @@ impl<'o> Parser<'o> {
                 ));
             }
             (_, Format::Jsonl) => {}
+            (_, Format::Log) if options.speak_of_tables() => {
+                return Err(Error::usage(
+                    "--format log has columns of its own, so it takes no --header, --columns or --delimiter",
+                ));
+            }
+            (_, Format::Log) => current = Some(Reader::Log(LogReader::new(&columns, &clashes)?)),
             (_, Format::Words) if options.delimiter.or(options.escape).is_some() => {
                 return Err(Error::usage(
                     "--format words splits at every blank; use --format tsv with --delimiter",
@@ -97,18 +106,14 @@ impl<'o> Parser<'o> {
     /// Readies the parser for a file in `layout`.
     pub fn adopt(&mut self, layout: &Layout) -> Result<()> {
         match layout {
-            Layout::Pattern | Layout::Empty => {}
+            Layout::Log | Layout::Pattern | Layout::Empty => {}
             Layout::Json => {
                 self.json.get_or_insert_with(|| Picker::new(&self.columns, &self.clashes));
                 self.current = None;
             }
             Layout::Table(table) => {
                 let index = NameIndex::new(table.names.as_deref().unwrap_or_default());
-                for clash in &self.clashes {
-                    if let Some(position) = index.position(clash.name())? {
-                        return Err(clash.error(position + 1));
-                    }
-                }
+                index.refuse(&self.clashes)?;
                 let (picks, table) = (table.positions(&index, &self.columns)?, table.clone());
                 self.current = Some(match table.by_words {
                     true => Reader::Words(Box::new(Words { table, picks, words: Vec::new() })),
@@ -140,6 +145,11 @@ impl<'o> Parser<'o> {
                 let comment = words.table.dialect.comment;
                 fill_by_lines(cursor, block, comment, batch, |line, batch| {
                     words.read(block, line, batch)
+                })
+            }
+            (Some(Reader::Log(log)), _) => {
+                fill_by_lines(cursor, block, comment, batch, |line, batch| {
+                    log.read(block, line, batch).map(|()| true)
                 })
             }
             (Some(Reader::Pattern { pattern, picks }), _) => {

@@ -12,6 +12,7 @@ mod delimited;
 mod filter;
 mod format;
 mod json;
+mod log;
 mod lookup;
 mod options;
 mod reader;

@@ -19,6 +19,8 @@ pub enum Format {
     Words,
     /// A JSON value per line; a column is a dotted path
     Jsonl,
+    /// An access log of Apache or nginx: ip user time method url path status bytes referer agent
+    Log,
 }
 
 /// How to read rows, and which to keep.
@@ -95,7 +97,7 @@ pub struct RowOptions {
 }
 
 impl RowOptions {
-    /// Whether an option is set that JSON lines have no use for.
+    /// Whether an option is set that JSON lines and logs have no use for.
     pub(super) fn speak_of_tables(&self) -> bool {
         self.header || self.columns.is_some() || self.delimiter.is_some()
     }

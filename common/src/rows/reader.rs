@@ -75,7 +75,7 @@ impl<'o> RowReader<'o> {
 
     pub fn may_have_header(&self) -> bool {
         let RowOptions { pattern, format, columns, header, no_header, schemas, .. } = self.options;
-        let is_table = pattern.is_none() && *format != Format::Jsonl;
+        let is_table = pattern.is_none() && !matches!(format, Format::Jsonl | Format::Log);
         let has_names = self.parser.columns.iter().any(|column| number(column).is_none());
         *header || is_table && !no_header && columns.is_none() && (has_names || schemas.is_some())
     }

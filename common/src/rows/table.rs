@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use bstr::ByteSlice;
 
+use super::clash::Clash;
 use super::columns::{folded, number};
 use super::delimited::Dialect;
 use crate::{Error, Result};
@@ -135,6 +136,14 @@ impl NameIndex {
             positions.entry(folded(name)).or_default().push(position);
         }
         Self { names: names.to_vec(), positions }
+    }
+
+    /// Fails if one of `clashes` names a column.
+    pub fn refuse(&self, clashes: &[Clash]) -> Result<()> {
+        clashes.iter().try_for_each(|clash| match self.position(clash.name())? {
+            Some(position) => Err(clash.error(position + 1)),
+            None => Ok(()),
+        })
     }
 
     /// The position of the column with this name, if there is one. An exact match comes first.

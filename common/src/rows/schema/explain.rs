@@ -3,7 +3,7 @@
 use super::grid::{Grid, Row};
 use super::header::NameSet;
 use crate::rows::table::did_you_mean;
-use crate::rows::{Format, RowOptions};
+use crate::rows::{Format, RowOptions, log};
 use crate::{Error, Result, Text, split};
 
 /// The error for a table that has no header with all of `names`.
@@ -37,6 +37,8 @@ pub(super) fn no_header(grid: &Grid<'_>, names: &[&str], options: &RowOptions) -
     let is_uncut = row.width == 1 && line.len() > absent.len() + 2;
     let cause = if !absent.is_ascii() && line.to_str().is_err() {
         "it is not UTF-8, so name its encoding, as in --encoding windows-1252".to_owned()
+    } else if log::is_entry(line) {
+        "it is from an access log, so add --format log".to_owned()
     } else if row.width == 0 {
         "text follows a closing quote in it".to_owned()
     } else if is_uncut && (options.delimiter.is_some() || options.format == Format::Tsv) {

@@ -24,7 +24,7 @@ pub use shared::Schemas;
 use super::batch::Batch;
 use super::delimited::{self, Record};
 use super::format::{Layout, Parser};
-use super::{Format, RowOptions};
+use super::{Format, RowOptions, log};
 use crate::input::{Blocks, Form};
 use crate::{Input, Result, Source, split};
 
@@ -57,9 +57,12 @@ pub(super) enum Standing {
 }
 
 impl Schema {
-    /// The header's names, if there is one.
+    /// The columns' names, if a header or the format gives them.
     pub fn names(&self) -> Option<&[String]> {
-        self.layout.table()?.names.as_deref()
+        match &self.layout {
+            Layout::Log => Some(&*log::NAMES),
+            layout => layout.table()?.names.as_deref(),
+        }
     }
 
     /// The number of stored bytes before the data: a byte-order mark, titles and the header.
@@ -146,6 +149,8 @@ impl Schema {
         }
         let shape = if options.pattern.is_some() {
             shape_of_lines(head, parser, standing)
+        } else if options.format == Format::Log {
+            Shape { data_start: remarks, ..Shape::new(Layout::Log) }
         } else if is_json(first_line.as_deref().unwrap_or_default(), options) {
             Shape { data_start: remarks, ..Shape::new(Layout::Json) }
         } else {
