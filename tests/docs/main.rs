@@ -14,7 +14,8 @@ fn commands_print_what_the_pages_show() {
         [page::root(), &page::root().join("docs")].map(|folder| fs::read_dir(folder).unwrap());
     let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path());
     let mut checked = 0;
-    for path in paths.filter(|path| path.extension().is_some_and(|suffix| suffix == "md")) {
+    let pages = paths.filter(|path| path.extension().is_some_and(|suffix| suffix == "md"));
+    for path in pages.filter(|path| !path.ends_with(page::GUIDE)) {
         println!("{}", path.display());
         let dir = page::workdir();
         for example in page::examples(&path) {
@@ -25,4 +26,11 @@ fn commands_print_what_the_pages_show() {
         }
     }
     assert!(checked > 0, "no example was found");
+}
+
+#[test]
+#[should_panic = "but exited with Some(2)"]
+fn a_command_that_fails_unannounced_fails_its_page() {
+    let block = "$ count-reducer --no-such-option | cat\n...\n";
+    page::Example::all_of(block)[0].check(&support::Workdir::new(), "");
 }

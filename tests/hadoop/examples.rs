@@ -2,10 +2,10 @@
 
 #![cfg(unix)]
 
-#[path = "../kit/transcript.rs"]
-mod transcript;
+#[path = "../kit/projects.rs"]
+mod projects;
 
-use transcript::{follow_guide, run_example};
+use projects::{follow_guide, run_example};
 
 #[test]
 #[ignore = "needs Hadoop"]

@@ -9,8 +9,7 @@ const PAGE: &str = include_str!("../../docs/hive-and-spark.md");
 /// Runs the page's shell commands, then each recipe in `language`, which must print the block
 /// that follows it.
 fn check(language: &str, expected_recipes: usize, run: impl Fn(&Workdir, &str) -> String) {
-    let fenced = PAGE.split("```").skip(1).step_by(2);
-    let blocks: Vec<_> = fenced.map(|block| block.split_once('\n').unwrap()).collect();
+    let blocks = crate::page::blocks(PAGE);
     let dir = Workdir::new();
     let mut recipes = 0;
     for pair in blocks.windows(2) {

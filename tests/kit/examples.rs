@@ -1,7 +1,7 @@
 //! The examples on the local engine.
 
+use crate::projects::run_example;
 use crate::support::{Run, Workdir, bin_dir};
-use crate::transcript::run_example;
 
 #[test]
 fn square_roots() {

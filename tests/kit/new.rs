@@ -2,14 +2,15 @@
 
 use std::fs;
 
-use crate::support::{Run, Workdir};
-use crate::transcript::{blocks, share_target, shell, source};
+use crate::page;
+use crate::projects::{PRELUDE, share_target};
+use crate::support::Workdir;
 
 /// The name and the source of every ready-made task.
 fn ready_made() -> Vec<(String, String)> {
     let mut tasks = Vec::new();
     for role in ["mapper", "reducer"] {
-        for entry in fs::read_dir(source(&format!("{role}s"))).unwrap() {
+        for entry in fs::read_dir(page::root().join(format!("{role}s"))).unwrap() {
             let path = entry.unwrap().path();
             if let Some(stem) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".rs") {
                 tasks.push((format!("{stem}-{role}"), fs::read_to_string(&path).unwrap()));
@@ -39,9 +40,9 @@ fn every_template_passes_its_test_and_runs_as_its_readme_says() {
 
     for (name, task) in projects {
         share_target(&dir, &name, "templates");
-        let run = |script: &str| shell(&dir, &format!("cd {name}\n{script}")).run();
+        let run = |script: &str| dir.sh(&format!("{PRELUDE}cd {name}\n{script}"));
         let readme = read(&dir, &format!("{name}/README.md"));
-        let [test, local, _hadoop] = blocks(&readme, "sh")[..] else {
+        let [test, local, _hadoop] = page::blocks_in(&readme, "sh")[..] else {
             panic!("{readme}");
         };
         let tested = run(test);
@@ -66,8 +67,8 @@ fn a_project_builds_inside_another_workspace_with_the_pinned_crates() {
     dir.write("Cargo.toml", "[workspace]\n");
     dir.tabmill(&["new", "inner"]).text();
     let tree = "cd inner; cargo tree --edges normal,build --prefix none";
-    let crates = shell(&dir, tree).run().text();
-    let pinned = fs::read_to_string(source("Cargo.lock")).unwrap();
+    let crates = dir.sh(tree).text();
+    let pinned = page::read("Cargo.lock");
     for line in crates.lines().skip(1) {
         let (name, version) = line.split_once(" v").unwrap();
         let version = version.split(' ').next().unwrap();
@@ -75,6 +76,7 @@ fn a_project_builds_inside_another_workspace_with_the_pinned_crates() {
         assert!(pinned.contains(&entry), "{line} is not pinned");
         assert!(!["clap", "regex-automata", "serde_json", "syn"].contains(&name));
     }
+    assert_eq!(dir.sh("find inner/vendor -name twins -o -name '*.log'").text(), "");
 }
 
 #[test]
