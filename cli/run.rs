@@ -10,7 +10,7 @@ use crate::tasks;
 /// Run any programs as a job, with the flags of Hadoop Streaming
 #[derive(Args)]
 #[command(
-    override_usage = "tabmill run -input PATH [-output DIR] -mapper CMD [-reducer CMD] [FLAGS] [OPTIONS]",
+    override_usage = "tabmill run -input PATH -mapper CMD [-reducer CMD] [FLAGS] [OPTIONS]",
     after_help = "Hadoop Streaming's flags, with one dash or two:
   -input PATH          Files, folders or globs to read; - is stdin
   -output DIR          Write part files here instead of printing the result
@@ -24,7 +24,8 @@ use crate::tasks;
   -inputformat CLASS, -partitioner CLASS, and with --engine hadoop all the others
 
 Example:
-  tabmill run -input logs -output counts -files map.py -mapper 'python3 map.py' -reducer count-reducer"
+  tabmill run -input logs -output counts -files map.py \\
+    -mapper 'python3 map.py' -reducer count-reducer"
 )]
 pub struct Run {
     #[command(flatten)]

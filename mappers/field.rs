@@ -9,7 +9,7 @@ use tabmill::{Columns, CountOptions, Counts, Input, Output, Result, RowOptions, 
 #[derive(Clone, Parser)]
 #[command(name = "field-mapper", version)]
 #[command(
-    after_help = "Example: field-mapper --key origin flights.csv | LC_ALL=C sort | count-reducer"
+    after_help = "Example: field-mapper --key origin flights.csv |\n  LC_ALL=C sort | count-reducer"
 )]
 pub struct FieldMapper {
     /// Print `key TAB count` for these columns. Without it, all rows count under `total`

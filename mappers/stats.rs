@@ -10,7 +10,7 @@ use tabmill::{Input, Output, Result, RowOptions, Task};
 #[derive(Clone, Parser)]
 #[command(name = "stats-mapper", version)]
 #[command(
-    after_help = "Example: stats-mapper --key origin --value distance flights.csv | LC_ALL=C sort | stats-reducer"
+    after_help = "Example: stats-mapper --key origin --value distance flights.csv |\n  LC_ALL=C sort | stats-reducer"
 )]
 pub struct StatsMapper {
     /// What is computed.

@@ -10,7 +10,7 @@ use tabmill::{GroupOptions, Input, NumberFormat, Output, Result, Task, Top};
 #[derive(Clone, Parser)]
 #[command(name = "stats-reducer", version)]
 #[command(
-    after_help = "Example: printf 'horse\\t1.5,2.25,3\\n' | stats-reducer --list --stats sum --decimals 2"
+    after_help = "Example: printf 'horse\\t1.5,2.25,3\\n' |\n  stats-reducer --list --stats sum --decimals 2"
 )]
 pub struct StatsReducer {
     /// The statistics [default: those of the partials, or count,sum,min,max,mean]

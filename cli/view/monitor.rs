@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use console::style;
-use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tabmill::Review;
 use tabmill_launcher::{Event, Outcome, Progress};
 
@@ -90,6 +90,8 @@ impl Monitor {
         if let Some(folder) = &outcome.output {
             summary += &format!(", output in {}", harmless(folder.as_os_str().as_encoded_bytes()));
         }
+        // These lines would push a short result off the screen.
+        let follows_result = outcome.output.is_none() && io::stderr().is_terminal();
         let mut rows = Vec::new();
         for (group, name, total) in outcome.counters.iter() {
             if group == Review::COUNTERS || (name, total) == ("Spilled Records", 0) {
@@ -97,6 +99,10 @@ impl Monitor {
             }
             if !BUILT_IN_GROUPS.contains(&group) {
                 rows.push((SHOWN.len(), format!("{group}: {name}"), total));
+            } else if follows_result && !name.starts_with("Failed") {
+                if name == "Bytes Read" {
+                    summary += &format!(", {} read", HumanBytes(total.unsigned_abs()));
+                }
             } else if let Some(rank) = SHOWN.iter().position(|&shown| shown == name) {
                 rows.push((rank, name.to_owned(), total));
             }

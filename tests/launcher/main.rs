@@ -14,6 +14,8 @@ mod refusals;
 mod review;
 mod signals;
 mod streams;
+#[cfg(target_os = "linux")]
+mod terminal;
 
 use support::{Outcome, Workdir};
 
