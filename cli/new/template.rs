@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crate::tasks::{self, ReadyTask, Starter};
 
 /// A path inside the project, and what goes there.
-pub type File = (PathBuf, Vec<u8>);
+pub type File = (PathBuf, String);
 
 #[derive(Clone, Copy)]
 pub struct Template {
@@ -58,7 +58,7 @@ impl Template {
             ("rustfmt.toml", include_str!("../../rustfmt.toml").into()),
             (".gitignore", "/target\n".into()),
         ];
-        files.map(|(path, text)| (path.into(), text.into())).into()
+        files.map(|(path, text)| (path.into(), text)).into()
     }
 
     fn dependencies(&self) -> String {

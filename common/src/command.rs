@@ -72,8 +72,7 @@ pub(crate) fn percent_encode(text: &[u8], is_safe: impl Fn(u8) -> bool, into: &m
         if is_safe(byte) && byte != b'%' {
             into.push(byte);
         } else {
-            let hex = |digit: u8| b"0123456789ABCDEF"[usize::from(digit)];
-            into.extend([b'%', hex(byte >> 4), hex(byte & 15)]);
+            into.push_str(percent_encoding::percent_encode_byte(byte));
         }
     }
 }
@@ -82,13 +81,7 @@ pub(crate) fn percent_decode(text: &[u8]) -> Option<Vec<u8>> {
     if text == EMPTY.as_bytes() {
         return Some(Vec::new());
     }
-    let mut pieces = text.split(|&byte| byte == b'%');
-    let mut bytes = pieces.next()?.to_vec();
-    for piece in pieces {
-        let (hex, rest) = piece.split_first_chunk::<2>()?;
-        let [high, low] = hex.map(|digit| char::from(digit).to_digit(16));
-        bytes.push((high? * 16 + low?) as u8);
-        bytes.extend(rest);
-    }
-    Some(bytes)
+    let bytes: Vec<u8> = percent_encoding::percent_decode(text).collect();
+    // A sign that starts no escape is passed on, and then too few bytes have gone.
+    (text.len() - bytes.len() == 2 * memchr::memchr_iter(b'%', text).count()).then_some(bytes)
 }

@@ -50,3 +50,11 @@ pub use job::{Input, Job};
 pub use local::Local;
 pub use tabmill::Counters;
 pub use task::{Program, Task};
+
+/// This crate's own files, which `tabmill new` copies into a project.
+#[cfg(feature = "source")]
+#[doc(hidden)]
+pub static FILES: tabmill::source::CrateFiles = tabmill::source::CrateFiles {
+    manifest: include_str!("../Cargo.toml"),
+    src: include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
+};

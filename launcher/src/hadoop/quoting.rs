@@ -11,18 +11,9 @@ pub const UTF8_LOCALE: &str = "C.UTF-8";
 
 /// Words as one line for a POSIX shell.
 pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let quote = |word: &str| {
-        let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./=:,+@%#".contains(&byte);
-        if !word.is_empty() && !word.starts_with('#') && word.bytes().all(plain) {
-            word.to_owned()
-        } else if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) {
-            format!("\"{word}\"")
-        } else {
-            format!("'{}'", word.replace('\'', r"'\''"))
-        }
-    };
-    let words: Vec<_> = words.into_iter().map(|word| quote(word.as_ref())).collect();
-    words.join(" ")
+    let words: Vec<_> = words.into_iter().collect();
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter.join(words.iter().map(AsRef::as_ref)).expect("only NUL is ever refused")
 }
 
 /// A `-mapper` string that gives any program exactly these words.
