@@ -1,6 +1,9 @@
 //! `tabmill run`: any programs as tasks, described by Hadoop Streaming's own flags.
 
+use std::num::NonZeroUsize;
+
 use clap::Args;
+use tabmill::streaming::SortBy;
 use tabmill_launcher::{Job, Result, Task};
 use tabmill_query::Labels;
 
@@ -28,6 +31,12 @@ Example:
     -mapper 'python3 map.py' -reducer count-reducer"
 )]
 pub struct Run {
+    /// The first N fields of the mapper's lines choose the reducer and the group
+    #[arg(long, value_name = "N")]
+    group_by: Option<NonZeroUsize>,
+    /// Order each group by these fields of the line, as in 2n,3r: n is numeric, r is reverse
+    #[arg(long, value_name = "FIELDS")]
+    sort_by: Option<SortBy>,
     #[command(flatten)]
     launch: Launch,
     #[arg(last = true, hide = true)]
@@ -37,6 +46,9 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<()> {
         let mut job = self.launch.configure(Job::from_flags(self.flags)?)?;
+        if self.group_by.is_some() || self.sort_by.is_some() {
+            job = job.group_by(self.group_by.map_or(1, usize::from), self.sort_by.as_ref())?;
+        }
         if self.launch.on_hadoop() {
             ship_ready_made_tasks(&mut job, &self.launch)?;
         }

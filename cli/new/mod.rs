@@ -15,12 +15,13 @@ use self::template::{File, MINIMAL, Template};
 #[derive(Args)]
 #[command(after_help = "Examples:
   tabmill new lengths
-  tabmill new my-count --from wordcount")]
+  tabmill new my-count --from wordcount
+  tabmill new visits --from sessions")]
 pub struct New {
     /// The name of the new folder, and of the executable
     #[arg(value_parser = project_name)]
     name: String,
-    /// Copy this ready-made task; `-mapper` or `-reducer` may be left off, and `stats` is the mapper
+    /// Copy this ready-made task, or `sessions` (secondary sort) or `tfidf` (two jobs); `-mapper` or `-reducer` may be left off, and `stats` is the mapper
     #[arg(long, value_name = "TASK", value_parser = template::parser())]
     from: Option<Template>,
 }
@@ -45,7 +46,7 @@ impl New {
             return Err(failed(cause));
         }
 
-        let origin = from.map(|template| format!(", a copy of {}", template.task));
+        let origin = from.map(|template| format!(", a copy of {}", template.name));
         let origin = origin.unwrap_or_default();
         eprintln!("Created {name}{origin}. Its README.md says how to run it. First:");
         eprintln!("  cd {name} && cargo test");
@@ -63,7 +64,8 @@ fn write_all(folder: &Path, files: Vec<File>) -> io::Result<()> {
 
 /// Takes a name that suits a folder, a Cargo package and Hadoop's `-files` alike.
 fn project_name(name: &str) -> Result<String, &'static str> {
-    const TAKEN: [&str; 5] = ["tabmill", "build", "deps", "examples", "incremental"];
+    const TAKEN: [&str; 6] =
+        ["tabmill", "tabmill-launcher", "build", "deps", "examples", "incremental"];
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
     if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || !name.chars().all(is_allowed) {
         Err("start with a letter, and use only ASCII letters, digits, `-` and `_`")

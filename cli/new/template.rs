@@ -1,4 +1,4 @@
-//! What a project starts as: a minimal job, or the source of a ready-made task.
+//! What a project starts as: a minimal job, an example, or the source of a ready-made task.
 
 use std::path::PathBuf;
 
@@ -11,49 +11,88 @@ pub type File = (PathBuf, String);
 
 #[derive(Clone, Copy)]
 pub struct Template {
-    /// The executable that the source builds. The project's name takes its place.
-    pub task: &'static str,
+    /// What `--from` calls it.
+    pub name: &'static str,
+    aliases: &'static [&'static str],
     /// The task's code, then its test.
     main: &'static str,
     starter: Starter,
+    kind: Kind,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// A task whose code names its executable. The project's name takes that one's place.
+    Named,
+    Unnamed,
+    /// A program that runs its own jobs, and names itself too.
+    Driver,
+}
+
+const MAP_AND_REDUCE: &str = "-mapper '{name} --map' -reducer '{name} --reduce'";
+
 pub const MINIMAL: Template = Template {
-    task: "{name}",
+    name: "minimal",
+    aliases: &[],
     main: include_str!("templates/minimal.rs"),
-    starter: Starter {
-        features: &[],
-        stages: "-mapper '{name} --map' -reducer '{name} --reduce'",
-        sample: tasks::TEXT,
-    },
+    starter: Starter { features: &[], stages: MAP_AND_REDUCE, sample: tasks::TEXT },
+    kind: Kind::Unnamed,
 };
 
-/// Reads the name of a ready-made task.
+const SESSIONS: Template = Template {
+    name: "sessions",
+    main: include_str!("../../examples/sessions.rs"),
+    starter: Starter { sample: include_str!("../../examples/data/clicks.tsv"), ..MINIMAL.starter },
+    ..MINIMAL
+};
+
+const TFIDF: Template = Template {
+    name: "tfidf",
+    aliases: &["tf-idf"],
+    main: include_str!("../../examples/tfidf.rs"),
+    starter: Starter {
+        sample: include_str!("../../examples/data/documents.tsv"),
+        ..MINIMAL.starter
+    },
+    kind: Kind::Driver,
+};
+
+/// Reads the name of a template.
 pub fn parser() -> impl TypedValueParser<Value = Template> {
-    let names = |task: &ReadyTask| PossibleValue::new(task.name).aliases(task.aliases);
-    PossibleValuesParser::new(tasks::ALL.iter().map(names)).try_map(move |name| {
-        let found = tasks::ALL.iter().find(|task| names(task).matches(&name, false));
-        let copy = |task: &ReadyTask| Template {
-            task: task.name,
-            main: task.source,
-            starter: task.starter,
-        };
-        found.map(copy).ok_or("no such task")
+    let all = || tasks::ALL.iter().map(Template::from).chain([SESSIONS, TFIDF]);
+    let names = |template: &Template| PossibleValue::new(template.name).aliases(template.aliases);
+    PossibleValuesParser::new(all().map(|template| names(&template))).try_map(move |name| {
+        all().find(|template| names(template).matches(&name, false)).ok_or("no such template")
     })
 }
 
+impl From<&ReadyTask> for Template {
+    fn from(&ReadyTask { name, aliases, source, starter, .. }: &ReadyTask) -> Self {
+        Self { name, aliases, main: source, starter, kind: Kind::Named }
+    }
+}
+
 impl Template {
-    /// The files of a project called `name`, but for its copy of the crate.
+    /// The files of a project called `name`, but for its copies of our crates.
     pub fn files(&self, name: &str) -> Vec<File> {
+        let running = match self.kind {
+            Kind::Driver => include_str!("templates/running-a-driver.md.in"),
+            _ => include_str!("templates/running-a-task.md.in"),
+        };
         let fill = |text: &str| {
             text.replace("{dependencies}", &self.dependencies())
+                .replace("{running}\n", running)
                 .replace("{stages}", self.starter.stages)
                 .replace("{name}", name)
+        };
+        let main = match self.kind {
+            Kind::Unnamed => self.main.into(),
+            _ => self.main.replace(self.name, name),
         };
         let files = [
             ("Cargo.toml", fill(include_str!("templates/Cargo.toml.in"))),
             ("README.md", fill(include_str!("templates/README.md.in"))),
-            ("src/main.rs", self.main.replace(self.task, name)),
+            ("src/main.rs", main),
             ("sample.txt", self.starter.sample.into()),
             ("rustfmt.toml", include_str!("../../rustfmt.toml").into()),
             (".gitignore", "/target\n".into()),
@@ -62,11 +101,16 @@ impl Template {
     }
 
     fn dependencies(&self) -> String {
-        let features = self.starter.features;
-        let clap = match features.contains(&"options") {
-            true => "clap = { version = \"4.6\", features = [\"derive\"] }\n",
-            false => "",
-        };
-        format!("{clap}tabmill = {{ path = \"vendor/tabmill\", features = {features:?} }}")
+        let (features, is_driver) = (self.starter.features, self.kind == Kind::Driver);
+        let clap = r#"clap = { version = "4.6", features = ["derive"] }"#;
+        let library =
+            format!(r#"tabmill = {{ path = "vendor/tabmill", features = {features:?} }}"#);
+        let launcher = r#"tabmill-launcher = { path = "vendor/tabmill-launcher" }"#;
+        let lines = [
+            (is_driver || features.contains(&"options")).then_some(clap),
+            Some(&library),
+            is_driver.then_some(launcher),
+        ];
+        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }
 }

@@ -34,6 +34,7 @@ mod cleanup;
 mod engine;
 mod error;
 mod flags;
+mod grouping;
 mod hadoop;
 mod job;
 mod local;

@@ -35,7 +35,9 @@ pub fn list(folder: &Path) -> Result<Vec<(usize, PathBuf)>> {
 /// the job has an order of its own. The lines of each part stay in their order.
 pub fn print_reduced(job: &Job, folder: &Path, out: &mut dyn Write) -> Result<()> {
     let parts = list(folder)?;
-    if parts.len() == 1 || job.setting(property::COMPARATOR).is_some() {
+    let has_own_order =
+        job.setting(property::COMPARATOR).is_some() && job.setting(property::SORTS_LINES).is_none();
+    if parts.len() == 1 || has_own_order {
         return parts.iter().try_for_each(|(_, path)| print_whole(path, out));
     }
     let key_fields = KeyCut::of_output(&property::MAP, &job.settings.iter().collect())?.fields;

@@ -39,6 +39,18 @@ fn bigrams() {
 
 #[test]
 #[ignore = "needs Hadoop"]
+fn sessions() {
+    run_example("sessions", "hadoop");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn tfidf() {
+    run_example("tfidf", "hadoop");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
 fn the_guide_ends_on_hadoop() {
     assert!(follow_guide(true).path("lengths/counts/_SUCCESS").exists());
 }

@@ -30,6 +30,10 @@ fn every_template_passes_its_test_and_runs_as_its_readme_says() {
     // All are made before any is built, so that Cargo takes their copies of the crate for one.
     dir.tabmill(&["new", "minimal"]).text();
     let mut projects = vec![("minimal".to_owned(), None)];
+    for example in ["sessions", "tfidf"] {
+        dir.tabmill(&["new", &format!("my-{example}"), "--from", example]).text();
+        projects.push((format!("my-{example}"), None));
+    }
     for (task, code) in ready_made() {
         let name = format!("my-{task}");
         dir.tabmill(&["new", &name, "--from", &task]).text();

@@ -7,6 +7,7 @@ mod support;
 
 mod changing_input;
 mod faults;
+mod grouping;
 mod jobs;
 mod memory;
 mod ready_made;

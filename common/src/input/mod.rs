@@ -26,7 +26,7 @@ use crate::{Output, Result, Text, Texts, simd};
 pub struct Input<'a> {
     sources: std::iter::Fuse<Box<dyn Iterator<Item = Result<Source<'a>>> + 'a>>,
     encoding: Option<Encoding>,
-    stored_bytes: Rc<Cell<u64>>,
+    pub(crate) stored_bytes: Rc<Cell<u64>>,
     /// Records that stand in for the sources, for [`groups`](Self::groups).
     pub(crate) inbox: Option<Box<crate::exchange::Inbox<'a>>>,
 }

@@ -54,7 +54,7 @@ impl Job {
 
     /// How a reducer finds its keys. `asked` is its `--key-fields`.
     pub(crate) fn input_cut(&self, asked: Option<usize>) -> Result<KeyCut> {
-        self.require_text(&REDUCE.input, false)?;
+        self.require_text(&REDUCE.input, self.sorts_lines())?;
         let shuffle = KeyCut::of_output(&MAP, &self.settings)?;
         let separator = self.settings.separator(REDUCE.input.separator).into_bytes();
         // Under another separator than the shuffle's, the key's own fields do not show.
@@ -63,17 +63,25 @@ impl Job {
         if self.added_separator().is_some() {
             let partitions_by_fields = self
                 .setting(property::PARTITIONER)
-                .is_some_and(|class| !class.ends_with(".HashPartitioner"));
+                .is_some_and(|class| !class.ends_with(".HashPartitioner") && !self.sorts_lines());
             let scattered =
                 fields < shuffled_fields && self.reducers()? > 1 && !partitions_by_fields;
             if fields > shuffled_fields || scattered {
+                let remedy = match self.sorts_lines() {
+                    true => format!("use --group-by {fields}"),
+                    false => format!("add -D {}={fields}", MAP.key_fields),
+                };
                 return Err(Error::fatal(format!(
-                    "--key-fields is {fields}, but the job shuffles by {shuffled_fields}; add -D {}={fields}",
-                    MAP.key_fields
+                    "--key-fields is {fields}, but the job shuffles by {shuffled_fields}; {remedy}"
                 )));
             }
         }
         Ok(KeyCut { separator, fields })
+    }
+
+    /// Whether the job has a `--sort-by`. Its shuffle then cuts no line at its key.
+    fn sorts_lines(&self) -> bool {
+        self.setting(property::SORTS_LINES).is_some()
     }
 
     /// Whether a script started this program. Only its author knows who reads the output then.
@@ -107,7 +115,7 @@ impl Framing {
     pub fn of_output(job: &Job) -> Result<Self> {
         let side = if job.on_map_side() { &MAP } else { &REDUCE };
         let shuffled = job.in_streaming() && job.on_map_side() && job.reducers()? > 0;
-        Self::new(job, side, shuffled, true)
+        Self::new(job, side, shuffled && !job.sorts_lines(), true)
     }
 
     /// A combiner's output is cut by the reducer's settings, on either side.

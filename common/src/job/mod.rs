@@ -8,6 +8,8 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use counters::Counters;
 pub(crate) use framing::Framing;
@@ -24,6 +26,8 @@ pub struct Job {
     argv: Vec<OsString>,
     /// The arguments, decoded.
     args: Vec<OsString>,
+    /// The options among them that the task has not declared, and whether it has asked for each.
+    undeclared: Vec<(String, AtomicBool)>,
     pub(crate) embedded: bool,
     pub(crate) input_file: String,
 }
@@ -36,13 +40,21 @@ impl Job {
             settings: Settings::ENVIRONMENT,
             argv,
             args,
+            undeclared: Vec::new(),
             embedded: false,
             input_file: String::new(),
         })
     }
 
     pub(crate) fn embedded(settings: Settings, args: Vec<OsString>) -> Self {
-        Self { settings, argv: Vec::new(), args, embedded: true, input_file: String::new() }
+        Self {
+            settings,
+            argv: Vec::new(),
+            args,
+            undeclared: Vec::new(),
+            embedded: true,
+            input_file: String::new(),
+        }
     }
 
     /// A property of the job, such as one set with `-D`. Outside Hadoop, the environment variable
@@ -59,11 +71,27 @@ impl Job {
 
     /// The task's arguments.
     pub fn args(&self) -> &[OsString] {
+        self.undeclared.iter().for_each(|(_, is_asked)| is_asked.store(true, Relaxed));
         &self.args
     }
 
-    /// The value of the last argument `--NAME=VALUE`; empty for a bare `--NAME`.
+    /// Replaces the arguments, and starts to watch which of the `undeclared` options are asked for.
+    pub(crate) fn set_args(&mut self, args: Vec<OsString>, undeclared: Vec<String>) {
+        self.args = args;
+        self.undeclared = undeclared.into_iter().map(|name| (name, false.into())).collect();
+    }
+
+    /// An option that the task has neither declared nor asked for.
+    pub(crate) fn ignored_option(&self) -> Option<&str> {
+        let mut undeclared = self.undeclared.iter();
+        undeclared.find(|(_, is_asked)| !is_asked.load(Relaxed)).map(|(name, _)| &**name)
+    }
+
+    /// The value of the last argument `--NAME=VALUE`; empty for a bare `--NAME`. Once the option is
+    /// [declared](crate::Task::option), it may also be given as `--NAME VALUE`.
     pub fn option(&self, name: &str) -> Option<&str> {
+        let asked = self.undeclared.iter().filter(|(given, _)| given == name);
+        asked.for_each(|(_, is_asked)| is_asked.store(true, Relaxed));
         let options = self.args.iter().take_while(|arg| *arg != "--");
         let values = options.filter_map(|arg| {
             match arg.to_str()?.strip_prefix("--")?.strip_prefix(name)? {

@@ -1,6 +1,7 @@
 //! Grouping a reducer's input by key.
 
 mod order;
+mod sorted;
 mod sortedness;
 mod sum;
 mod top;

@@ -6,12 +6,13 @@ use std::str::FromStr;
 
 use crate::exchange::Inbox;
 use crate::input::LineReader;
+use crate::sort::Merge;
 use crate::streaming::KeyCut;
 use crate::text::LOW_BYTES;
 use crate::{Aggregate, Key, Result, Text};
 
-/// The values of one key, in no particular order. They are streamed, so any number fits in memory,
-/// and those left unread are skipped.
+/// The values of one key, in no particular order unless the reducer [declares one](crate::Reduce::sort_by).
+/// They are streamed, so any number fits in memory, and those left unread are skipped.
 pub struct Values<'g, 'a> {
     pub(super) origin: Origin<'g, 'a>,
     pub(super) key: Key<'g>,
@@ -21,6 +22,8 @@ pub struct Values<'g, 'a> {
 pub(super) enum Origin<'g, 'a> {
     Lines(&'g mut LineReader<'a>, &'g Group<'g>),
     Records(&'g mut Inbox<'a>, Position),
+    /// Each record's key ends with the value, and its value is that one's length.
+    Sorted(&'g mut Merge<'a>, Position),
 }
 
 /// Where a group stands among the records of an [`Inbox`].
@@ -126,6 +129,23 @@ fn next_in_records<'i>(
     Ok(found.map(|(_, value)| value))
 }
 
+/// The next value of a group that [`Values::sorted`] has sorted.
+#[inline(never)]
+fn next_in_sorted<'m>(
+    merge: &'m mut Merge<'_>,
+    position: &mut Position,
+) -> Result<Option<Text<'m>>> {
+    if *position == Position::AtTaken && merge.record().is_some() {
+        merge.advance()?;
+    }
+    *position = Position::AtTaken;
+    Ok(merge.record().map(|record| {
+        let len = u32::from_le_bytes(record.value().try_into().expect("we wrote it")) as usize;
+        let end = record.key().len();
+        record.body().slice(end - len..end)
+    }))
+}
+
 impl<'g> Values<'g, '_> {
     /// The key that they belong to.
     pub fn key(&self) -> Key<'g> {
@@ -142,6 +162,7 @@ impl<'g> Values<'g, '_> {
         match &mut self.origin {
             Origin::Lines(lines, group) => next_in_lines(lines, group),
             Origin::Records(inbox, position) => next_in_records(inbox, position, self.key),
+            Origin::Sorted(merge, position) => next_in_sorted(merge, position),
         }
     }
 

@@ -47,6 +47,8 @@ pub const COMPARATOR_OPTIONS: &str = "mapreduce.partition.keycomparator.options"
 pub const GROUPING_COMPARATOR: &str = "mapreduce.job.output.group.comparator.class";
 /// What stands between the fields that `-k` options count.
 pub const KEY_FIELD_SEPARATOR: &str = "mapreduce.map.output.key.field.separator";
+/// Not Hadoop's: says that the shuffle sorts whole lines for `--sort-by`, and keeps groups together.
+pub const SORTS_LINES: &str = "tabmill.sorts.lines";
 
 /// The class that `-outputformat` names.
 pub const OUTPUT_FORMAT: &str = "mapred.output.format.class";

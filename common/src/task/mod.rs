@@ -1,5 +1,6 @@
 //! The shapes that a task can take: closures, types with set-up and clean-up, or any loop at all.
 
+mod declaration;
 #[cfg(feature = "options")]
 pub(crate) mod options;
 mod process;
@@ -7,12 +8,16 @@ mod process;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 use std::str::FromStr;
 
+pub(crate) use declaration::Declaration;
+use declaration::WithOption;
 pub use process::run;
 
+use crate::streaming::SortBy;
 use crate::{
     Aggregate, DEFAULT_MEMORY, Emit, Error, GroupOptions, Input, Job, Key, Output, Report, Result,
     Settings, Tally, Text, Values,
@@ -24,6 +29,30 @@ use crate::{
 pub trait Task {
     /// Does the work.
     fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()>;
+
+    /// Declares an option, spelt `--name VALUE` or `--name`, that the task reads with
+    /// [`Job::option`] or [`Job::parsed_option`]. `--help` then lists it, its value may follow
+    /// after a space, and any option that is not declared is refused at the start.
+    ///
+    /// ```no_run
+    /// use tabmill::Task;
+    ///
+    /// let long_lines = tabmill::mapper(|line, out| {
+    ///     let least = out.job().parsed_option("least")?.unwrap_or(80);
+    ///     if line.len() < least { Ok(()) } else { out.line(line) }
+    /// });
+    /// tabmill::run(long_lines.option("--least N", "Keep the lines of at least N bytes"));
+    /// ```
+    fn option(self, spelling: &'static str, help: &'static str) -> WithOption<Self>
+    where
+        Self: Sized,
+    {
+        WithOption::new(self, spelling, help)
+    }
+
+    /// Adds what the task has declared.
+    #[doc(hidden)]
+    fn declare(&self, _: &mut Declaration) {}
 }
 
 impl<F: FnOnce(Input<'_>, &mut Output<'_>) -> Result<()>> Task for F {
@@ -96,7 +125,7 @@ pub trait Reducer: Sized {
 
     /// The reducer as a task. It takes `--key-fields=N`, `--memory=SIZE` and `--trust-order`.
     fn into_task(self) -> Reduce<Self> {
-        Reduce(self)
+        Reduce { reducer: self, group_by: None, sort_by: None }
     }
 }
 
@@ -133,19 +162,89 @@ impl<M: Mapper> Task for Map<M> {
 
 /// A [`Reducer`] as a [`Task`].
 #[derive(Clone)]
-pub struct Reduce<R>(R);
+pub struct Reduce<R> {
+    reducer: R,
+    group_by: Option<NonZeroUsize>,
+    sort_by: Option<&'static str>,
+}
+
+impl<R> Reduce<R> {
+    /// Declares that the key is the first `fields` of a line. Above 1, a job must be told too, as
+    /// by `tabmill run --group-by`; the reducer fails in one that is not.
+    ///
+    /// # Panics
+    ///
+    /// If `fields` is 0.
+    #[must_use]
+    pub fn group_by(self, fields: usize) -> Self {
+        Self { group_by: Some(NonZeroUsize::new(fields).expect("a key has a field")), ..self }
+    }
+
+    /// Declares the order of each key's values, as `tabmill run --sort-by` would: by these `fields`
+    /// of the line, key included, each with `n` for a number or `r` for reverse. Ties go by the bytes
+    /// of the whole value.
+    ///
+    /// The job needs no setting for it. The task sorts each group, on disk beyond its `--memory`.
+    ///
+    /// ```
+    /// let latest = tabmill::reducer(|user, visits, out| out.pair(user, visits.next()?));
+    /// let job = tabmill::testing::TestJob::new().reducer(latest.sort_by("2nr"));
+    /// assert_eq!(job.run(["ann\t9\thome", "ann\t10\tcart"]).unwrap().lines, ["ann\t10\tcart"]);
+    /// ```
+    #[must_use]
+    pub fn sort_by(self, fields: &'static str) -> Self {
+        Self { sort_by: Some(fields), ..self }
+    }
+}
 
 impl<R: Reducer> Task for Reduce<R> {
-    fn run(mut self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
-        let job = out.job();
+    fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
+        let (Self { mut reducer, group_by, sort_by }, job) = (self, out.job());
         let options = GroupOptions {
-            key_fields: job.parsed_option("key-fields")?,
+            key_fields: job.parsed_option("key-fields")?.or(group_by),
             trust_order: job.option("trust-order").is_some(),
             memory: job.memory()?,
         };
-        self.0.setup(out)?;
-        input.groups(&options, out, |key, values, out| self.0.reduce(key, values, out))?;
-        self.0.cleanup(out)
+        let order = sort_by.map(|fields| job.order_of_values(fields, &options)).transpose()?;
+        reducer.setup(out)?;
+        match order {
+            None => {
+                input.groups(&options, out, |key, values, out| reducer.reduce(key, values, out))
+            }
+            Some((order, key_fields)) => input.groups(&options, out, |key, values, out| {
+                values.sorted(&order, key_fields, |values| reducer.reduce(key, values, out))
+            }),
+        }?;
+        reducer.cleanup(out)
+    }
+
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.add("--key-fields N", "How many fields make the reducer's key");
+        declaration.add("--trust-order", "Do not check that each key's lines are together");
+        declaration.add("--memory SIZE", MEMORY_HELP);
+        declaration.group_by = self.group_by.map(usize::from).or(declaration.group_by);
+    }
+}
+
+const MEMORY_HELP: &str = "The memory for tables and sorting [default: 64M]";
+
+/// A mapper and a reducer, of which an option chooses one.
+struct Stages<M, R>(M, R);
+
+impl<M: Task, R: Task> Task for Stages<M, R> {
+    fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
+        match ["map", "reduce"].map(|stage| out.job().option(stage).is_some()) {
+            [true, false] => self.0.run(input, out),
+            [false, true] => self.1.run(input, out),
+            _ => Err(Error::usage("name the stage to run: either --map or --reduce")),
+        }
+    }
+
+    fn declare(&self, declaration: &mut Declaration) {
+        declaration.add("--map", "Run as the mapper");
+        declaration.add("--reduce", "Run as the reducer");
+        self.0.declare(declaration);
+        self.1.declare(declaration);
     }
 }
 
@@ -166,6 +265,15 @@ impl Job {
         parsed.transpose()
     }
 
+    /// Reads a reducer's `sort_by`, and finds how many fields come before its values.
+    fn order_of_values(&self, fields: &str, options: &GroupOptions) -> Result<(SortBy, usize)> {
+        let key_fields = self.input_cut(options.key_fields.map(usize::from))?.fields;
+        let refusal = |cause: &dyn Display| Error::usage(format!("sort_by({fields:?}): {cause}"));
+        let order: SortBy = fields.parse().map_err(|cause| refusal(&cause))?;
+        order.require_after(key_fields).map_err(|cause| refusal(&cause))?;
+        Ok((order, key_fields))
+    }
+
     fn memory(&self) -> Result<usize> {
         Ok(self.option_with("memory", crate::parse_size)?.unwrap_or(DEFAULT_MEMORY))
     }
@@ -180,7 +288,7 @@ pub fn mapper<F: FnMut(Text<'_>, &mut Output<'_>) -> Result<()>>(each: F) -> Map
 pub fn reducer<F: FnMut(Key<'_>, &mut Values<'_, '_>, &mut Output<'_>) -> Result<()>>(
     each: F,
 ) -> Reduce<F> {
-    Reduce(each)
+    each.into_task()
 }
 
 /// A task that writes every key with what `fold` makes of its values. It cannot change a key, so it
@@ -197,11 +305,12 @@ pub fn aggregator<A: Aggregate>(
     empty: A,
     mut each: impl FnMut(Text<'_>, &mut Tally<A>, &mut Output<'_>) -> Result<()> + Clone,
 ) -> impl Task + Clone {
-    move |input: Input<'_>, out: &mut Output<'_>| {
+    let task = move |input: Input<'_>, out: &mut Output<'_>| {
         let mut tally = Tally::new(empty, out.job().memory()?);
         input.lines(out, |line, out| each(line, &mut tally, out))?;
         tally.flush(out)
-    }
+    };
+    task.option("--memory SIZE", MEMORY_HELP).built_in()
 }
 
 /// The combiner for an [`aggregator`]: it merges each key's partials into `empty`, and writes them
@@ -251,13 +360,7 @@ pub fn combine<V: Emit>(fold: impl FnMut(&mut Values<'_, '_>) -> Result<V> + Clo
 /// );
 /// ```
 pub fn map_reduce(mapper: impl Task, reducer: impl Task) -> ExitCode {
-    run(|input: Input<'_>, out: &mut Output<'_>| {
-        match ["map", "reduce"].map(|stage| out.job().option(stage).is_some()) {
-            [true, false] => mapper.run(input, out),
-            [false, true] => reducer.run(input, out),
-            _ => Err(Error::usage("name the stage to run: either --map or --reduce")),
-        }
-    })
+    run(Stages(mapper, reducer))
 }
 
 /// Runs `task` on this thread, as if Hadoop had started it with `settings`. A panic is an error.

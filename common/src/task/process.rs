@@ -4,50 +4,56 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
-use super::{Task, execute};
+use super::{Declaration, Task, execute};
 use crate::input::Form;
 use crate::job::say;
 use crate::streaming::property;
-use crate::{Error, Input, Job, Output, Result, Source};
+use crate::{Error, Input, Job, Output, Result, Source, Text};
 
 /// The `main` of any task. It reads stdin, or the files among the arguments, and writes stdout.
 ///
-/// Arguments that start with `--` are the task's own: see [`Job::option`]. An error goes to stderr
-/// and makes the exit code 1, or 2 for bad usage.
+/// Arguments that start with `--` are options: see [`Task::option`]. An error goes to stderr and
+/// makes the exit code 1, or 2 for bad usage.
 pub fn run(task: impl Task) -> ExitCode {
+    let mut declaration = Declaration::default();
+    task.declare(&mut declaration);
     run_process(|job| {
-        let about = about(job);
-        let task = move |input: Input<'_>, out: &mut Output<'_>| match about {
-            Some(about) => out.line(about),
-            None => task.run(input, out),
+        let about = about(job, &declaration);
+        let arguments = declaration.read(if about.is_some() { &[] } else { job.args() })?;
+        job.set_args(arguments.joined, arguments.undeclared);
+        let task = move |input: Input<'_>, out: &mut Output<'_>| {
+            if let Some(lines) = about {
+                return lines.iter().try_for_each(|line| out.line(Text::new(line.as_bytes())));
+            }
+            let bytes_read = input.stored_bytes.clone();
+            task.run(input, out)?;
+            // Without input, a task may have had no reason to ask.
+            let ignored = out.job().ignored_option().filter(|_| bytes_read.get() > 0);
+            ignored.map_or(Ok(()), |name| Err(declaration.unknown(name)))
         };
-        let mut args = job.args().iter().cloned();
-        let before_dashes = args.by_ref().take_while(|arg| arg != "--");
-        let mut files: Vec<_> =
-            before_dashes.filter(|arg| !arg.as_encoded_bytes().starts_with(b"--")).collect();
-        files.extend(args);
-        Ok((task, files))
+        Ok((task, arguments.files))
     })
 }
 
 /// The answer to `--help` or `--version`. With a value, they are the task's own options.
-fn about(job: &Job) -> Option<String> {
+fn about(job: &Job, declaration: &Declaration) -> Option<Vec<String>> {
     let name = Job::program_name();
+    let version = || format!("{name}, built on tabmill {}", env!("CARGO_PKG_VERSION"));
     match (job.option("help"), job.option("version")) {
-        (Some(""), _) => Some(format!("Usage: {name} [--NAME=VALUE]... [FILE]...")),
-        (_, Some("")) => Some(format!("{name}, built on tabmill {}", env!("CARGO_PKG_VERSION"))),
+        (Some(""), _) => Some(declaration.help(&name)),
+        (_, Some("")) => Some(vec![version()]),
         _ => None,
     }
 }
 
 /// Runs the task that `prepare` makes on the files that it names.
 pub(super) fn run_process<T: Task>(
-    prepare: impl FnOnce(&Job) -> Result<(T, Vec<OsString>)>,
+    prepare: impl FnOnce(&mut Job) -> Result<(T, Vec<OsString>)>,
 ) -> ExitCode {
     let mut in_hadoop = false;
     let outcome = Job::of_this_process().and_then(|mut job| {
         in_hadoop = job.in_hadoop();
-        let (task, files) = prepare(&job)?;
+        let (task, files) = prepare(&mut job)?;
         let input = open(&mut job, files)?;
         widen_pipes();
         execute(task, job, input, &mut stdout().map_err(Error::writing)?, |_| {})

@@ -29,7 +29,7 @@ impl Factor {
             ),
             Self::ValueOrder => (
                 "the order of a key's values",
-                "sort the values or break ties, and add whole numbers rather than floats",
+                "declare the reducer's `sort_by` or break ties, and add whole numbers rather than floats",
             ),
             Self::CombinerPasses => (
                 "how often the combiner runs",

@@ -38,7 +38,7 @@ pub use failure::{Factor, Failure};
 use schedule::Schedule;
 use trial::{File, Trial};
 
-use crate::task::embed_with_args;
+use crate::task::{Declaration, embed_with_args};
 use crate::{Counters, Input, Report, Result, Settings, Task};
 
 /// A job to test: its tasks, settings and arguments.
@@ -52,6 +52,7 @@ pub struct TestJob<'t> {
     reducer: Option<Stage<'t>>,
     settings: Vec<(String, String)>,
     args: Vec<OsString>,
+    declaration: Declaration,
     ignored: Vec<Factor>,
 }
 
@@ -89,22 +90,27 @@ impl<'t> TestJob<'t> {
             reducer: None,
             settings: Vec::new(),
             args: Vec::new(),
+            declaration: Declaration::default(),
             ignored: Vec::new(),
         }
     }
 
     /// Sets the mapper.
-    pub fn mapper(self, task: impl Task + Clone + 't) -> Self {
+    pub fn mapper(mut self, task: impl Task + Clone + 't) -> Self {
+        task.declare(&mut self.declaration);
         Self { mapper: stage(task), ..self }
     }
 
     /// Sets the combiner.
-    pub fn combiner(self, task: impl Task + Clone + 't) -> Self {
+    pub fn combiner(mut self, task: impl Task + Clone + 't) -> Self {
+        task.declare(&mut self.declaration);
         Self { combiner: Some(stage(task)), ..self }
     }
 
-    /// Sets the reducer. A job without one is map-only.
-    pub fn reducer(self, task: impl Task + Clone + 't) -> Self {
+    /// Sets the reducer, and with it the grouping and the order that it declares. A job without one
+    /// is map-only.
+    pub fn reducer(mut self, task: impl Task + Clone + 't) -> Self {
+        task.declare(&mut self.declaration);
         Self { reducer: Some(stage(task)), ..self }
     }
 

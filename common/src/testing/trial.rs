@@ -1,5 +1,7 @@
 //! One run of a job under one schedule, with Hadoop's shuffle in memory.
 
+use std::ffi::OsString;
+
 use bstr::{BStr, ByteSlice};
 
 use super::schedule::{Combining, Schedule};
@@ -48,6 +50,9 @@ struct Record {
 pub(super) struct Trial<'j> {
     job: &'j TestJob<'j>,
     schedule: Schedule,
+    /// The job's own, and those that its reducer's declaration stands for.
+    settings: Vec<(&'j str, String)>,
+    args: Vec<OsString>,
     map_cut: KeyCut,
     /// Hadoop cuts a combiner's output by the reducer's settings.
     combine_cut: KeyCut,
@@ -57,19 +62,29 @@ pub(super) struct Trial<'j> {
 
 impl<'j> Trial<'j> {
     pub fn new(job: &'j TestJob<'j>, schedule: Schedule) -> Result<Self, Failure> {
-        let settings: Settings = job.settings.iter().cloned().collect();
+        let mut given = Vec::new();
+        if let Some(fields) = job.declaration.group_by {
+            given.push((property::MAP.key_fields, fields.to_string()));
+            given.extend(
+                job.combiner.as_ref().map(|_| (property::REDUCE.key_fields, fields.to_string())),
+            );
+        }
+        given.extend(job.settings.iter().map(|(name, value)| (&**name, value.clone())));
+        let settings: Settings = given.iter().cloned().collect();
         if job.combiner.is_some() && job.reducer.is_none() {
             return Err(Failure::new("a map-only job never runs its combiner; add a reducer"));
         }
         if settings.get(property::COMPARATOR).is_some() {
             return Err(Failure::new(
-                "a TestJob sorts keys only by bytes; test a comparator with `tabmill run`",
+                "a TestJob sorts keys only by bytes; declare `sort_by` on the reducer, or test the comparator with `tabmill run`",
             ));
         }
         let output_cut = |side| KeyCut::of_output(side, &settings).map_err(Failure::new);
         Ok(Self {
             job,
             schedule,
+            settings: given,
+            args: job.declaration.read(&job.args).map_err(Failure::new)?.joined,
             map_cut: output_cut(&property::MAP)?,
             combine_cut: output_cut(&property::REDUCE)?,
             reducer_separator: settings.separator(property::REDUCE.input.separator),
@@ -197,11 +212,11 @@ impl<'j> Trial<'j> {
         source: Source<'_>,
     ) -> Result<(Vec<u8>, Report), Failure> {
         let reducers = (property::REDUCES, if self.job.reducer.is_some() { "1" } else { "0" });
-        let given = self.job.settings.iter().map(|(name, value)| (&**name, &**value));
+        let given = self.settings.iter().map(|(name, value)| (*name, &**value));
         let settings: Settings =
             [reducers].into_iter().chain(given).chain(task_settings.iter().copied()).collect();
         let mut output = Vec::new();
-        match stage(settings, &self.job.args, source.into(), &mut output) {
+        match stage(settings, &self.args, source.into(), &mut output) {
             Ok(report) => Ok((output, report)),
             Err(error) => Err(Failure::new(format!("the {role} failed: {error}"))),
         }

@@ -166,3 +166,19 @@ fn a_reducer_without_input_writes_nothing() {
     assert_eq!(job.run(PAIRS).unwrap().lines, ["6"]);
     assert_eq!(job.run([""; 0]).unwrap().lines, [""; 0]);
 }
+
+#[test]
+fn a_declared_grouping_and_order_are_honoured() {
+    let list = reducer(|key, values, out| {
+        let all: Result<Vec<_>> = values.map(|value| Ok(value.to_buf())).collect();
+        out.pair(key, Joined(all?))
+    });
+    let lines = ["a\tx\t10\tp", "a\ty\t1\tp", "a\tx\t9\tp", "a\tx\t10\tq"];
+    let job = |order| TestJob::new().reducer(list.clone().group_by(2).sort_by(order));
+    assert_eq!(job("3n,4r").run(lines).unwrap().lines, ["a\tx\t9\tp\t10\tq\t10\tp", "a\ty\t1\tp"]);
+    assert_eq!(job("3").run(lines).unwrap().lines[0], "a\tx\t10\tp\t10\tq\t9\tp");
+    assert_fails(job("2").run(lines), "the first to sort by is 3");
+    assert_fails(job("5").run(lines), "no field 5");
+    assert_fails(job("4n").run(lines), "plain decimal");
+    assert_depends(TestJob::new().reducer(list.group_by(2)), &lines, Factor::ValueOrder, "sort_by");
+}

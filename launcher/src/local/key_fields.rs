@@ -1,6 +1,7 @@
 //! The `-k` options of Hadoop's KeyFieldBasedPartitioner and KeyFieldBasedComparator.
 
 use memchr::memmem;
+use tabmill::streaming::Collation;
 
 /// Some stretches of a key, each with its way of sorting.
 #[derive(Clone, Debug)]
@@ -15,8 +16,7 @@ struct Span {
     start: Place,
     /// Field 0 is the end of the key, and byte 0 the end of the field.
     end: Place,
-    numeric: bool,
-    reverse: bool,
+    collation: Collation,
 }
 
 /// A field and a byte in it, both counted from 1.
@@ -47,8 +47,8 @@ impl KeyFields {
                 ignored(word);
             }
         }
-        for span in spans.iter_mut().filter(|span| !span.numeric && !span.reverse) {
-            (span.numeric, span.reverse) = (whole.numeric, whole.reverse);
+        for span in spans.iter_mut().filter(|span| span.collation == Collation::default()) {
+            span.collation = whole.collation;
         }
         if separator.len() > 1 && spans.iter().any(|span| span.start.field.max(span.end.field) > 1)
         {
@@ -71,15 +71,7 @@ impl KeyFields {
     /// Appends bytes that sort as the options say that `key` should, whatever follows them.
     pub fn encode(&self, key: &[u8], out: &mut Vec<u8>) {
         for span in &self.spans {
-            let start = out.len();
-            match self.find(span, key) {
-                None => out.push(0),
-                Some(text) if span.numeric => encode_number(text, out),
-                Some(text) => encode_text(text, out),
-            }
-            if span.reverse {
-                invert(&mut out[start..]);
-            }
+            span.collation.encode(self.find(span, key), out);
         }
     }
 
@@ -119,8 +111,8 @@ impl Span {
     }
 
     fn take_flags(&mut self, text: &str) {
-        self.numeric |= text.contains('n');
-        self.reverse |= text.contains('r');
+        self.collation.numeric |= text.contains('n');
+        self.collation.reverse |= text.contains('r');
     }
 }
 
@@ -134,48 +126,4 @@ impl Place {
         let field = field.parse().ok()?;
         Some(Self { field, byte })
     }
-}
-
-/// Ends the text with a 0, having moved its own 0 and 1 out of the way.
-fn encode_text(text: &[u8], out: &mut Vec<u8>) {
-    out.push(1);
-    for &byte in text {
-        match byte {
-            0 | 1 => out.extend([1, byte + 1]),
-            _ => out.push(byte),
-        }
-    }
-    out.push(0);
-}
-
-/// Encodes the decimal number that `text` starts with; if there is none, zero.
-fn encode_number(text: &[u8], out: &mut Vec<u8>) {
-    fn digits(text: &[u8]) -> (&[u8], &[u8]) {
-        text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
-    }
-    let negative = text.starts_with(b"-");
-    let (mut whole, rest) = digits(&text[negative.into()..]);
-    let (mut fraction, _) = digits(rest.strip_prefix(b".").unwrap_or_default());
-    while let [b'0', rest @ ..] = whole {
-        whole = rest;
-    }
-    while let [rest @ .., b'0'] = fraction {
-        fraction = rest;
-    }
-    if whole.is_empty() && fraction.is_empty() {
-        return out.push(2);
-    }
-    out.push(if negative { 1 } else { 3 });
-    let start = out.len();
-    // More digits before the point make a larger number.
-    out.extend(std::iter::repeat_n(u8::MAX, whole.len() / 255));
-    out.push((whole.len() % 255) as u8);
-    out.extend(whole.iter().chain(fraction).chain(&[0]));
-    if negative {
-        invert(&mut out[start..]);
-    }
-}
-
-fn invert(bytes: &mut [u8]) {
-    bytes.iter_mut().for_each(|byte| *byte = !*byte);
 }
