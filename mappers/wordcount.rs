@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use tabmill::split::WordRules;
-use tabmill::{CountOptions, Input, Output, Result, Task, WordCounts};
+use tabmill::{CountOptions, Input, Output, Result, Task, TermOptions, WordCounts};
 
 /// Prints `word TAB count`. A word is a run of bytes other than space, TAB, LF, CR and FF
 #[derive(Clone, Parser)]
@@ -15,6 +15,10 @@ pub struct WordcountMapper {
     #[command(flatten)]
     pub rules: WordRules,
 
+    /// N-grams, stop words and counts by file.
+    #[command(flatten)]
+    pub terms: TermOptions,
+
     /// How words are added up.
     #[command(flatten)]
     pub counting: CountOptions,
@@ -22,6 +26,9 @@ pub struct WordcountMapper {
 
 impl Task for WordcountMapper {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
+        if !self.terms.are_plain_words() {
+            return input.count_terms(&self.rules, &self.terms, &self.counting, out);
+        }
         let separators = self.rules.separators();
         let mut counts = WordCounts::new(self.rules, &self.counting);
         input.words(&separators, |words| counts.add_all(words, out))?;

@@ -6,7 +6,7 @@ use clap::builder::UnknownArgumentValueParser;
 use clap::{Arg, Args, ValueHint};
 use tabmill::split::WordRules;
 use tabmill::stats::{FigureOptions, StatOptions};
-use tabmill::{Columns, Encoding, MatchOptions, RowOptions};
+use tabmill::{Columns, Encoding, MatchOptions, RowOptions, TermOptions};
 use tabmill_launcher::{Error, Result};
 use tabmill_query::{Counted, Query};
 
@@ -50,6 +50,8 @@ pub struct Wordcount {
     #[command(flatten)]
     rules: WordRules,
     #[command(flatten)]
+    terms: TermOptions,
+    #[command(flatten)]
     counting: Counting,
     #[command(flatten)]
     common: Common,
@@ -57,7 +59,7 @@ pub struct Wordcount {
 
 impl Wordcount {
     pub fn query(self) -> (Query, Common) {
-        (self.counting.of(Counted::Words(self.rules)), self.common)
+        (self.counting.of(Counted::Words(self.rules, self.terms)), self.common)
     }
 }
 

@@ -83,7 +83,9 @@ fn map(query: Query, memory: usize, input: Input<'_>, out: &mut Output<'_>) -> R
         Query::Count { counted, no_combine, .. } => {
             let counting = CountOptions { memory, no_combine };
             match counted {
-                Counted::Words(rules) => WordcountMapper { rules, counting }.run(input, out),
+                Counted::Words(rules, terms) => {
+                    WordcountMapper { rules, terms, counting }.run(input, out)
+                }
                 Counted::Matches(search) => RegexMapper { search, counting }.run(input, out),
                 Counted::Namespaces => NamespaceMapper { counting }.run(input, out),
                 Counted::Rows { rows, key } => {

@@ -70,6 +70,7 @@ pub mod stats;
 pub mod streaming;
 mod tally;
 mod task;
+mod terms;
 pub mod testing;
 mod text;
 #[cfg(all(test, feature = "stats", feature = "unicode"))]
@@ -104,6 +105,7 @@ pub use task::options::{command_line, main, parse_escapes};
 pub use task::{Map, Mapper, Reduce, Reducer, Task, embed, run};
 pub use task::{aggregator, combiner, mapper, merger, reducer};
 pub use task::{combine, map_lines, map_reduce, reduce};
+pub use terms::TermOptions;
 pub use text::{Key, Text, Texts};
 
 #[cfg(all(doctest, feature = "json"))]

@@ -22,7 +22,10 @@ impl Query {
         };
         let mut names: Vec<_> = match self {
             Self::Select { columns, .. } => columns.iter().map(name).collect(),
-            Self::Count { counted: Counted::Words(_), .. } => vec!["word".into()],
+            Self::Count { counted: Counted::Words(_, terms), .. } if terms.per_file => {
+                vec!["word".into(), "file".into()]
+            }
+            Self::Count { counted: Counted::Words(..), .. } => vec!["word".into()],
             Self::Count { counted: Counted::Matches(_), .. } => vec!["match".into()],
             Self::Count { counted: Counted::Namespaces, .. } => vec!["namespace".into()],
             _ if self.key().is_empty() => vec!["key".into()],

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tabmill::split::WordRules;
 use tabmill::stats::{FigureOptions, StatOptions};
-use tabmill::{Columns, MatchOptions, RowOptions};
+use tabmill::{Columns, MatchOptions, RowOptions, TermOptions};
 
 /// What a job computes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,8 +38,8 @@ pub enum Query {
 /// What a count scans its input for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Counted {
-    /// Words.
-    Words(WordRules),
+    /// Words, or terms that are made of them.
+    Words(WordRules, TermOptions),
     /// The matches of a regular expression.
     Matches(MatchOptions),
     /// The namespaces that C# sources use.
@@ -70,6 +70,7 @@ impl Query {
     pub fn key_fields(&self) -> Option<usize> {
         match self {
             Self::Select { .. } => None,
+            Self::Count { counted: Counted::Words(_, terms), .. } if terms.per_file => Some(2),
             _ => Some(self.key().len().max(1)),
         }
     }

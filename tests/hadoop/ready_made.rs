@@ -66,6 +66,22 @@ fn wordcount() {
 
 #[test]
 #[ignore = "needs Hadoop"]
+fn wordcount_of_ngrams_per_file() {
+    let options =
+        ["--ngram", "2", "--per-file", "--stop-words", "air ports.csv", "--split-on", ","];
+    same_parts(&[&["wordcount", "text", "trips.csv"], &options[..]].concat());
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn secondary_sort() {
+    let mapper = r"sed -E 's|.*/([0-9]+) ([0-9]+) (.*)|\1\t\2\t\3|; s/NA/-0.5/'";
+    let job = ["run", "-input", "access.log", "-mapper", mapper, "-reducer", "cat -n"];
+    same_parts(&[&job[..], &["--group-by", "1", "--sort-by", "2r,3n"]].concat());
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
 fn wordcount_top() {
     same_print(&["wordcount", "--top", "12", "text/a, b.cs"], 12);
 }

@@ -23,6 +23,34 @@ fn wordcount() {
 }
 
 #[test]
+fn wordcount_of_terms() {
+    let dir = Workdir::new();
+    dir.write("stop", "\u{feff}The\r\nof a\r\n");
+    dir.write("one", "x y x");
+    dir.write("t\two", "x\n");
+    dir.write("latin", b"caf\xe9");
+    dir.prints(&[
+        ("wordcount-mapper --ngram 2 | sort", "a  b\ta b \r\nc\nd e", "a b\t2\nb a\t1\nd e\t1\n"),
+        ("wordcount-mapper --ngram 3 --no-combine", "a b c d\ne f", "a b c\t1\nb c d\t1\n"),
+        ("wordcount-mapper --ngram 2 one one | sort", "", "x y\t2\ny x\t2\n"),
+        ("wordcount-mapper --stop-words stop", "The the of", "the\t1\n"),
+        ("wordcount-mapper --stop-words stop --lowercase", "THE the End end", "end\t2\n"),
+        ("wordcount-mapper --stop-words stop --ngram 2", "end of a day", "end day\t1\n"),
+        ("wordcount-mapper --per-file one t* - | sort", "y", "x\tone\t2\nx\tt\\two\t1\ny\tone\t1\ny\tstdin\t1\n"),
+        ("tabmill wordcount -q --per-file --top 1 --print-header ./one t*", "", "word\tfile\tcount\nx\tone\t2\n"),
+        ("tabmill run -q -input one -mapper 'wordcount-mapper --per-file' --group-by 2 -reducer count-reducer", "", "x\tone\t2\ny\tone\t1\n"),
+    ]);
+    dir.refuses(
+        2,
+        &[
+            ("wordcount-mapper --ngram 0", "", "from 1 to 255"),
+            ("wordcount-mapper --stop-words none", "", "none: cannot open…-files"),
+            ("wordcount-mapper --stop-words latin", "", "not UTF-8"),
+        ],
+    );
+}
+
+#[test]
 fn regex() {
     prints(&[
         ("regex-mapper '[0-9]+' | sort", "1 22 1\nx\n1", "1\t3\n22\t1\n"),

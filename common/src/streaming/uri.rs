@@ -26,6 +26,20 @@ pub fn steps<'a>(name: &'a str, base: &'a str) -> Vec<&'a str> {
     steps
 }
 
+/// The plainest name for a file: relative if it is below the folder `base`, and with its file system
+/// only if that is another.
+pub fn shortest(name: &str, base: &str) -> String {
+    let (file_system, _) = split(name);
+    if !file_system.is_empty() && file_system.trim_end_matches('/') != split(base).0 {
+        return name.to_owned();
+    }
+    let path = steps(name, base);
+    match path.strip_prefix(&*steps(base, "")) {
+        Some(below) => below.join("/"),
+        None => format!("/{}", path.join("/")),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -40,5 +54,7 @@ mod tests {
         }
         assert_eq!(steps("./b/c:/d", base), ["user", "me", "b", "c:", "d"]);
         assert_eq!(split("s3a://bucket"), ("s3a://bucket", ""));
+        let names = ["hdfs://host:8020/user/me/a/b", "./a/b", "../a", "s3a://bucket/user/me/a"];
+        assert_eq!(names.map(|name| shortest(name, base)), ["a/b", "a/b", "/user/a", names[3]]);
     }
 }

@@ -55,13 +55,39 @@ pub fn check(dice: &mut Dice<'_>) {
     }
 }
 
-/// Counting spellings first gives what applying the rules to each occurrence would.
-pub fn check_rules(dice: &mut Dice<'_>) {
-    let rules = WordRules {
+fn rules(dice: &mut Dice<'_>) -> WordRules {
+    WordRules {
         split_on: dice.several(2, |dice| dice.pick(&[',', '—', 'B', 'É', '\u{fffd}', '\0'])),
         unicode_words: dice.one_in(3),
         lowercase: dice.one_in(2),
+    }
+}
+
+/// Terms are those that each line's words give by themselves, wherever reads and batches end.
+pub fn check_terms(dice: &mut Dice<'_>) {
+    let (rules, options) = (rules(dice), count_options(dice));
+    let (n, stop_words) = (dice.pick(&[1_u8, 2, 3]), dice.pick(&["", "a", "B it's"]));
+    let terms = crate::TermOptions {
+        ngram: n.try_into().unwrap(),
+        stop_words: Some(stop_words.into()),
+        per_file: false,
     };
+    let text = dice.across_edges(|dice| dice.text(&[&PIECES[..], &["a ", "B "]].concat(), 60));
+    let pipe = Pipe::new(dice, text);
+    let (stop_words, mut expected) = (ruled_words(stop_words.as_bytes(), &rules), Vec::new());
+    for line in plain_lines(&pipe.bytes) {
+        let mut words = ruled_words(&line, &rules);
+        words.retain(|word| !stop_words.contains(word));
+        expected
+            .extend(words.windows(usize::from(n)).map(|run| BString::from(bstr::join(" ", run))));
+    }
+    let printed = pipe.through(|input, out| input.count_terms(&rules, &terms, &options, out));
+    assert_counts(&printed.unwrap(), &expected, &options);
+}
+
+/// Counting spellings first gives what applying the rules to each occurrence would.
+pub fn check_rules(dice: &mut Dice<'_>) {
+    let rules = rules(dice);
     let options = count_options(dice);
     let text = dice.text(&PIECES, 80);
     let pipe = Pipe::new(dice, text);
@@ -108,6 +134,11 @@ fn words_match_their_twin() {
 #[test]
 fn word_rules_match_their_twin() {
     super::dice::seeded(200, check_rules);
+}
+
+#[test]
+fn terms_match_their_twin() {
+    super::dice::seeded(200, check_terms);
 }
 
 #[test]

@@ -7,6 +7,7 @@ tabmill_fuzz::fuzz!(
     lines::check_files,
     words::check,
     words::check_rules,
+    words::check_terms,
     tally::check,
     groups::check
 );

@@ -41,6 +41,7 @@ impl Attempt<'_> {
         properties.set(property::ATTEMPT_ID, format!("attempt_{task}_0"));
         properties.set(property::IS_MAP, is_map);
         properties.set(property::PARTITION, self.number);
+        properties.set(property::WORKING_FOLDER, uri(Path::new(".")));
         if let Some(split) = self.split {
             let path = split.file.path.as_deref();
             properties.set(property::INPUT_FILE, uri(path.unwrap_or(Path::new("/dev/stdin"))));
