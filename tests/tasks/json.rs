@@ -77,6 +77,7 @@ fn a_path_that_no_record_has_is_never_passed_over() {
             records,
             "no record has `user_id`; did you mean `userId`?",
         ),
+        ("--key id", "{\"idx\":1}\n", "did you mean `idx`?"),
         ("--format jsonl --key N", records, "did you mean `n`?"),
         ("--format jsonl --key place.city", records, "did you mean `Place.city`?"),
         ("--format jsonl --where 'Place.ctiy = Bern'", records, "did you mean `Place.city`?"),

@@ -76,11 +76,11 @@ fn the_header_is_chosen_by_the_table_below_it() {
 #[test]
 fn skipped_titles_are_reported_once() {
     let dir = Workdir::new();
-    dir.write("in", "Sales,,\nMarch,,\nk,v,w\na,1,2\n");
+    dir.write("in", "# Note\n#a,1,2\nMarch,,\nk,v,w\na,1,2\n");
     for command in ["field-mapper --key k in", "tabmill count --key k -D fs.local.block.size=3 in"]
     {
         let outcome = dir.pipe(command, "");
-        let note = "in: skipped 2 title row(s) above the header; the first: \"Sales,,\"";
+        let note = "in: skipped 2 title row(s) above the header; the first: \"#a,1,2\"";
         assert_eq!((&*outcome.text(), outcome.stderr.matches(note).count()), ("a\t1\n", 1));
     }
 }
@@ -136,6 +136,8 @@ fn a_job_asks_about_a_header_in_doubt() {
     jobs_refuse(&[
         ("count --key k", &named_units, "\"name,kg,m\" looks like a second header…--header"),
         ("count", years, "\"land,2010,2020\" may be a header or data"),
+        ("count", "land,2020-01,Feb 2020\nNO,1,2\n", "may be a header or data"),
+        ("count", "k,v\n,kg\na,1\nb,2\n", "\",kg\" looks like a second header"),
         ("count", hosts, "\"localhost,GET\" may be a header or data…--header or --no-header"),
         ("count", &codes, "\"85123A\" may be a header or data"),
         ("count --format words", log, "\"user is in\" may be a header or data"),
@@ -167,8 +169,18 @@ fn each_file_is_read_by_its_own_header() {
     dir.refuses(1, &[(&job("a d"), "", "d: no column \"v\"")]);
     jobs_print(&[
         (SUM, "\u{feff}k,v\na,1\n\u{feff}k,v\na,2\nk,v\n", "a\t3\n"),
-        ("count --key k --format words", "k v\na 1\nk v\na 2\n", "a\t2\n"),
+        ("count", "k,v\na,1\n\u{feff}\"k\",\"v\"\n\"a\",2\nK, V,\n", "total\t2\n"),
+        ("select 1 --header", "\"Größe\",\"a, b\"\nx,y\nGRÖßE,\"A, B\"\n", "x\n"),
+        ("count --key k --format words", "k v\na 1\nK V\na 2\n", "a\t2\n"),
+        ("select k --columns k,v", "a,k\n\"k\",\"v\"\nv,1\n", "a\nv\n"),
         ("count --key word", "word\nant\nword\n", "ant\t1\nword\t1\n"),
+        ("count --header", "0,1\n0,1\n1,0\n", "total\t2\n"),
+    ]);
+    let moved = "line 3: the header comes again with its columns in another order…one by one";
+    jobs_refuse(&[
+        ("count", "k,v\na,1\nv,k\n2,a\n", moved),
+        ("count --key k --max-bad 9", "k,v,w\na,b,c\n\"K\",\"w\",\"v\"\na,c,b\n", moved),
+        ("count --key k --format words", "k v\na b\nv k\nb a\n", moved),
     ]);
 }
 
@@ -180,6 +192,10 @@ fn a_last_row_that_is_a_total() {
         (&format!("{SUM} --footer 1"), noted, "line 4…looks like a total…--footer 2"),
         (SUM, "k,v\na,1\nTotal,1\nSource: us,\nNote:,\n", "looks like a total…--footer 3"),
         (SUM, table, "looks like a total…--footer 1…--footer 0"),
+        (SUM, "k,v\na,1\nTotal*,1\n\"Source: us,\nin May\",\n", "\"Total*,1\"…--footer 3"),
+        ("count --key k", "k,v\na,1\nTotal for May,1\nAverage,1\nSource,us\n", "--footer 3"),
+        (SUM, ",k,v\n0,a,1\n1,Total V,1\n", "--footer 1"),
+        (&format!("{SUM} --footer 1"), "k,v\na,1\n\"b\nc\",\n", "line 3…--footer count each line"),
         ("count --key 2", "a;b;c\nx;y;1\n;GRAND TOTAL:;1", "--footer 1"),
         (SUM, "k,v\na,1\n(1 row)\n", "line 3…--footer N"),
     ]);
@@ -204,6 +220,7 @@ fn delimiters() {
     jobs_print(&[
         ("count --key 1", "a|1\na|2\n", "a\t2\n"),
         ("count --key 1", "a\tx, y\na\tz\n", "a\t2\n"),
+        ("select 2", "a\t1\t\"w,1\nx,2\ny,3\nz,4\"\n", "1\n"),
         ("count --key 2", "1,\"a;b\"\n2,\"a;b\"\n", "a;b\t2\n"),
         ("select 2 --decimal-comma", "a;1,5\nb;2,5\n", "1,5\n2,5\n"),
         ("count --key town", "id, town\n1, \"Oslo\"\n2,  Oslo\n", "Oslo\t2\n"),
@@ -260,6 +277,7 @@ fn a_missing_name_is_explained_by_its_cause() {
         ("--key town", "Oslo,1\nBern,2\n", "data, not a header…--columns"),
         ("--key status", "GET /a 200\nGET /b 404\n", "--format words…--pattern"),
         ("--key k --delimiter ';'", "k,v,w\na,1,2\n", "no ';' between its fields"),
+        ("--key k", "// note\n{\"k\":1}\n", "add --comment /"),
         ("--key 2", "GET /a 200\n", "no column 2…--format words"),
     ]);
     let latin1: &[u8] = b"Gr\xf6\xdfe,n\n1,2\n";

@@ -6,8 +6,9 @@ use super::columns::number;
 use super::delimited::{Cutter, Dialect};
 use super::json::Picker;
 use super::log::LogReader;
+use super::repeats::Repeats;
 use super::review::AbsentPath;
-use super::table::{NameIndex, Table, Widths, repeats};
+use super::table::{NameIndex, Table, Widths};
 use super::{Format, RowOptions};
 use crate::split::LineCursor;
 use crate::{Error, Pattern, Result, Text};
@@ -116,7 +117,7 @@ impl<'o> Parser<'o> {
                 index.refuse(&self.clashes)?;
                 let (picks, table) = (table.positions(&index, &self.columns)?, table.clone());
                 self.current = Some(match table.by_words {
-                    true => Reader::Words(Box::new(Words { table, picks, words: Vec::new() })),
+                    true => Reader::Words(Box::new(Words::new(table, picks))),
                     false => Reader::Delimited(Box::new(Cutter::new(table, picks))),
                 });
             }
@@ -215,20 +216,28 @@ fn fill_by_lines(
 
 struct Words {
     table: Table,
+    repeats: Repeats,
     picks: Vec<usize>,
     words: Vec<Span>,
 }
 
 impl Words {
+    fn new(table: Table, picks: Vec<usize>) -> Self {
+        Self { repeats: Repeats::new(&table.header), table, picks, words: Vec::new() }
+    }
+
     #[inline]
     fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Result<bool> {
-        if repeats(self.table.repeated_header.as_deref(), &line) {
-            return Ok(false);
-        }
         let needed = self.picks.iter().max().map_or(0, |last| last + 1);
         let cell = |word: Text<'_>| span(word.offset_in(block)..word.offset_in(block) + word.len());
         self.words.clear();
-        self.words.extend(line.words().take(needed).map(cell));
+        self.words.extend(line.words().take(needed.max(1)).map(cell));
+        if let Some(&[start, end]) = self.words.first()
+            && self.repeats.may_be_name(&block[..end as usize], (end - start) as usize)
+            && self.repeats.is_header(line, line.words().map(Text::as_bytes))?
+        {
+            return Ok(false);
+        }
         if self.words.len() < needed && self.table.widths != Widths::Any {
             return Err(Error::new(format!(
                 "this line has {} word(s), so it has no column {needed}: {line:?}; --ragged takes short lines",

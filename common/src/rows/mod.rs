@@ -16,6 +16,7 @@ mod log;
 mod lookup;
 mod options;
 mod reader;
+mod repeats;
 mod review;
 mod schema;
 mod table;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::bad_records::BadRecords;
 use super::batch::Batch;
 use super::columns::number;
-use super::delimited::open_quote;
+use super::delimited::{footer_in_quotes, open_quote};
 use super::filter::Filter;
 use super::format::{Layout, Parser};
 use super::lookup::Lookup;
@@ -225,7 +225,8 @@ impl Data {
     fn next_block(&mut self, blocks: &mut Blocks<'_>) -> Result<Option<Range<usize>>> {
         if let Some(end) = self.end.filter(|_| blocks.is_last()) {
             if self.position < end {
-                return Err(open_quote().at(blocks.place(self.position)));
+                let error = if self.schema.footer > 0 { footer_in_quotes() } else { open_quote() };
+                return Err(error.at(blocks.place(self.position)));
             }
             return self.total.take().map_or(Ok(None), Err);
         }

@@ -18,8 +18,8 @@ pub(super) struct Table {
     pub width: usize,
     pub widths: Widths,
     pub names: Option<Vec<String>>,
-    /// How the header is spelt where it comes again, as in files that `cat` has joined.
-    pub repeated_header: Option<Vec<u8>>,
+    /// The header's fields as they are spelt, if a row that repeats them can be told from data.
+    pub header: Vec<Vec<u8>>,
     /// The `#Fields` line of a log, which may come again but must not change.
     pub fields_line: Option<Vec<u8>>,
 }
@@ -37,21 +37,6 @@ pub(super) enum Widths {
     Any,
 }
 
-/// The last bytes of a header. Comparing them as one word tells nearly every row from it.
-#[derive(Clone, Copy)]
-pub(super) struct Ending {
-    bytes: u64,
-    mask: u64,
-}
-
-impl Ending {
-    /// Whether `text` may end with the header.
-    #[inline]
-    pub fn ends(self, text: &[u8]) -> bool {
-        text.last_chunk().is_none_or(|&last| u64::from_be_bytes(last) & self.mask == self.bytes)
-    }
-}
-
 impl Table {
     /// Whether a row may have `width` fields.
     pub fn takes(&self, width: usize, last_is_empty: bool) -> bool {
@@ -60,20 +45,6 @@ impl Table {
             Widths::Exact => width == self.width,
             _ => width == self.width || width == self.width + 1 && last_is_empty,
         }
-    }
-
-    /// Whether `row` is neither blank nor the header again.
-    pub fn is_data(&self, row: &[u8]) -> bool {
-        !self.dialect.is_blank(row) && !repeats(self.repeated_header.as_deref(), row)
-    }
-
-    pub fn header_ending(&self) -> Ending {
-        let Some(header) = &self.repeated_header else { return Ending { bytes: 1, mask: 0 } };
-        let last = &header[header.len().saturating_sub(8)..];
-        last.iter().fold(Ending { bytes: 0, mask: 0 }, |ending, &byte| Ending {
-            bytes: ending.bytes << 8 | u64::from(byte),
-            mask: ending.mask << 8 | 0xff,
-        })
     }
 
     /// Where in `block` a log declares other fields than at its start.
@@ -114,13 +85,6 @@ impl Table {
             "there is no column {number}, as the rows have {width} field(s) at {delimiter:?}{remedy}"
         ))
     }
-}
-
-/// Whether `row` is `header` again, perhaps after the marks that end one file and start another.
-#[inline]
-pub(super) fn repeats(header: Option<&[u8]>, row: &[u8]) -> bool {
-    let before = header.and_then(|header| row.strip_suffix(header));
-    matches!(before, Some(b"" | b"\x1a" | b"\xef\xbb\xbf"))
 }
 
 /// Finds columns by name, despite case and outer spaces.

@@ -93,9 +93,6 @@ fn table(dice: &mut Dice<'_>) -> Case {
     );
     // A job asks about a header that may be data: one among ragged rows, or whose cell comes again.
     options.header = options.ragged && has_preamble || rows.iter().any(|row| row[0] == NAMES[0]);
-    // Many such notes make a longer table of commas than the one they are in.
-    let has_rival = rows.iter().filter(|row| row[2] == notes[2]).count() > 2;
-    options.delimiter = has_rival.then_some(delimiter);
     for (index, row) in rows.iter_mut().enumerate() {
         let is_short = options.ragged && index > 1 && dice.one_in(2);
         if is_short {
@@ -106,6 +103,7 @@ fn table(dice: &mut Dice<'_>) -> Case {
         lines.push(line);
         match dice.up_to(7) {
             0 => lines.push(spell(&NAMES)),
+            3 => lines.push(bstr::join(between, ["\"Town\"", "N", "\"note\""]).into()),
             1 => lines.push(dice.pick(&[&[][..], &[delimiter; 2]]).into()),
             2 if options.comment.is_some() => lines.push("% a,\"comment".into()),
             _ => {}

@@ -7,17 +7,21 @@ mod dialect;
 mod fields;
 mod structure;
 
+use std::ops::Range;
+
 pub(super) use dialect::{COLUMN_LIMIT, Dialect, Record};
 use structure::{Scanner, WINDOW, Window};
 
 use super::batch::Batch;
+use super::repeats::Repeats;
 use super::table::{Table, Widths};
 use crate::error::Kind;
-use crate::{Error, Text, split};
+use crate::{Error, Result, Text, split};
 
 /// Cuts the blocks of one table into rows, and picks some fields of each.
 pub(super) struct Cutter {
     table: Table,
+    repeats: Repeats,
     picks: Vec<usize>,
     scanner: Scanner,
     record: Record,
@@ -29,6 +33,7 @@ impl Cutter {
     pub fn new(table: Table, picks: Vec<usize>) -> Self {
         Self {
             scanner: Scanner::new(table.dialect),
+            repeats: Repeats::new(&table.header),
             table,
             picks,
             record: Record::default(),
@@ -41,8 +46,13 @@ impl Cutter {
     pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut Batch) -> usize {
         if let Some(window) = self.scanner.scan(block, start)
             && self.picks.iter().all(|&pick| pick < self.table.width)
-            && let Some(end) =
-                find_regular_rows(&window, &self.table, &mut batch.starts, &mut self.first_fields)
+            && let Some(end) = find_regular_rows(
+                &window,
+                &self.table,
+                &self.repeats,
+                &mut batch.starts,
+                &mut self.first_fields,
+            )
         {
             for (&pick, column) in self.picks.iter().zip(&mut batch.columns) {
                 let (ends, rows) = (
@@ -68,24 +78,23 @@ impl Cutter {
 
     #[inline(never)]
     fn fill_plainly(&mut self, block: &[u8], mut start: usize, batch: &mut Batch) -> usize {
-        let Self { table, picks, record, .. } = self;
+        let Self { table, repeats, picks, record, .. } = self;
         let stop = start + WINDOW;
         while start < stop
             && let Some(next) = table.dialect.cut(block, start, record)
         {
             let row = Text::within(block, start..record.end);
-            if record.bad_quote.is_some() || record.width > 0 && table.is_data(&row) {
-                match fault(table, block, row, record) {
-                    Some(fault) => batch.faults.push((start, fault)),
-                    None => {
-                        for &pick in &*picks {
-                            let field = record.fields.get(pick).cloned().unwrap_or(start..start);
-                            let span = fields::finish(table.dialect, block, field, batch);
-                            batch.row.push(span);
-                        }
-                        batch.end_row(start);
+            match is_data(table, repeats, block, row, record) {
+                Ok(true) => {
+                    for &pick in &*picks {
+                        let field = record.fields.get(pick).cloned().unwrap_or(start..start);
+                        let span = fields::finish(table.dialect, block, field, batch);
+                        batch.row.push(span);
                     }
+                    batch.end_row(start);
                 }
+                Ok(false) => {}
+                Err(fault) => batch.faults.push((start, fault)),
             }
             start = next;
         }
@@ -94,19 +103,19 @@ impl Cutter {
 }
 
 /// Notes where each row that is not blank starts, and its first field. Returns where the rows end.
-/// `None` if a row is not of the usual width, or may repeat the header.
+/// `None` if a row is not of the usual width, or repeats the header.
 ///
 /// A row is taken to end with its last field if a line end is there. Should that pass over another
 /// line end, the window runs out of them.
 fn find_regular_rows(
     window: &Window<'_>,
     table: &Table,
+    repeats: &Repeats,
     starts: &mut Vec<u32>,
     first_fields: &mut Vec<u32>,
 ) -> Option<usize> {
     let &Window { block, dialect, field_ends, .. } = window;
-    let (header, ends_in_delimiter) =
-        (table.header_ending(), table.widths == Widths::UsuallyTrailing);
+    let ends_in_delimiter = table.widths == Widths::UsuallyTrailing;
     let width = (table.width + usize::from(ends_in_delimiter)).max(1);
     starts.resize(window.rows, 0);
     first_fields.resize(window.rows, 0);
@@ -116,7 +125,9 @@ fn find_regular_rows(
         let usual_end = field_ends.get(first + width - 1).map(|&end| end as usize);
         let end = match usual_end.filter(|&end| block[end] != dialect.delimiter) {
             Some(end) if !dialect.is_blank(&block[start..end]) => {
-                if header.ends(&block[..end]) && !table.is_data(&block[start..end])
+                let first_end = field_ends[first] as usize;
+                if repeats.may_be_name(&block[..first_end], first_end - start)
+                    && holds_header(repeats, block, start..end, &field_ends[first..first + width])
                     || ends_in_delimiter && block[end - 1] != dialect.delimiter
                 {
                     return None;
@@ -138,6 +149,36 @@ fn find_regular_rows(
     starts.truncate(rows);
     first_fields.truncate(rows);
     Some(start)
+}
+
+/// Whether the `row` whose fields end at `ends` has the header's names, in any order.
+#[cold]
+fn holds_header(repeats: &Repeats, block: &[u8], row: Range<usize>, ends: &[u32]) -> bool {
+    let ends = ends.iter().map(|&end| end as usize);
+    let starts = [row.start].into_iter().chain(ends.clone().map(|end| end + 1));
+    let fields = starts.zip(ends).map(|(start, end)| &block[start..end]);
+    repeats.is_header(Text::within(block, row), fields).unwrap_or(true)
+}
+
+/// Whether `row` is neither a comment, nor blank, nor the header again. An error is a bad record.
+fn is_data(
+    table: &Table,
+    repeats: &Repeats,
+    block: &[u8],
+    row: Text<'_>,
+    record: &Record,
+) -> Result<bool> {
+    if record.bad_quote.is_none() {
+        let Some(first) = record.fields.first() else { return Ok(false) };
+        let fields = record.fields.iter().map(|field| &block[field.clone()]);
+        if table.dialect.is_blank(&row)
+            || repeats.may_be_name(&block[..first.end], first.len())
+                && repeats.is_header(row, fields)?
+        {
+            return Ok(false);
+        }
+    }
+    fault(table, block, row, record).map_or(Ok(true), Err)
 }
 
 /// What makes `row` a bad record, if anything does.
@@ -183,6 +224,14 @@ pub(super) fn open_quote() -> Error {
     let cause = "the input ends inside the quotes of a row; close them, or if quotes are plain text use --format tsv. \
                  If a split cut a field that holds a line end, keep files whole: -D mapreduce.input.fileinputformat.split.minsize=9223372036854775807";
     Error::of(Kind::OpenRecord, cause)
+}
+
+/// The error for a record that is still open where `--footer` ends the data.
+pub(super) fn footer_in_quotes() -> Error {
+    Error::fatal(
+        "the quotes of this row are still open where the footer starts; \
+         close them, or have --footer count each line of the row",
+    )
 }
 
 /// The length of the records that are surely whole in `block`, which starts with one.

@@ -111,14 +111,14 @@ fn is_near(wanted: &[u8], name: &[u8]) -> bool {
         kept.map(u8::to_ascii_lowercase)
     }
     let digits = |name| letters(name).filter(u8::is_ascii_digit);
-    let length = letters(wanted).count();
+    let (length, other) = (letters(wanted).count(), letters(name).count());
     let slips = match length {
-        0..4 => 0,
-        4..10 => 1,
+        _ if length.max(other) < 3 => 0,
+        0..10 => 1,
         _ => 2,
     };
     let text = |name| String::from_utf8_lossy(&letters(name).collect::<Vec<_>>()).into_owned();
-    length.abs_diff(letters(name).count()) <= slips
+    length.abs_diff(other) <= slips
         && digits(wanted).eq(digits(name))
         && strsim::osa_distance(&text(wanted), &text(name)) <= slips
 }

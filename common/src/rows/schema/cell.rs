@@ -1,5 +1,6 @@
 //! What a cell looks like, which is all that tells a header from data.
 
+use crate::rows::columns::same_name;
 use crate::{NumberFormat, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,11 +36,12 @@ const PLACEHOLDERS: [&str; 10] =
     ["none", "nil", "unknown", "undefined", "inf", "-inf", "infinity", "#n/a", "?", "."];
 
 /// The labels of a row that sums up the others.
-const TOTALS: [&str; 18] = [
+const TOTALS: [&str; 19] = [
     "total",
     "totals",
     "grand total",
     "overall total",
+    "subtotal",
     "sum",
     "summe",
     "gesamt",
@@ -56,7 +58,15 @@ const TOTALS: [&str; 18] = [
     "总计",
 ];
 
+/// The labels of the rows that may follow a total.
+const SUMMARIES: [&str; 9] =
+    ["average", "avg", "mean", "median", "count", "min", "minimum", "max", "maximum"];
+
 impl Look {
+    pub fn is_figure(self) -> bool {
+        matches!(self, Self::Number | Self::Date)
+    }
+
     pub fn of(cell: &str, numbers: &NumberFormat) -> Self {
         let is_placeholder = PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(cell));
         if is_placeholder || numbers.is_missing(Text::new(cell.as_bytes())) {
@@ -90,8 +100,20 @@ pub(super) fn year(cell: &str) -> Option<u16> {
     cell.parse().ok().filter(|year| (1800..2200).contains(year))
 }
 
-/// Whether `cell` says that its row is a total: `Total`, `TOTAL:`, `Total (12 rows)`.
-pub(super) fn is_total(cell: &str) -> bool {
-    let label = cell.split(['(', ':']).next().unwrap_or_default();
-    TOTALS.contains(&&*label.trim().to_lowercase())
+/// Whether `cell` says that its row is a total: `Total`, `TOTAL:`, `Total (12 rows)`, `Total for
+/// May`, or `Total Sales` if that is one of the `names`. `Total Recall` does not.
+pub(super) fn is_total(cell: &str, names: &[String]) -> bool {
+    let label = cell.split(['(', ':', '*']).next().unwrap_or_default().trim();
+    let says_of_what = |rest: &str| {
+        cell.ends_with(':')
+            || rest.starts_with(char::is_lowercase)
+            || names.iter().any(|name| same_name(name, rest))
+    };
+    TOTALS.contains(&&*label.to_lowercase())
+        || matches!(label.split_once(' '), Some(("Total" | "TOTAL", rest)) if says_of_what(rest))
+}
+
+/// Whether `cell` labels a note or a statistic, either of which may follow a total.
+pub(super) fn is_afterword(cell: &str) -> bool {
+    cell.ends_with(':') || SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }

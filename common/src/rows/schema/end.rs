@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::Schema;
-use super::cell::is_total;
+use super::cell::{Look, is_afterword, is_total};
 use super::grid::Grid;
 use crate::rows::table::Table;
 use crate::{Error, NumberFormat, Result, Text};
@@ -50,7 +50,7 @@ impl Schema {
     }
 
     /// What the last row of `block` is, given its `lines` from the last back. `None` if they are
-    /// only notes such as `Source: a survey,,`, which may follow a total.
+    /// only notes such as `Source: a survey,,` or `Average,3`, which may follow a total.
     pub(in crate::rows) fn last_row(
         &self,
         block: &[u8],
@@ -60,24 +60,30 @@ impl Schema {
         const MOST_NOTES: usize = 8;
         let table = self.layout.table().filter(|_| self.refuses_total)?;
         let numbers = NumberFormat::default();
+        let (names, mut open_end) = (self.names().unwrap_or_default(), None);
         for (notes, line) in lines.enumerate() {
-            let text = &block[line.start..=line.end];
-            // An odd quote shows the last line of a longer field.
-            let ends_a_field = || table.dialect.quoted && text.find_iter("\"").count() % 2 == 1;
-            if notes > MOST_NOTES || text.len() > LONGEST || ends_a_field() {
+            let end = open_end.take().unwrap_or(line.end);
+            let text = &block[line.start..=end];
+            if notes > MOST_NOTES || text.len() > LONGEST {
                 return Some(LastRow::Data);
             }
+            // An odd quote shows that a field starts on an earlier line.
+            if table.dialect.quoted && text.find_iter("\"").count() % 2 == 1 {
+                open_end = Some(end);
+                continue;
+            }
             let grid = Grid::read(text, 0..0, table.dialect, table.by_words, &numbers);
-            let Some(row) = grid.rows.first() else { continue };
-            let label = grid.cells(row).find(|cell| !cell.is_empty()).unwrap_or_default();
-            if is_total(&label) && grid.has_number(row) {
+            let Some(row) = grid.rows.last() else { continue };
+            let label = grid.cells(row).find(|cell| Look::of(cell, &numbers) == Look::Text);
+            let label = label.unwrap_or_default();
+            if is_total(&label, names) && grid.has_number(row) {
                 let error = self.total_error(grid.line(row), notes);
                 return Some(LastRow::Total(line.start, error));
-            } else if row.filled > 1 && !label.ends_with(':') {
+            } else if row.filled > 1 && grid.has_figure(row) && !is_afterword(&label) {
                 return Some(LastRow::Data);
             }
         }
-        None
+        open_end.map(|_| LastRow::Data)
     }
 
     fn total_error(&self, total: Text<'_>, notes_below: usize) -> Error {

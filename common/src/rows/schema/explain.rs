@@ -39,6 +39,8 @@ pub(super) fn no_header(grid: &Grid<'_>, names: &[&str], options: &RowOptions) -
         "it is not UTF-8, so name its encoding, as in --encoding windows-1252".to_owned()
     } else if log::is_entry(line) {
         "it is from an access log, so add --format log".to_owned()
+    } else if line.starts_with(b"//") {
+        "if such lines are comments, add --comment /".to_owned()
     } else if row.width == 0 {
         "text follows a closing quote in it".to_owned()
     } else if is_uncut && (options.delimiter.is_some() || options.format == Format::Tsv) {
@@ -125,7 +127,7 @@ pub(super) fn dropped_header(line: Text<'_>) -> String {
 
 /// The note on the titles above a header, if there are any.
 pub(super) fn titles(grid: &Grid<'_>, header: usize) -> Option<String> {
-    let mut titles = grid.rows[..header].iter().filter(|row| !row.is_marked);
+    let mut titles = grid.rows[..header].iter().filter(|row| !grid.is_remark(row));
     let (first, count) = (grid.line(titles.next()?), 1 + titles.count());
     Some(format!("skipped {count} title row(s) above the header; the first: {first:?}"))
 }

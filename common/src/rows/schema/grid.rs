@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 
 use super::cell::Look;
 use crate::rows::delimited::{COLUMN_LIMIT, Dialect, Record};
+use crate::rows::repeats::Likeness;
 use crate::{NumberFormat, Text, split};
 
 /// How much of a cell is looked at.
@@ -22,6 +23,7 @@ pub(super) struct Row {
     /// The number of its fields, which is 0 if its quotes are bad, and of those that are not empty.
     pub width: usize,
     pub filled: usize,
+    pub likeness: Likeness,
     /// Whether it is one of the `#` lines or comments that the file starts with.
     pub is_marked: bool,
 }
@@ -106,12 +108,20 @@ impl<'a> Grid<'a> {
         } {
             let range = start..record.end;
             if record.bad_quote.is_some() {
-                self.rows.push(Row { range, fields: Vec::new(), width: 0, filled: 0, is_marked });
+                self.rows.push(Row {
+                    range,
+                    fields: Vec::new(),
+                    width: 0,
+                    filled: 0,
+                    likeness: Likeness::default(),
+                    is_marked,
+                });
             } else if record.width > 0 && !dialect.is_blank(&text[range.clone()]) {
                 let (fields, width) = (record.fields.clone(), record.width);
                 let texts = fields.iter().map(|field| text[field.clone()].trim_ascii());
                 let filled = texts.filter(|text| !matches!(*text, b"" | b"\"\"")).count();
-                self.rows.push(Row { range, fields, width, filled, is_marked });
+                let likeness = Likeness::of(fields.iter().map(|field| &text[field.clone()]));
+                self.rows.push(Row { range, fields, width, filled, likeness, is_marked });
             }
             start = next;
         }
@@ -150,12 +160,24 @@ impl<'a> Grid<'a> {
             && filled.all(|field| is_spaced(field) || self.text[field.start] == b'"')
     }
 
-    /// How well the rows bear out that they have `width` fields under this delimiter: the number
-    /// that do, less those in which it falls inside another delimiter's quotes.
-    pub fn support(&self, width: usize) -> usize {
-        let is_torn = |field: &Range<usize>| matches!(self.text[field.clone()], [first, .., b'"'] if first != b'"');
-        let score = |row: &Row| if row.fields.iter().any(is_torn) { 1 } else { 2 };
+    /// How well the rows bear out that they have `width` fields under this delimiter: two for each
+    /// of their lines, or one if it falls inside another delimiter's quotes.
+    pub fn support(&self, width: usize) -> u64 {
+        let is_torn = |field: &[u8]| matches!(field, [first, .., b'"'] if *first != b'"');
+        let score = |row: &Row| {
+            let lines = 1 + split::count_lines(&self.line(row));
+            if self.fields(row).any(is_torn) { lines } else { 2 * lines }
+        };
         self.body().iter().filter(|row| row.fits(width)).map(score).sum()
+    }
+
+    /// Whether this is CSV with a broken row or two, and `other` is cut at the mark inside a column
+    /// of lists or pairs.
+    pub fn may_hold_lists(&self, other: &Self) -> bool {
+        matches!((self.dialect.delimiter, other.dialect.delimiter), (b',', b';' | b'|'))
+            && self.width > other.width
+            && self.support(self.width) > self.body().len() as u64
+            && self.body().iter().all(|row| row.width > 1)
     }
 
     /// Whether there are commas between the fields, and each could be the one in `1,200`.
@@ -171,6 +193,11 @@ impl<'a> Grid<'a> {
 
     pub fn line(&self, row: &Row) -> Text<'a> {
         Text::within(self.text, row.range.clone())
+    }
+
+    /// A row's fields as they are spelt.
+    pub fn fields(&self, row: &Row) -> impl Iterator<Item = &'a [u8]> {
+        row.fields.iter().map(|field| &self.text[field.clone()])
     }
 
     /// A cell's text without its outer spaces.
@@ -194,8 +221,20 @@ impl<'a> Grid<'a> {
         Look::of(&self.cell(row, column), self.numbers)
     }
 
+    fn looks(&self, row: &Row) -> impl Iterator<Item = Look> {
+        (0..row.kept()).map(move |column| self.look(row, column))
+    }
+
     pub fn has_number(&self, row: &Row) -> bool {
-        (0..row.kept()).any(|column| self.look(row, column) == Look::Number)
+        self.looks(row).any(|look| look == Look::Number)
+    }
+
+    pub fn has_figure(&self, row: &Row) -> bool {
+        self.looks(row).any(Look::is_figure)
+    }
+
+    pub fn has_text(&self, row: &Row) -> bool {
+        self.looks(row).any(|look| look == Look::Text)
     }
 }
 

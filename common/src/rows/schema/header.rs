@@ -33,6 +33,12 @@ impl Grid<'_> {
         names
     }
 
+    /// The same names with their quotes and spaces.
+    pub fn spelt_names(&self, index: usize) -> impl Iterator<Item = &[u8]> {
+        let row = &self.rows[index];
+        self.fields(row).skip(self.has_lone_mark(row).into())
+    }
+
     /// How many of the `wanted` names a row holds.
     pub fn holds(&self, index: usize, wanted: &NameSet) -> usize {
         NameSet::new(&self.names(index)).0.intersection(&wanted.0).count()
@@ -51,7 +57,7 @@ impl Grid<'_> {
     pub fn evident_header(&self) -> Option<usize> {
         let first = self.body_start();
         let is_evident = |&index: &usize| {
-            let may_be_ragged = index == first && !self.by_words && self.rows[index].width > 1;
+            let may_be_ragged = index >= first && !self.by_words && self.rows[index].width > 1;
             !self.is_remark(&self.rows[index])
                 && (may_be_ragged || self.heads_the_rest(index))
                 && self.is_header(index) == Some(true)
@@ -60,8 +66,8 @@ impl Grid<'_> {
         self.possible_headers().filter(is_evident).max_by_key(merit)
     }
 
-    /// The header of a file that is said to have one: the evident one, a `#` line above numbers, one
-    /// above ragged rows, or else the first row that is more than a title.
+    /// The header of a file that is said to have one: the evident one, a `#` line above numbers, or
+    /// else the first row that is more than a title.
     pub fn stated_header(&self) -> Option<usize> {
         let (first, body) = (self.body_start(), self.body());
         let marked = first.checked_sub(1).filter(|&marked| {
@@ -70,19 +76,15 @@ impl Grid<'_> {
         });
         let is_title = |row: &Row| row.filled == 1 && (self.width > 2 || row.width < self.width);
         let titles = body.iter().position(|row| !is_title(row)).unwrap_or(0);
-        let is_ragged = |&index: &usize| {
-            index >= first && self.rows[index].width > 1 && self.is_header(index) == Some(true)
-        };
-        (self.evident_header().or(marked))
-            .or_else(|| self.possible_headers().find(is_ragged))
-            .or((!body.is_empty()).then_some(first + titles))
+        self.evident_header().or(marked).or((!body.is_empty()).then_some(first + titles))
     }
 
-    /// The rows of data if the one at `index` is the header.
+    /// The rows of data if the one at `index` is the header, for as long as the columns stay put.
     pub fn below(&self, index: usize) -> impl Iterator<Item = &Row> + Clone {
-        let header = self.line(&self.rows[index]);
+        let header = self.rows[index].likeness;
         let rest = self.rows[index + 1..].iter();
-        rest.filter(move |row| !self.is_remark(row) && self.line(row) != header)
+        rest.take_while(move |row| !row.likeness.is_shuffle_of(header))
+            .filter(move |row| !self.is_remark(row) && row.likeness != header)
     }
 
     /// Whether most rows below this one have a field for each of its names.
@@ -168,17 +170,35 @@ impl Grid<'_> {
         self.below(index).next().is_some_and(is_next) && self.is_header(index + 1) == Some(true)
     }
 
-    /// Whether a row's only figures are several years, as those of no row below it are.
-    pub fn may_name_years(&self, index: usize) -> bool {
+    /// The last of a few rows of text that start the table, if it stands above figures. Any of them
+    /// may be the header.
+    pub fn last_of_several_headers(&self) -> Option<usize> {
+        const MOST: usize = 4;
+        let texts =
+            self.body().iter().take_while(|row| !self.has_figure(row)).take(MOST + 1).count();
+        let last = (2..=MOST).contains(&texts).then(|| self.body_start() + texts - 1);
+        last.filter(|&index| self.is_header(index) == Some(true))
+    }
+
+    /// Whether a row's only figures are dates above numbers, or several years above other figures.
+    pub fn may_name_periods(&self, index: usize) -> bool {
         let row = &self.rows[index];
-        let is_year = |row, column| year(&self.cell(row, column)).is_some();
-        let figures = (0..row.kept())
-            .filter(|&column| matches!(self.look(row, column), Look::Number | Look::Date));
-        let mut below = self.below(index).peekable();
-        figures.clone().count() > 1
-            && figures.clone().all(|column| is_year(row, column))
-            && below.peek().is_some()
-            && below.all(|other| figures.clone().any(|column| !is_year(other, column)))
+        let figures = (0..row.kept()).filter(|&column| self.look(row, column).is_figure());
+        let is_date = |column| {
+            self.look(row, column) == Look::Date
+                && self.figures_below(index, column) == Some(Look::Number)
+        };
+        let are_years = |row| figures.clone().all(|column| year(&self.cell(row, column)).is_some());
+        match figures.clone().count() {
+            0 => false,
+            _ if figures.clone().all(is_date) => true,
+            1 => false,
+            _ => {
+                are_years(row)
+                    && self.below(index).next().is_some()
+                    && !self.below(index).any(are_years)
+            }
+        }
     }
 
     /// How a column looks below a row, if nine in ten of its first values are numbers or dates.

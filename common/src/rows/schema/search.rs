@@ -159,8 +159,11 @@ impl<'a> Search<'a> {
     /// The header that a job finds unasked. A row in doubt is an error, as either guess may miscount.
     fn unstated_header(&self, grid: &Grid<'_>) -> Result<Option<usize>> {
         let Some(index) = grid.evident_header() else {
-            let years = grid.possible_headers().find(|&index| grid.may_name_years(index));
-            return years.map_or(Ok(None), |index| Err(explain::header_or_data(grid, index)));
+            if let Some(index) = grid.last_of_several_headers() {
+                return Err(explain::second_header(grid, index, false));
+            }
+            let periods = grid.possible_headers().find(|&index| grid.may_name_periods(index));
+            return periods.map_or(Ok(None), |index| Err(explain::header_or_data(grid, index)));
         };
         // Where rows may have any width, that does not make a title of one.
         let is_below_rows = (grid.by_words || self.options.ragged) && index > grid.body_start();
@@ -175,29 +178,31 @@ impl<'a> Search<'a> {
 
     /// The grid in which the rows make a table, when no name tells.
     fn by_delimiter(&self) -> Result<&Grid<'a>> {
-        let tables = self.grids.iter().filter(|grid| grid.width > 1);
-        let is_number = |row: &Row| self.grids[0].look(row, 0) == Look::Number;
-        let commas_are_in_numbers = self.options.numbers.decimal_comma
-            && (tables.clone().count() > 1 || self.grids[0].rows.last().is_some_and(is_number));
-        let tables = tables.filter(|grid| !commas_are_in_numbers || grid.dialect.delimiter != b',');
+        let RowOptions { numbers, delimiter, .. } = self.options;
         let usual = &self.grids[0];
+        let tables = self.tables().filter(|grid| !self.cuts_decimals(grid));
         let best = self.best(tables, |grid| grid.support(grid.width))?.unwrap_or(usual);
-        // One broken row must not hand a CSV file to the mark inside a column of lists or pairs.
-        let has_rival =
-            matches!((usual.dialect.delimiter, best.dialect.delimiter), (b',', b';' | b'|'))
-                && usual.width > best.width
-                && usual.support(usual.width) > usual.body().len()
-                && usual.body().iter().all(|row| row.width > 1);
-        if has_rival && !self.columns.is_empty() {
-            return Err(explain::two_tables(usual, best));
-        }
-        if self.options.numbers.thousands == Some(',')
-            && self.options.delimiter.is_none()
-            && best.may_split_numbers()
+        if usual.may_hold_lists(best) && !self.columns.is_empty() {
+            Err(explain::two_tables(usual, best))
+        } else if numbers.thousands == Some(',') && delimiter.is_none() && best.may_split_numbers()
         {
-            return Err(explain::commas_in_doubt());
+            Err(explain::commas_in_doubt())
+        } else {
+            Ok(best)
         }
-        Ok(best)
+    }
+
+    fn tables(&self) -> impl DoubleEndedIterator<Item = &Grid<'a>> {
+        self.grids.iter().filter(|grid| grid.width > 1)
+    }
+
+    /// Under `--decimal-comma`, commas part the fields only if nothing else does, and a whole line
+    /// is no number.
+    fn cuts_decimals(&self, grid: &Grid<'_>) -> bool {
+        let is_number = |row: &Row| self.grids[0].look(row, 0) == Look::Number;
+        self.options.numbers.decimal_comma
+            && grid.dialect.delimiter == b','
+            && (self.tables().count() > 1 || self.grids[0].rows.last().is_some_and(is_number))
     }
 
     /// The grid that scores highest. A tie is an error, unless no column is read.
@@ -231,8 +236,7 @@ impl<'a> Search<'a> {
 
     /// The grid to speak of when none is right.
     fn likeliest(&self) -> &Grid<'a> {
-        let tables = self.grids.iter().rev().filter(|grid| grid.width > 1);
-        tables.max_by_key(|grid| grid.support(grid.width)).unwrap_or(&self.grids[0])
+        self.tables().rev().max_by_key(|grid| grid.support(grid.width)).unwrap_or(&self.grids[0])
     }
 
     fn by_given_names(&self, given: &[String]) -> Result<Reading<'_>> {

@@ -54,14 +54,22 @@ impl Shape {
         }
         let names = names.or_else(|| header.map(|index| without_trailer(grid.names(index), data)));
         let width = names.as_ref().map_or(grid.width, Vec::len);
-        let repeated_header = match (header, &options.columns) {
+        let spelt = match (header, &options.columns) {
             // Among the texts of a single column, its name is as likely to be one more.
-            _ if width == 1 && header.and_then(|index| grid.is_header(index)).is_none() => None,
-            (Some(index), _) => Some(grid.line(&grid.rows[index]).to_vec()),
-            (None, Some(given)) if !options.no_header => {
-                Some(bstr::join([grid.dialect.delimiter], given.iter()))
+            _ if width == 1 && header.and_then(|index| grid.is_header(index)).is_none() => {
+                Vec::new()
             }
-            (None, _) => None,
+            // So is a row of figures, such as the 0,1,2 of pandas.
+            (Some(index), _)
+                if grid.is_header(index) != Some(true) && !grid.has_text(&grid.rows[index]) =>
+            {
+                Vec::new()
+            }
+            (Some(index), _) => grid.spelt_names(index).take(width).map(<[u8]>::to_vec).collect(),
+            (None, Some(given)) if !options.no_header => {
+                given.iter().map(|name| name.clone().into_bytes()).collect()
+            }
+            (None, _) => Vec::new(),
         };
         let table = Table {
             dialect: grid.dialect,
@@ -69,7 +77,7 @@ impl Shape {
             width,
             widths: if options.ragged { Widths::Any } else { widths(data, width) },
             names,
-            repeated_header,
+            header: spelt,
             fields_line: preamble.fields_line.map(<[u8]>::to_vec),
         };
         let is_regular = data.iter().all(|row| row.fits(width));

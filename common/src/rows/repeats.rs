@@ -1,0 +1,129 @@
+//! A header that comes again in mid-file, as in files that `cat` has joined.
+
+use bstr::ByteSlice;
+
+use super::columns::folded;
+use crate::text::LOW_BYTES;
+use crate::{Error, Result, Text};
+
+/// What may stand where one file ends and the next starts.
+const SEAMS: [&[u8]; 3] = [b"\x1a", b"\xef\xbb\xbf", b""];
+
+const SIEVE_BITS: u32 = 15;
+
+/// Tells the rows that hold a header's names, whatever their quotes, case and order.
+pub(super) struct Repeats {
+    /// As they are compared. None if the table has no header that could be told from data.
+    names: Vec<Vec<u8>>,
+    /// A bit for the ending of each name in each spelling, which clears nearly every row at once.
+    sieve: Box<[u64; (1 << SIEVE_BITS) / 64]>,
+}
+
+impl Repeats {
+    /// `header` has the fields as they are spelt.
+    pub fn new(header: &[Vec<u8>]) -> Self {
+        let (mut sieve, mut spelt) = (Box::new([0; _]), Vec::new());
+        for field in header {
+            for (name, quote) in [(&field[..], ""), (bare(field), ""), (bare(field), "\"")] {
+                for seam in SEAMS {
+                    spelt.clear();
+                    spelt.extend(
+                        [seam, quote.as_bytes(), name, quote.as_bytes()].into_iter().flatten(),
+                    );
+                    let slot = slot(&spelt, spelt.len());
+                    sieve[slot / 64] |= 1 << (slot % 64);
+                }
+            }
+        }
+        Self { names: comparable(header), sieve }
+    }
+
+    /// Whether the last `length` bytes of `text` may be one of the names. A row is worth a call of
+    /// [`is_header`](Self::is_header) only if its first field may.
+    #[inline(always)]
+    pub fn may_be_name(&self, text: &[u8], length: usize) -> bool {
+        let slot = slot(text, length);
+        self.sieve[slot / 64] >> (slot % 64) & 1 == 1
+    }
+
+    /// Whether the row with these `fields` is the header again. It is an error if its columns have
+    /// moved, as a split that starts below it could not know.
+    #[cold]
+    pub fn is_header<'a>(
+        &self,
+        row: Text<'_>,
+        fields: impl Iterator<Item = &'a [u8]>,
+    ) -> Result<bool> {
+        let may_be_name = |field: &&[u8]| self.may_be_name(bare(field), bare(field).len());
+        let fields: Vec<_> = fields.take(self.names.len()).take_while(may_be_name).collect();
+        if fields.len() < self.names.len().max(1) {
+            return Ok(false);
+        }
+        let (mut found, mut names) = (comparable(&fields), self.names.clone());
+        if found == names {
+            return Ok(true);
+        }
+        found.sort_unstable();
+        names.sort_unstable();
+        if found != names {
+            return Ok(false);
+        }
+        let cause = format!(
+            "the header comes again with its columns in another order: {row:?}; \
+             give joined files one by one, so that each is read by its own header; \
+             if this row is data, take any header out and use --columns with --no-header"
+        );
+        Err(Error::new(cause).never_skipped())
+    }
+}
+
+/// Two hashes of a row's fields, which their quotes and case do not change.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Likeness {
+    in_order: u64,
+    in_any_order: u64,
+}
+
+impl Likeness {
+    pub fn of<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mix = |hash: u64, &byte: &u8| (hash.rotate_left(5) ^ u64::from(byte | 0x20)).wrapping_mul(GOLDEN);
+        let hashes = fields.map(|field| bare(field).iter().fold(0, mix));
+        hashes.zip(1..).fold(Self::default(), |sums, (hash, place)| Self {
+            in_order: sums.in_order.wrapping_add(hash.wrapping_mul(place)),
+            in_any_order: sums.in_any_order.wrapping_add(hash),
+        })
+    }
+
+    pub fn is_shuffle_of(self, other: Self) -> bool {
+        self.in_any_order == other.in_any_order && self != other
+    }
+}
+
+/// The multiplier of Fibonacci hashing.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The sieve's bit for the field of `length` bytes that ends `text`: a hash of up to eight of
+/// them, without the bit that tells a capital letter from a small one.
+#[inline(always)]
+fn slot(text: &[u8], length: usize) -> usize {
+    let last = match text.last_chunk() {
+        Some(&last) => u64::from_be_bytes(last),
+        None => text.iter().fold(0, |last, &byte| last << 8 | u64::from(byte)),
+    };
+    let ending = last & LOW_BYTES[length.min(8)] as u64 | u64::from_be_bytes([0x20; 8]);
+    (ending.wrapping_mul(GOLDEN) >> (u64::BITS - SIEVE_BITS)) as usize
+}
+
+fn bare(field: &[u8]) -> &[u8] {
+    let field = SEAMS.iter().find_map(|seam| field.strip_prefix(*seam)).unwrap_or(field);
+    match field.trim_ascii() {
+        [b'"', name @ .., b'"'] => name.trim_ascii(),
+        name => name,
+    }
+}
+
+fn comparable(fields: &[impl AsRef<[u8]>]) -> Vec<Vec<u8>> {
+    let fold =
+        |name: &[u8]| name.to_str().map_or_else(|_| name.to_vec(), |name| folded(name).into());
+    fields.iter().map(|field| fold(bare(field.as_ref()))).collect()
+}
