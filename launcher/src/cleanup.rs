@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, thread};
 
-use crate::Result;
 use crate::error::Context;
+use crate::{Error, Result};
 
 /// What a signal would leave behind. Things are made under the lock, so none can slip past.
 static LIVE: Mutex<Live> = Mutex::new(Live {
@@ -249,6 +249,15 @@ impl Drop for TempFolder {
         remove(&self.0);
         live.folders.retain(|folder| *folder != self.0);
     }
+}
+
+/// The path of an output folder without a last `/` or `.`, so that it ends with the folder's name.
+pub(crate) fn to_be_made(path: &Path) -> Result<&Path> {
+    if path.ends_with("..") {
+        let cause = format!("the output {} ends with `..`; name a new folder", path.display());
+        return Err(Error::Usage(cause));
+    }
+    Ok(path.components().as_path())
 }
 
 /// Renames a folder unless `target` exists, so that of two jobs exactly one gets it.

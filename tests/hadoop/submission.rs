@@ -392,14 +392,18 @@ mod yarn {
     /// The tasks also idle for long enough to meet the cluster's check of virtual memory.
     #[test]
     #[ignore = "needs Hadoop"]
-    fn killed_attempts_change_no_part_file() {
+    fn killed_and_speculative_attempts_change_no_part_file() {
         let dir = Workdir::new();
-        let words: String = (0..80_000).map(|word| format!("w{}\n", word * 7 % 50_021)).collect();
+        let words: String = (0..200_000).map(|word| format!("w{}\n", word * 7 % 150_001)).collect();
         dir.write("words", words);
         dir.hadoop().args(["fs", "-put", "words", "words"]).run().text();
         // The first attempt at the first task of each kind prints part of its result, and kills its JVM.
+        // That at the second prints a part too, and then stalls until another attempt overtakes it.
         let attempt = r#"case $mapreduce_task_attempt_id in
             *_000000_0) head -n 20000 | "$@"; kill -9 $PPID ;;
+            *_000001_0) head -n 5000 | "$@"
+                for _ in $(seq 120); do echo reporter:status:stalled >&2; sleep 1; done; exit 1 ;;
+            *_000001_1) echo reporter:counter:Attempts,Speculative,1 >&2; exec "$@" ;;
             *) { cat; sleep 2; } | "$@" ;;
             esac"#;
         script(&dir, "attempt", attempt);
@@ -413,7 +417,11 @@ mod yarn {
             "attempt ./count-reducer",
         ]);
         flags.extend(["--reducers", "2", "-D", "mapreduce.job.reduce.slowstart.completedmaps=1"]);
-        run(&dir, &flags).fails(0, &[" 1  Failed map tasks", " 1  Failed reduce tasks"]);
+        flags.extend(["-D", "mapreduce.task.progress-report.interval=300"]);
+        flags.extend(["-D", "mapreduce.job.speculative.retry-after-speculate=1000"]);
+        let attempts =
+            [" 1  Failed map tasks", " 1  Failed reduce tasks", " 2  Attempts: Speculative"];
+        run(&dir, &flags).fails(0, &attempts);
 
         dir.hadoop().args(["fs", "-get", "retried", "retried"]).run().text();
         dir.tabmill(&["wordcount", "--reducers", "2", "--output", "local", "words"]).text();

@@ -32,6 +32,15 @@ fn two_versions_of_a_file_are_never_mixed() {
 }
 
 #[test]
+fn a_small_file_is_not_read_while_it_is_written_over() {
+    let dir = workdir("old\n");
+    dir.write("first", "old\nold\n");
+    dir.write("map.sh", "cat; printf 'new\\nunfini' >in");
+    run(&dir, "--threads 1 -input first,in -mapper 'sh map.sh'")
+        .fails(1, &["cannot read in", "rewritten"]);
+}
+
+#[test]
 fn a_file_may_grow() {
     assert_eq!(count_after("cat longer >>in").text(), "old\t35\n");
 }

@@ -70,6 +70,15 @@ fn what_is_missing_is_named_before_any_task_runs() {
 }
 
 #[test]
+fn an_output_may_end_with_one_dot_but_not_two() {
+    let dir = workdir("a\n");
+    run(&dir, "-input in -output new/.. -mapper 'touch ran'").fails(2, &["name a new folder"]);
+    assert!(!dir.path("ran").exists());
+    run(&dir, "-input in -output new/./ -mapper cat").text();
+    assert_eq!(dir.list("new"), ["_SUCCESS", "part-00000"]);
+}
+
+#[test]
 fn an_existing_output_is_left_as_it_is() {
     let dir = workdir("a\n");
     dir.write("out/keep", "precious");

@@ -86,7 +86,9 @@ pub(super) struct Likeness {
 
 impl Likeness {
     pub fn of<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Self {
-        let mix = |hash: u64, &byte: &u8| (hash.rotate_left(5) ^ u64::from(byte | 0x20)).wrapping_mul(GOLDEN);
+        let mix = |hash: u64, &byte: &u8| {
+            (hash.rotate_left(5) ^ u64::from(byte | 0x20)).wrapping_mul(GOLDEN)
+        };
         let hashes = fields.map(|field| bare(field).iter().fold(0, mix));
         hashes.zip(1..).fold(Self::default(), |sums, (hash, place)| Self {
             in_order: sums.in_order.wrapping_add(hash.wrapping_mul(place)),

@@ -9,7 +9,7 @@ use tabmill::streaming::property;
 
 use super::fs::{FileSystem, Scratch, local_path};
 use super::quoting::{literal_name, no_leading_dash, text};
-use crate::cleanup::rename_to_new;
+use crate::cleanup::{rename_to_new, to_be_made};
 use crate::error::Context;
 use crate::{Error, Job, Result};
 
@@ -34,7 +34,7 @@ impl<'a> Output<'a> {
         let Some(output) = job.output.as_ref().filter(|_| writes_files(job)) else {
             return Ok(None);
         };
-        let target = no_leading_dash(text(output)?);
+        let target = no_leading_dash(text(to_be_made(output)?)?);
         let place = file_system.look_up(&target)?;
         if place.exists {
             return Err(Error::output_exists(&target));
@@ -110,7 +110,6 @@ fn writes_files(job: &Job) -> bool {
 
 /// Cuts a path after the slash before its last name.
 fn parent_and_name(path: &str) -> (&str, &str) {
-    let path = path.trim_end_matches('/');
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 

@@ -7,7 +7,7 @@ use super::Execution;
 use super::codec::Encoder;
 use super::flow::{Flow, Sink};
 use super::monitor::BYTES_WRITTEN;
-use crate::cleanup::TempFolder;
+use crate::cleanup::{TempFolder, to_be_made};
 use crate::error::Context;
 use crate::{Error, Result};
 
@@ -22,6 +22,7 @@ pub struct Staging<'a> {
 impl<'a> Staging<'a> {
     /// Makes a hidden folder near `target`: on the same file system, so that a rename commits it.
     pub fn new(target: &'a Path) -> Result<Self> {
+        let target = to_be_made(target)?;
         refuse_existing(target)?;
         let absolute = std::path::absolute(target).cannot("make", target.display())?;
         let parent = absolute.ancestors().find(|folder| folder.exists());

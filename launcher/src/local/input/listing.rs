@@ -69,7 +69,8 @@ impl Listing {
         let name = path.display().to_string();
         let metadata = path.metadata().cannot("read", &name)?;
         if !metadata.is_dir() {
-            let version = metadata.is_file().then(|| Version::new(&path, metadata));
+            let version =
+                metadata.is_file().then(|| Version::new(&path, metadata, self.files.len()));
             self.files.push(InputFile {
                 codec: Codec::from_path(&path)?,
                 version: version.transpose().cannot("read", &name)?,

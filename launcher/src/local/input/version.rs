@@ -13,8 +13,10 @@ use std::time::{Duration, SystemTime};
 
 /// How much of each end of a file is compared, to tell one that has grown from a new one.
 const SAMPLE: u64 = 4096;
-/// A smaller file is usually read in one go, so its sample can wait until it is first opened.
+/// Opening thousands of small files twice would slow a job down. So beyond the first few, a file
+/// under this size is sampled only when its turn comes.
 const SAMPLED_AT_ONCE: u64 = 256 << 10;
+const FEW_FILES: usize = 256;
 /// How long after a file's time an append may change its size.
 const APPEND: Duration = Duration::from_millis(50);
 
@@ -43,9 +45,10 @@ impl From<Metadata> for Stamp {
 }
 
 impl Version {
-    pub fn new(path: &Path, metadata: Metadata) -> io::Result<Arc<Self>> {
+    /// The file at `position` among those of the job.
+    pub fn new(path: &Path, metadata: Metadata, position: usize) -> io::Result<Arc<Self>> {
         let version = Arc::new(Self { listed: metadata.into(), sample: OnceLock::new() });
-        if version.size() >= SAMPLED_AT_ONCE {
+        if position < FEW_FILES || version.size() >= SAMPLED_AT_ONCE {
             version.open(path)?;
         }
         Ok(version)
