@@ -41,6 +41,7 @@ fn the_header_is_chosen_by_the_table_below_it() {
             "Site,West,\nYear,2021,\nsite,day,rain\nA,1,5\nB,2,6\n",
             "A\t1\nB\t1\n",
         ),
+        ("count --key site --ragged", "Site,West\nsite,day,rain\nA,1\nB,2\n", "A\t1\nB\t1\n"),
         ("count --key site", "Site\nsite,day\nA,x\n", "A\t1\n"),
         (SUM, "Account:;12\nk;v\na;1\n", "a\t1\n"),
         (SUM, "# k, v\n# more\nk,v\na,1\n#b,2\n", "#b\t2\na\t1\n"),
@@ -174,10 +175,17 @@ fn each_file_is_read_by_its_own_header() {
         ("count --key k --format words", "k v\na 1\nK V\na 2\n", "a\t2\n"),
         ("select k --columns k,v", "a,k\n\"k\",\"v\"\nv,1\n", "a\nv\n"),
         ("count --key word", "word\nant\nword\n", "ant\t1\nword\t1\n"),
+        ("count --key k --ragged", "k,v,w\na,1,2\nk,v\na,1\na,1,2\na,1,2\n", "a\t4\n"),
         ("count --header", "0,1\n0,1\n1,0\n", "total\t2\n"),
     ]);
-    let moved = "line 3: the header comes again with its columns in another order…one by one";
+    let moved = "line 3: the header comes again, but its columns have changed…one by one";
     jobs_refuse(&[
+        (SUM, "k,v\na,1\nk,v,w\nb,2,3\n", "its columns have changed: \"k,v,w\""),
+        (
+            "count --key k --ragged",
+            &format!("k,v\n{}k,w,v\nb,2,3\n", "a,1\n".repeat(1000)),
+            "line 1002: the header comes again",
+        ),
         ("count", "k,v\na,1\nv,k\n2,a\n", moved),
         ("count --key k --max-bad 9", "k,v,w\na,b,c\n\"K\",\"w\",\"v\"\na,c,b\n", moved),
         ("count --key k --format words", "k v\na b\nv k\nb a\n", moved),

@@ -1,5 +1,7 @@
 //! A header that comes again in mid-file, as in files that `cat` has joined.
 
+use std::collections::HashSet;
+
 use bstr::ByteSlice;
 
 use super::columns::folded;
@@ -46,35 +48,44 @@ impl Repeats {
         self.sieve[slot / 64] >> (slot % 64) & 1 == 1
     }
 
-    /// Whether the row with these `fields` is the header again. It is an error if its columns have
-    /// moved, as a split that starts below it could not know.
+    /// Whether each of `fields` may be one of the names.
+    pub fn may_be_names<'a>(&self, fields: impl IntoIterator<Item = &'a [u8]>) -> bool {
+        fields.into_iter().map(bare).all(|name| self.may_be_name(name, name.len()))
+    }
+
+    /// Whether the row with these `fields` is the header again, perhaps with columns added or
+    /// dropped at its end. It is an error if they have moved, as a split below could not know.
     #[cold]
     pub fn is_header<'a>(
         &self,
         row: Text<'_>,
         fields: impl Iterator<Item = &'a [u8]>,
     ) -> Result<bool> {
-        let may_be_name = |field: &&[u8]| self.may_be_name(bare(field), bare(field).len());
-        let fields: Vec<_> = fields.take(self.names.len()).take_while(may_be_name).collect();
-        if fields.len() < self.names.len().max(1) {
+        let fields: Vec<_> = fields.collect();
+        let shared = fields.len().min(self.names.len());
+        let likely = fields.iter().filter(|field| self.may_be_names([**field])).count();
+        if likely < shared || shared < self.names.len().clamp(1, 2) {
             return Ok(false);
         }
-        let (mut found, mut names) = (comparable(&fields), self.names.clone());
-        if found == names {
+        let found = comparable(&fields);
+        if found[..shared] == self.names[..shared] {
             return Ok(true);
         }
-        found.sort_unstable();
-        names.sort_unstable();
-        if found != names {
+        let [found, names] = [&found, &self.names].map(HashSet::<_>::from_iter);
+        if found.intersection(&names).count() < shared {
             return Ok(false);
         }
-        let cause = format!(
-            "the header comes again with its columns in another order: {row:?}; \
-             give joined files one by one, so that each is read by its own header; \
-             if this row is data, take any header out and use --columns with --no-header"
-        );
-        Err(Error::new(cause).never_skipped())
+        Err(other_columns(row).never_skipped())
     }
+}
+
+/// The error for a `row` that starts a second table, whose columns are not those of the first.
+pub(super) fn other_columns(row: Text<'_>) -> Error {
+    Error::new(format!(
+        "the header comes again, but its columns have changed: {row:?}; \
+         give joined files one by one, so that each is read by its own header; \
+         if this row is data, take any header out and use --columns with --no-header"
+    ))
 }
 
 /// Two hashes of a row's fields, which their quotes and case do not change.

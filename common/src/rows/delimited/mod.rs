@@ -7,12 +7,11 @@ mod dialect;
 mod fields;
 mod structure;
 
-use std::ops::Range;
-
 pub(super) use dialect::{COLUMN_LIMIT, Dialect, Record};
 use structure::{Scanner, WINDOW, Window};
 
 use super::batch::Batch;
+use super::log;
 use super::repeats::Repeats;
 use super::table::{Table, Widths};
 use crate::error::Kind;
@@ -103,7 +102,7 @@ impl Cutter {
 }
 
 /// Notes where each row that is not blank starts, and its first field. Returns where the rows end.
-/// `None` if a row is not of the usual width, or repeats the header.
+/// `None` if a row is not of the usual width, or may repeat the header.
 ///
 /// A row is taken to end with its last field if a line end is there. Should that pass over another
 /// line end, the window runs out of them.
@@ -127,7 +126,7 @@ fn find_regular_rows(
             Some(end) if !dialect.is_blank(&block[start..end]) => {
                 let first_end = field_ends[first] as usize;
                 if repeats.may_be_name(&block[..first_end], first_end - start)
-                    && holds_header(repeats, block, start..end, &field_ends[first..first + width])
+                    && may_be_header(repeats, block, start, &field_ends[first..][..table.width])
                     || ends_in_delimiter && block[end - 1] != dialect.delimiter
                 {
                     return None;
@@ -151,13 +150,12 @@ fn find_regular_rows(
     Some(start)
 }
 
-/// Whether the `row` whose fields end at `ends` has the header's names, in any order.
+/// Whether each field of the row at `start` may be a name of the header, given where they end.
 #[cold]
-fn holds_header(repeats: &Repeats, block: &[u8], row: Range<usize>, ends: &[u32]) -> bool {
+fn may_be_header(repeats: &Repeats, block: &[u8], start: usize, ends: &[u32]) -> bool {
     let ends = ends.iter().map(|&end| end as usize);
-    let starts = [row.start].into_iter().chain(ends.clone().map(|end| end + 1));
-    let fields = starts.zip(ends).map(|(start, end)| &block[start..end]);
-    repeats.is_header(Text::within(block, row), fields).unwrap_or(true)
+    let starts = [start].into_iter().chain(ends.clone().map(|end| end + 1));
+    repeats.may_be_names(starts.zip(ends).map(|(start, end)| &block[start..end]))
 }
 
 /// Whether `row` is neither a comment, nor blank, nor the header again. An error is a bad record.
@@ -202,6 +200,7 @@ fn fault(table: &Table, block: &[u8], row: Text<'_>, record: &Record) -> Option<
     }
     let remedy = match row.first() {
         Some(b'#') => "if it is a comment, add --comment '#'",
+        _ if log::is_entry(row) => "for an access log, add --format log",
         _ if table.dialect.escape.is_none() && row.windows(2).any(|pair| pair == b"\\\"") => {
             r"if a backslash escapes quotes, add --escape '\'"
         }

@@ -107,6 +107,19 @@ impl Grid<'_> {
         self.rows[..index].iter().find(|row| !is_title(row))
     }
 
+    /// Whether the rows above this header are a table with some of its columns, and so no titles.
+    pub fn follows_a_table(&self, index: usize) -> bool {
+        let Some(last_title) = index.checked_sub(1) else { return false };
+        let names = NameSet::new(&self.names(index));
+        let heads_a_table = |above: usize| {
+            let row = &self.rows[above];
+            let filled = self.cells(row).filter(|cell| !cell.is_empty());
+            let shared = filled.filter(|cell| names.0.contains(&folded(cell))).count();
+            !row.is_marked && shared > 1 && 2 * shared > row.filled
+        };
+        (0..last_title).any(heads_a_table)
+    }
+
     /// Whether a marked line is for people to read, unlike `#ff0000,red`, `#id,name` or `#,12`.
     pub fn is_remark(&self, row: &Row) -> bool {
         let starts_like_one = || matches!(*self.line(row), [_] | [_, b' ' | b'#' | b'!', ..]);

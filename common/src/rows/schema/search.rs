@@ -303,7 +303,9 @@ impl<'a> Search<'a> {
             }
         }
         let best = candidates.into_iter().rev().max_by_key(|&(merit, ..)| merit);
-        let Some((_, grid, index)) = best.filter(|&(_, grid, index)| !is_title(grid, index)) else {
+        let best = best.map(|(_, grid, index)| (grid, header_below(grid, index).unwrap_or(index)));
+        let Some((grid, index)) = best.filter(|(grid, index)| grid.holds_all(*index, &wanted))
+        else {
             return Err(explain::no_header(self.likeliest(), names, self.options));
         };
         let named = grid.names(index).len();
@@ -343,10 +345,10 @@ fn is_plausible(grid: &Grid<'_>, index: usize) -> bool {
                 || has_rows && row.width > 1 && grid.heads_the_rest(index))
 }
 
-/// Whether a fuller row below this one is evidently the header.
-fn is_title(grid: &Grid<'_>, index: usize) -> bool {
+/// A fuller row below this one that is evidently the header, and so makes a title of it.
+fn header_below(grid: &Grid<'_>, index: usize) -> Option<usize> {
     let row = &grid.rows[index];
-    grid.evident_header().is_some_and(|header| {
+    grid.evident_header().filter(|&header| {
         header > index && (grid.is_remark(row) || grid.rows[header].filled > row.filled)
     })
 }

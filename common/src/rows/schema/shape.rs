@@ -6,6 +6,7 @@ use super::preamble::Preamble;
 use crate::rows::RowOptions;
 use crate::rows::delimited::COLUMN_LIMIT;
 use crate::rows::format::Layout;
+use crate::rows::repeats::other_columns;
 use crate::rows::table::{Table, Widths};
 use crate::{Error, Result, split};
 
@@ -51,6 +52,9 @@ impl Shape {
         if header.map_or(grid.width, |index| grid.rows[index].width) > COLUMN_LIMIT {
             let cause = "the first row passes the limit of 100,000 columns; check the line ends";
             return Err(Error::fatal(cause));
+        }
+        if let Some(index) = header.filter(|&index| grid.follows_a_table(index)) {
+            return Err(other_columns(grid.line(&grid.rows[index])));
         }
         let names = names.or_else(|| header.map(|index| without_trailer(grid.names(index), data)));
         let width = names.as_ref().map_or(grid.width, Vec::len);
