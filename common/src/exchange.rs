@@ -80,6 +80,16 @@ impl<'o, 'a> Partials<'o, 'a> {
         Self { key, out }
     }
 
+    /// The key that they are written under.
+    pub fn key(&self) -> Key<'o> {
+        self.key
+    }
+
+    /// Takes partials for another key.
+    pub fn under<'k>(&'k mut self, key: Key<'k>) -> Partials<'k, 'a> {
+        Partials::new(key, self.out)
+    }
+
     /// Writes one partial.
     #[inline(always)]
     pub fn write(&mut self, partial: impl Emit) -> Result<()> {

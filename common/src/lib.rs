@@ -43,6 +43,9 @@ mod allocator;
 mod as_text;
 mod budget;
 pub mod command;
+#[cfg(feature = "stats")]
+#[doc(hidden)]
+pub mod engine;
 mod error;
 pub mod exchange;
 mod input;

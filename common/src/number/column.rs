@@ -4,16 +4,19 @@ use super::{NumberFormat, Small};
 use crate::Texts;
 
 /// The plain numbers of a batch's column. A row that has none has the scale [`Self::NONE`].
-#[derive(Default)]
-pub(crate) struct NumberColumn {
+#[derive(Clone, Default)]
+pub struct NumberColumn {
+    /// Each row's [`Small::units`], or 0.
     pub units: Vec<i64>,
+    /// Each row's [`Small::scale`].
     pub scales: Vec<u8>,
 }
 
 impl NumberColumn {
+    /// The scale of a row that has no plain number.
     pub const NONE: u8 = 0x80;
 
-    /// Holds what [`NumberFormat::parse_plain`] makes of each of `texts`.
+    /// Holds each of `texts` that is a number of the short and simple kind.
     pub fn read(&mut self, texts: Texts<'_>, format: &NumberFormat) {
         self.units.resize(texts.spans.len(), 0);
         self.scales.resize(texts.spans.len(), 0);
@@ -27,6 +30,7 @@ impl NumberColumn {
         }
     }
 
+    /// The number of one row.
     #[inline]
     pub fn get(&self, row: usize) -> Option<Small> {
         Some(Small { units: self.units[row], scale: self.scales[row] })

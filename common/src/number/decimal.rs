@@ -7,7 +7,7 @@ use std::ops::{Add, Mul, Sub};
 use dashu_int::ops::{BitTest, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::{Number, POWERS_OF_TEN};
+use super::{Number, POWERS_OF_TEN, QUOTIENT_DIGITS};
 use crate::{Emit, Fields, Result};
 
 /// `units` divided by ten to the power of `scale`.
@@ -32,12 +32,13 @@ fn power_of_ten(exponent: usize) -> UBig {
 }
 
 impl Decimal {
-    pub(crate) fn new(units: impl Into<IBig>, scale: usize) -> Self {
+    /// `units` with `scale` of its digits after the point.
+    pub fn new(units: impl Into<IBig>, scale: usize) -> Self {
         Self { units: units.into(), scale }
     }
 
     /// `units` times ten to the power of `exponent`.
-    pub(crate) fn shifted(units: IBig, exponent: isize) -> Self {
+    pub fn shifted(units: IBig, exponent: isize) -> Self {
         match usize::try_from(exponent) {
             Ok(zeros) => Self::new(units * power_of_ten(zeros), 0),
             Err(_) => Self::new(units, exponent.unsigned_abs()),
@@ -50,7 +51,13 @@ impl Decimal {
         Some(size_of_val(self.units.as_sign_words().1)).filter(|&bytes| bytes > 16).unwrap_or(0)
     }
 
-    fn units_at(&self, scale: usize) -> IBig {
+    /// How many decimals it is kept with.
+    pub fn scale(&self) -> usize {
+        self.scale
+    }
+
+    /// The digits at a scale no smaller than its own.
+    pub fn units_at(&self, scale: usize) -> IBig {
         match scale - self.scale {
             0 => self.units.clone(),
             zeros => &self.units * power_of_ten(zeros),
@@ -73,16 +80,27 @@ impl Decimal {
 
     /// This number divided by `divisor`, rounded once.
     pub(crate) fn divide(&self, divisor: u128, precision: Precision) -> Self {
-        self.root_of_quotient(1, divisor, precision)
+        self.root_of_quotient(1, &Self::new(divisor, 0), precision)
     }
 
     /// The square root of this number divided by `divisor`, rounded once.
     pub(crate) fn divide_and_root(&self, divisor: u128, precision: Precision) -> Self {
-        self.root_of_quotient(2, divisor, precision)
+        self.root_of_quotient(2, &Self::new(divisor, 0), precision)
     }
 
-    fn root_of_quotient(&self, degree: usize, divisor: u128, precision: Precision) -> Self {
-        let (above, below) = ((&self.units).unsigned_abs(), power_of_ten(self.scale) * divisor);
+    /// This number divided by another that is not zero, to 15 significant digits.
+    pub fn quotient(&self, divisor: &Self) -> Self {
+        self.root_of_quotient(1, divisor, Precision::Digits(QUOTIENT_DIGITS))
+    }
+
+    /// The square root of the size of that quotient, with its sign, rounded once.
+    pub fn root_of(&self, divisor: &Self) -> Self {
+        self.root_of_quotient(2, divisor, Precision::Digits(QUOTIENT_DIGITS))
+    }
+
+    fn root_of_quotient(&self, degree: usize, divisor: &Self, precision: Precision) -> Self {
+        let above = (&self.units).unsigned_abs() * power_of_ten(divisor.scale);
+        let below = (&divisor.units).unsigned_abs() * power_of_ten(self.scale);
         // Twice the result in units of the last decimal, rounded down: the last bit says where to round.
         let halves = |decimals: isize| {
             let shift = power_of_ten(decimals.unsigned_abs() * degree);
@@ -105,7 +123,8 @@ impl Decimal {
                 (halves, decimals)
             }
         };
-        Self::shifted(IBig::from_parts(self.units.sign(), (halves + 1u8) >> 1), -decimals)
+        let sign = self.units.sign() * divisor.units.sign();
+        Self::shifted(IBig::from_parts(sign, (halves + 1u8) >> 1), -decimals)
     }
 
     /// The number rounded to exactly `decimals` places, for printing.

@@ -9,7 +9,7 @@ mod parse;
 
 use std::cmp::Ordering;
 
-pub(crate) use column::NumberColumn;
+pub use column::NumberColumn;
 pub use decimal::Decimal;
 pub(crate) use decimal::Precision;
 pub use parse::NumberFormat;
@@ -17,9 +17,13 @@ pub use parse::NumberFormat;
 use crate::{Emit, Fields, Result, Score};
 
 /// The most decimals of a [`Small`].
-pub(crate) const LARGEST_SCALE: usize = 18;
+pub const LARGEST_SCALE: usize = 18;
 
-pub(crate) static POWERS_OF_TEN: [i64; LARGEST_SCALE + 1] = {
+/// A quotient or a root keeps as many digits as a float holds for certain.
+pub const QUOTIENT_DIGITS: usize = 15;
+
+/// Ten to the power of each scale.
+pub static POWERS_OF_TEN: [i64; LARGEST_SCALE + 1] = {
     let mut powers = [1; _];
     let mut exponent = 1;
     while exponent < powers.len() {
@@ -41,20 +45,22 @@ pub enum Number {
 /// A number of up to 18 digits and 18 decimals.
 #[derive(Clone, Copy, Debug)]
 pub struct Small {
-    pub(crate) units: i64,
-    pub(crate) scale: u8,
+    /// The digits, without the point.
+    pub units: i64,
+    /// How many of them are decimals: at most 18.
+    pub scale: u8,
 }
 
 impl Small {
     /// The units at a scale no smaller than its own. They always fit.
     #[inline(always)]
-    pub(crate) fn units_at(self, scale: u8) -> i128 {
+    pub fn units_at(self, scale: u8) -> i128 {
         i128::from(self.units) * i128::from(POWERS_OF_TEN[usize::from(scale - self.scale)])
     }
 
     /// The one spelling that all equal numbers share.
     #[inline(always)]
-    pub(crate) fn trimmed(mut self) -> Self {
+    pub fn trimmed(mut self) -> Self {
         while self.scale > 0 && self.units % 10 == 0 {
             (self.units, self.scale) = (self.units / 10, self.scale - 1);
         }
@@ -64,7 +70,7 @@ impl Small {
     /// This number divided by `divisor` and rounded once, half away from zero, to `digits`
     /// significant digits, if that is a small number and has no zeros before its point to make up.
     #[inline]
-    pub(crate) fn divide(self, divisor: u64, digits: usize) -> Option<Self> {
+    pub fn divide(self, divisor: u64, digits: usize) -> Option<Self> {
         let above = self.units.unsigned_abs();
         let Some(magnitude) = above.checked_ilog10() else { return Some(self) };
         let limit = POWERS_OF_TEN[digits].unsigned_abs();
@@ -85,7 +91,7 @@ impl Small {
 
     /// Writes the number as a plain decimal without trailing zeros.
     #[inline]
-    fn write(self, into: &mut Vec<u8>) {
+    pub fn write(self, into: &mut Vec<u8>) {
         const ZEROS: u128 = u128::from_le_bytes([b'0'; 16]);
         let (size, scale) = (self.units.unsigned_abs(), usize::from(self.scale));
         if size >= POWERS_OF_TEN[16].unsigned_abs() || scale >= 16 {

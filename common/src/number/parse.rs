@@ -88,6 +88,11 @@ impl NumberFormat {
         self.parse_present(text).map(Some).map_err(|fault| self.explain(fault, text))
     }
 
+    /// The number that `text` holds, if it holds one. No time goes into saying why not.
+    pub fn try_parse(&self, text: Text<'_>) -> Option<Number> {
+        self.parse_present(text).ok().filter(|_| !self.is_absent(text))
+    }
+
     pub(crate) fn parse_present(&self, text: Text<'_>) -> Result<Number, Fault> {
         let joined = self.thousands.and_then(|mark| without_thousands(text.trim_ascii(), mark));
         let text = joined.as_deref().unwrap_or(text.trim_ascii());

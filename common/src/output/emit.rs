@@ -73,7 +73,7 @@ impl Fields {
 
 /// The bytes as text, with room after them for fixed-size reads.
 #[inline(always)]
-pub(crate) fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
+pub fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
     let len = bytes.len();
     bytes.extend_from_slice(&[0; 32]);
     Text::within(bytes, 0..len)
@@ -88,7 +88,9 @@ pub(crate) fn escaped(byte: u8) -> Option<[u8; 2]> {
     ESCAPED.iter().position(|&special| special == byte).map(|index| [b'\\', b"trn\\"[index]])
 }
 
-pub(crate) fn escape(mut text: Text<'_>, into: &mut Vec<u8>) {
+/// Appends `text` with `\t`, `\r`, `\n` and `\\` for what would break a line's framing.
+#[inline]
+pub fn escape(mut text: Text<'_>, into: &mut Vec<u8>) {
     while let Some(at) = text.find_any(ESCAPED) {
         text.slice(0..at).append_to(into);
         into.extend(escaped(text[at]).into_iter().flatten());

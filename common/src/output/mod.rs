@@ -6,11 +6,13 @@ use std::fmt::Display;
 use std::io::Write;
 use std::rc::Rc;
 
+#[cfg_attr(not(feature = "patterns"), expect(unused_imports))]
+pub(crate) use emit::ESCAPED;
 #[cfg(feature = "rows")]
 pub(crate) use emit::escaped;
-#[cfg_attr(not(feature = "patterns"), expect(unused_imports))]
-pub(crate) use emit::{ESCAPED, escape, padded};
 pub use emit::{Emit, Fields, Joined};
+#[cfg_attr(not(feature = "patterns"), expect(unused_imports))]
+pub use emit::{escape, padded};
 
 use crate::exchange::Outbox;
 use crate::job::{Framing, Reporter};
@@ -27,6 +29,8 @@ pub struct Output<'a> {
     pub(crate) framing: Framing,
     /// Where pairs go instead of the sink, if the job runs in one process.
     pub(crate) outbox: Option<Outbox<'a>>,
+    #[cfg(feature = "stats")]
+    pub(crate) recode: Option<crate::engine::Recode>,
     pub(crate) budget: Budget,
     job: Job,
     input_file: Rc<str>,
@@ -42,6 +46,8 @@ impl<'a> Output<'a> {
             sink,
             framing,
             outbox: None,
+            #[cfg(feature = "stats")]
+            recode: None,
             budget: Budget::new(crate::DEFAULT_MEMORY),
             job,
             input_file,
@@ -117,14 +123,26 @@ impl<'a> Output<'a> {
             return Ok(());
         }
         self.drain()?;
-        self.sink.write_all(&text).map_err(Error::writing)
+        self.write(&text)
     }
 
     #[inline(never)]
     fn drain(&mut self) -> Result<()> {
-        let written = self.sink.write_all(&self.fields.bytes);
+        let bytes = std::mem::take(&mut self.fields.bytes);
+        let written = self.write(&bytes);
+        self.fields.bytes = bytes;
         self.fields.bytes.clear();
-        written.map_err(Error::writing)
+        written
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        #[cfg(feature = "stats")]
+        if let Some(recode) = &mut self.recode {
+            let mut recoded = Vec::with_capacity(2 * bytes.len());
+            recode(bytes, &mut recoded)?;
+            return self.sink.write_all(&recoded).map_err(Error::writing);
+        }
+        self.sink.write_all(bytes).map_err(Error::writing)
     }
 
     pub(crate) fn finish(mut self) -> Result<Report> {

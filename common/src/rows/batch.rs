@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::Escapes;
 use crate::output::{ESCAPED, escape};
 use crate::{Error, Text};
 
@@ -28,6 +29,7 @@ pub(super) struct Batch {
     pub rewritten: Vec<u8>,
     /// Records that could not be read, by where they start.
     pub faults: Vec<(usize, Error)>,
+    pub escapes: Escapes,
     /// Whether a rewritten cell may hold a byte that has to be escaped. No other ever does.
     pub may_need_escapes: bool,
     /// Whether a format may escape as it reads, because no later pass needs the text as it was.
@@ -42,6 +44,7 @@ impl Batch {
             row: Vec::new(),
             rewritten: Vec::new(),
             faults: Vec::new(),
+            escapes: Escapes::Usual,
             may_need_escapes: false,
             may_escape_early: false,
         }
@@ -100,10 +103,10 @@ impl Batch {
         text(block, &self.rewritten, self.columns[column][row])
     }
 
-    /// Escapes the cells of the first `wanted` columns.
-    pub fn escape(&mut self, block: &[u8], wanted: usize, scratch: &mut Vec<u8>) {
+    /// Escapes the cells of the first `wanted` columns, as far as their spans start at `from` or later.
+    pub fn escape(&mut self, block: &[u8], from: usize, wanted: usize, scratch: &mut Vec<u8>) {
         let cells = self.columns[..wanted].iter_mut().flatten();
-        for cell in cells.filter(|cell| cell[0] as usize >= block.len()) {
+        for cell in cells.filter(|cell| cell[0] as usize >= from) {
             let text = text(block, &self.rewritten, *cell);
             if text.holds_any(ESCAPED) && text != ABSENT {
                 scratch.clear();

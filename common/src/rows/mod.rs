@@ -24,8 +24,10 @@ mod view;
 
 pub use columns::Columns;
 pub use condition::Condition;
+#[cfg(feature = "stats")]
+pub use json::steps as json_steps;
 pub use lookup::LookupFile;
-pub use options::{Format, RowOptions};
+pub use options::{Escapes, Format, RowOptions};
 use reader::RowReader;
 pub use review::{Review, SKIPPED_RECORDS};
 pub use schema::{Schema, Schemas};

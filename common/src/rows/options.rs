@@ -23,6 +23,19 @@ pub enum Format {
     Log,
 }
 
+/// Which fields get `\t`, `\r`, `\n` and `\\` for what would break a line's framing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Escapes {
+    /// All but words and fields of TSV, which may have been escaped before.
+    #[default]
+    Usual,
+    /// All, so that they can be undone.
+    Always,
+    /// None.
+    Never,
+}
+
 /// How to read rows, and which to keep.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "options", derive(clap::Args), command(next_help_heading = "Row options"))]
@@ -89,6 +102,11 @@ pub struct RowOptions {
     /// Skip up to N bad records, and report how many
     #[cfg_attr(feature = "options", arg(long, value_name = "N", default_value_t = 0))]
     pub max_bad: u64,
+
+    /// Set by a job that does not print its fields as they come.
+    #[doc(hidden)]
+    #[cfg_attr(feature = "options", arg(skip))]
+    pub escapes: Escapes,
 
     /// Set by a job: the schemas of the files that it cuts. A source that it has no schema for is a
     /// whole file, and an evident header is taken for one.

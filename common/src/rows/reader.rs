@@ -11,7 +11,7 @@ use super::filter::Filter;
 use super::format::{Layout, Parser};
 use super::lookup::Lookup;
 use super::schema::{LastRow, Schema, Standing, last_lines};
-use super::{Columns, Format, RowOptions, Rows, review};
+use super::{Columns, Escapes, Format, RowOptions, Rows, review};
 use crate::input::{Blocks, Form};
 use crate::{Budget, Error, Output, Result, split};
 
@@ -30,7 +30,6 @@ pub(super) struct RowReader<'o> {
     holds_text: Vec<bool>,
     lookup: Option<Box<Lookup>>,
     filter: Filter,
-    pub escapes: bool,
     /// Whether a source may be a split, although nothing says so.
     pub is_mapper: bool,
     batch: Batch,
@@ -61,7 +60,6 @@ impl<'o> RowReader<'o> {
             holds_text: Vec::new(),
             lookup,
             filter,
-            escapes: true,
             is_mapper: false,
             scratch: Vec::new(),
             bad: BadRecords::new(options.max_bad),
@@ -101,6 +99,7 @@ impl<'o> RowReader<'o> {
                     batch: &self.batch,
                     wanted: self.wanted,
                     holds_text: &self.holds_text,
+                    is_json: matches!(data.schema.layout, Layout::Json),
                     faults: &mut faults,
                 })?;
                 self.bad.settle(faults, records, blocks)?;
@@ -181,7 +180,8 @@ impl<'o> RowReader<'o> {
     fn fill(&mut self, block: &[u8], start: &mut usize) -> Option<usize> {
         let (width, batch) = (self.batch.columns.len(), &mut self.batch);
         batch.clear();
-        batch.may_escape_early = self.escapes && width == self.wanted;
+        batch.escapes = self.options.escapes;
+        batch.may_escape_early = batch.escapes == Escapes::Usual && width == self.wanted;
         let end = (*start < block.len()).then(|| self.parser.fill(block, *start, batch));
         *start = end.filter(|end| end > start)?;
         let records = batch.starts.len() + batch.faults.len();
@@ -189,8 +189,12 @@ impl<'o> RowReader<'o> {
             lookup.apply(block, batch);
         }
         self.filter.apply(block, self.wanted, batch);
-        if batch.may_need_escapes && self.escapes {
-            batch.escape(block, self.wanted, &mut self.scratch);
+        match batch.escapes {
+            Escapes::Always => batch.escape(block, 0, self.wanted, &mut self.scratch),
+            Escapes::Usual if batch.may_need_escapes => {
+                batch.escape(block, block.len(), self.wanted, &mut self.scratch);
+            }
+            _ => {}
         }
         Some(records)
     }

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use super::batch::{Batch, Span, text};
 use crate::error::Kind;
+use crate::number::NumberColumn;
 use crate::tally::KeyQueue;
-use crate::{Counts, Emit, Error, Fields, Key, Output, Result, Text, Texts};
+use crate::{Counts, Emit, Error, Fields, Key, NumberFormat, Output, Result, Text, Texts};
 
 /// A batch of rows, for a task that works on many at once.
 pub struct Rows<'a> {
@@ -15,6 +16,7 @@ pub struct Rows<'a> {
     /// How many of the batch's columns the task sees.
     pub(super) wanted: usize,
     pub(super) holds_text: &'a [bool],
+    pub(super) is_json: bool,
     pub(super) faults: &'a mut Vec<(usize, Error)>,
 }
 
@@ -51,7 +53,8 @@ impl<'a> Rows<'a> {
 
     /// Notes a bad record, and returns any other error.
     #[cold]
-    pub(crate) fn reject(&mut self, row: usize, error: Error) -> Result<()> {
+    #[doc(hidden)]
+    pub fn reject(&mut self, row: usize, error: Error) -> Result<()> {
         if error.kind() != Kind::Record {
             return Err(error);
         }
@@ -60,9 +63,43 @@ impl<'a> Rows<'a> {
     }
 
     /// The field at `index` of one row.
-    #[cfg(feature = "stats")]
-    pub(crate) fn field(&self, index: usize, row: usize) -> Text<'a> {
+    #[doc(hidden)]
+    pub fn field(&self, index: usize, row: usize) -> Text<'a> {
         self.batch.cell(self.block, index, row)
+    }
+
+    /// The field at `index` of each row, in one buffer.
+    #[doc(hidden)]
+    pub fn texts<'q>(&self, index: usize, queue: &'q mut KeyQueue) -> Texts<'q>
+    where
+        'a: 'q,
+    {
+        self.joined(index..index + 1, queue)
+    }
+
+    /// Reads the plain numbers at `index`.
+    #[doc(hidden)]
+    pub fn numbers(
+        &self,
+        index: usize,
+        format: &NumberFormat,
+        numbers: &mut NumberColumn,
+        queue: &mut KeyQueue,
+    ) {
+        numbers.read(self.texts(index, queue), format);
+    }
+
+    /// Whether the format has a word for an absent value, so that an empty field is not one.
+    #[doc(hidden)]
+    pub fn spells_absence(&self) -> bool {
+        self.is_json
+    }
+
+    /// Whether the format says that a field is a string, whatever it looks like.
+    #[doc(hidden)]
+    pub fn is_string(&self, index: usize, row: usize) -> bool {
+        let [start, end] = self.batch.columns[index][row].map(|at| at as usize);
+        self.is_json && self.block.get(end) == Some(&b'"') && self.block[..start].ends_with(b"\"")
     }
 
     /// The number of fields in each row.

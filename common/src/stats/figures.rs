@@ -5,11 +5,8 @@ use super::bag::{Census, SpillReader};
 use super::column::{Among, Column};
 use super::list::{Kind, Needs};
 use super::shape::Wanted;
-use crate::number::{Precision, Small};
+use crate::number::{Precision, QUOTIENT_DIGITS as DIGITS, Small};
 use crate::{Decimal, Emit, Error, Fields, Number, Result};
-
-/// Mean, variance and standard deviation keep as many digits as a float holds for certain.
-const DIGITS: usize = 15;
 
 /// All the values of one key, summed up for each value column.
 #[derive(Clone, Copy)]
@@ -24,6 +21,17 @@ impl<'a> Summary<'a> {
     /// rounded to that many places.
     pub fn figures(self, decimals: Option<u16>) -> Figures<'a> {
         Figures { summary: self, decimals: decimals.map(usize::from) }
+    }
+
+    /// One of a column's statistics, if it has a value. Panics if there is no such column.
+    #[inline]
+    pub fn figure(self, column: usize, stat: &Stat) -> Option<Number> {
+        self.columns[column].statistic(&stat.kind, None)
+    }
+
+    /// How many values the first column has, missing ones too.
+    pub fn rows(self) -> u64 {
+        self.columns.first().map_or(0, |column| column.count + column.missing)
     }
 
     /// What keys are [ranked by](super::Summarizer::ranking_by), in the first column.

@@ -127,6 +127,12 @@ fn rank(name: &str) -> Option<Decimal> {
     Some(&Decimal::from(&percent) * &Decimal::new(1, 2)).filter(|rank| *rank <= Decimal::new(1, 0))
 }
 
+impl std::hash::Hash for Stat {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
 impl Display for Stat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.name.fmt(f)
@@ -156,6 +162,12 @@ impl StatList {
 
     pub(super) fn needs(&self) -> Needs {
         self.iter().map(Stat::needs).fold(Needs::default(), Needs::and)
+    }
+}
+
+impl From<Stat> for StatList {
+    fn from(stat: Stat) -> Self {
+        Self(vec![stat])
     }
 }
 

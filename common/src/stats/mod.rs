@@ -22,5 +22,7 @@ mod value;
 pub use figures::{Figures, Summary};
 pub use list::{Stat, StatList};
 pub use options::{FigureOptions, StatOptions};
+#[doc(hidden)]
+pub use states::States;
 pub use summaries::Summaries;
 pub use summarizer::Summarizer;

@@ -1,15 +1,18 @@
 //! The state of all of a mapper's groups: [`Narrow`] where it fits, and a [`Column`] where not.
 
 use super::column::Column;
+use super::list::Needs;
 use super::narrow::Narrow;
 use super::shape::Wanted;
+use super::sketch::QuantileSketch;
 use super::value::Value;
-use super::{packed, partial};
+use super::{StatList, packed, partial};
 use crate::number::NumberColumn;
 use crate::tally::grow_column;
-use crate::{Accumulator, Partials, Result};
+use crate::{Accumulator, Number, Partials, Result, Text};
 
-pub(super) struct States {
+/// The statistics of some value columns, for every group.
+pub struct States {
     shape: Vec<Wanted>,
     header: String,
     /// Whether partials are packed, once that is known.
@@ -17,7 +20,7 @@ pub(super) struct States {
     narrow: Narrow,
     rest: Vec<Rest>,
     /// The missing values that have been written and not yet reported.
-    pub missing: u64,
+    pub(super) missing: u64,
     /// Room to work in.
     left: Vec<usize>,
     taken: Vec<Column>,
@@ -33,7 +36,12 @@ struct Rest {
 }
 
 impl States {
-    pub fn new(shape: Vec<Wanted>) -> Self {
+    /// State for columns that have no names.
+    pub fn of(columns: &[StatList]) -> Self {
+        Self::new(columns.iter().map(|stats| Wanted::new(None, stats.clone())).collect())
+    }
+
+    pub(super) fn new(shape: Vec<Wanted>) -> Self {
         Self {
             header: partial::header(&shape),
             packs: None,
@@ -56,6 +64,7 @@ impl States {
         }
     }
 
+    /// Adds each row's plain number, if it has one, to the row's group.
     pub fn add_all(&mut self, column: usize, numbers: &NumberColumn, groups: &[u32]) {
         let (needs, mut left) = (self.shape[column].needs, std::mem::take(&mut self.left));
         match needs.has_sketch() {
@@ -75,7 +84,26 @@ impl States {
         self.left = left;
     }
 
-    pub fn add(&mut self, column: usize, group: usize, value: Value<'_>) {
+    /// Adds a number that is not plain, or a missing one.
+    pub fn add_number(
+        &mut self,
+        column: usize,
+        group: usize,
+        number: Option<Number>,
+    ) -> Result<()> {
+        if self.shape[column].needs.has(Needs::QUANTILE_SKETCH) {
+            number.iter().try_for_each(QuantileSketch::admit)?;
+        }
+        self.add(column, group, number.map_or(Value::Missing, Value::Number));
+        Ok(())
+    }
+
+    /// Adds text, to a column whose statistics do no arithmetic.
+    pub fn add_text(&mut self, column: usize, group: usize, text: Option<Text<'_>>) {
+        self.add(column, group, text.map_or(Value::Missing, Value::Text));
+    }
+
+    pub(super) fn add(&mut self, column: usize, group: usize, value: Value<'_>) {
         if matches!(value, Value::Missing) {
             let (missing, groups) = (&mut self.rest[column].missing, self.narrow.groups());
             grow_column(missing, groups, groups, || 0);

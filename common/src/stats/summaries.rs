@@ -65,9 +65,9 @@ impl Summaries {
         let (mut unusual, mut bad) = (Vec::new(), Vec::new());
         for (column, (numbers, &needs)) in self.numbers.iter_mut().zip(&self.needs).enumerate() {
             let cell = key_width + column;
-            let texts = rows.joined(cell..cell + 1, &mut self.keys);
-            numbers.read(texts, &self.format);
+            rows.numbers(cell, &self.format, numbers, &mut self.keys);
             if needs.tells_spellings_apart() {
+                let texts = rows.texts(cell, &mut self.keys);
                 for (row, text) in texts.iter().enumerate() {
                     if numbers.get(row).is_some_and(|small| !is_shortest(small, text)) {
                         numbers.scales[row] = NumberColumn::NONE;

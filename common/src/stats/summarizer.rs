@@ -41,6 +41,12 @@ impl Summarizer {
         }
     }
 
+    /// Merges partials that have these statistics for each column.
+    pub fn of(columns: &[StatList]) -> Result<Self> {
+        let mut summarizer = Self::new(None, false, NumberFormat::default());
+        summarizer.take_shape(columns.iter().cloned()).map(|()| summarizer)
+    }
+
     /// Names the statistic that is a summary's [score](Summary::score), if it is not the first. It
     /// need not be among the statistics, if they keep what it takes.
     #[must_use]
@@ -57,8 +63,18 @@ impl Summarizer {
     /// The summary of all of `values`. Those that memory cannot hold are sorted on disk.
     #[inline]
     pub fn summarize(&mut self, values: &mut Values<'_, '_>) -> Result<Summary<'_>> {
+        self.summarize_but(values, |_| Ok(false))
+    }
+
+    /// The same, less the values that `takes` takes for itself.
+    #[inline]
+    pub fn summarize_but(
+        &mut self,
+        values: &mut Values<'_, '_>,
+        takes: impl FnMut(Text<'_>) -> Result<bool>,
+    ) -> Result<Summary<'_>> {
         let (key, memory, mut spill) = (values.key(), values.memory(), None);
-        self.merge(values, |this| this.spill(&mut spill, memory))?;
+        self.merge(values, takes, |this| this.spill(&mut spill, memory))?;
         if self.link != 0 {
             return Err(Error::new(format!(
                 "a line of the partials of {:?} is missing or doubled; merge each stored file whole, and once",
@@ -102,6 +118,16 @@ impl Summarizer {
 
     /// Writes `values` as fewer partials that say the same, as a combiner must.
     pub fn combine(&mut self, values: &mut Values<'_, '_>, out: &mut Output<'_>) -> Result<()> {
+        self.combine_but(values, |_| Ok(false), out)
+    }
+
+    /// The same, less the values that `takes` takes for itself.
+    pub fn combine_but(
+        &mut self,
+        values: &mut Values<'_, '_>,
+        takes: impl FnMut(Text<'_>) -> Result<bool>,
+        out: &mut Output<'_>,
+    ) -> Result<()> {
         let key = values.key();
         let mut write = |this: &mut Self| {
             let (header, needs) =
@@ -116,7 +142,7 @@ impl Summarizer {
             this.clear();
             Ok(())
         };
-        self.merge(values, &mut write)?;
+        self.merge(values, takes, &mut write)?;
         write(self)
     }
 
@@ -130,6 +156,7 @@ impl Summarizer {
     fn merge(
         &mut self,
         values: &mut Values<'_, '_>,
+        mut takes: impl FnMut(Text<'_>) -> Result<bool>,
         mut make_room: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         // A list doubles as it grows, and takes as much again when it is counted.
@@ -138,6 +165,9 @@ impl Summarizer {
         values.for_each(
             #[inline(always)]
             |value| {
+                if takes(value)? {
+                    return Ok(());
+                }
                 let may_have_grown = match (
                     self.format.parse_plain(value),
                     &mut self.columns[..],

@@ -6,7 +6,8 @@ use crate::{Emit, Fields, Result, Texts};
 #[cfg(feature = "rows")]
 const SURPLUS: usize = 16;
 
-pub(crate) struct KeyQueue {
+/// Room for the keys of a batch.
+pub struct KeyQueue {
     keys: Fields,
     spans: Vec<[u32; 2]>,
 }
@@ -27,7 +28,7 @@ impl KeyQueue {
         Ok(self.spans.len() >= 512 || self.keys.bytes.len() > 16 << 10)
     }
 
-    pub fn keys(&self) -> Texts<'_> {
+    pub(crate) fn keys(&self) -> Texts<'_> {
         Texts { buffer: &self.keys.bytes, spans: &self.spans }
     }
 
@@ -83,7 +84,7 @@ impl KeyQueue {
         &self.spans
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.keys.bytes.clear();
         self.spans.clear();
     }

@@ -24,7 +24,8 @@ const LONG: u64 = 1 << 63;
 /// An index slot that leads nowhere.
 const VACANT: u32 = u32::MAX;
 
-pub(crate) struct Table {
+/// Gives each different key a number.
+pub struct Table {
     /// Open addressing with linear probing. The length is a power of two.
     index: Vec<u32>,
     /// As bytes, so that a short key can be lent as text.
@@ -40,6 +41,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
+    /// An empty table that means to stay within `memory` bytes.
     pub fn new(memory: usize) -> Self {
         let random = RandomState::new();
         let seeds = [0, 1, 2].map(|n| random.hash_one(n));
@@ -54,7 +56,7 @@ impl Table {
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.keys.len()
     }
 

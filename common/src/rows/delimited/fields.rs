@@ -6,6 +6,7 @@ use super::Dialect;
 use super::structure::Window;
 use crate::Text;
 use crate::output::{ESCAPED, escaped};
+use crate::rows::Escapes;
 use crate::rows::batch::{ABSENT, Batch, Span, span};
 
 /// The span of the text that `field` stands for.
@@ -27,7 +28,8 @@ pub(super) fn finish(
         }
     } else if text.holds_any([b'\t']) {
         // TSV is escaped already, but under another delimiter a TAB can still be in a field.
-        let escaped = bstr::ByteSlice::replace(text.as_bytes(), "\t", "\\t");
+        let tab = if batch.escapes == Escapes::Usual { "\\t" } else { "\t" };
+        let escaped = bstr::ByteSlice::replace(text.as_bytes(), "\t", tab);
         return Batch::rewrite(&mut batch.rewritten, block, |rewritten| rewritten.extend(escaped));
     }
     span(text.offset_in(block)..text.offset_in(block) + text.len())

@@ -7,6 +7,8 @@ mod unseen;
 
 use line::{DEPTH_LIMIT, Fault, Line};
 use paths::Paths;
+#[cfg(feature = "stats")]
+pub use paths::steps;
 use strings::{Stops, decode};
 use unseen::Unseen;
 

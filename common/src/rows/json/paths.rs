@@ -87,7 +87,7 @@ impl Node {
 }
 
 /// The steps of `a.b.0`, which may also be written as in jq or JSONPath: `.a["b"][0]`, `$.a.b[0]`.
-pub(super) fn steps(path: &str) -> Vec<String> {
+pub fn steps(path: &str) -> Vec<String> {
     let mut dotted = String::new();
     let mut rest =
         path.strip_prefix('$').filter(|rest| rest.starts_with(['.', '['])).unwrap_or(path);

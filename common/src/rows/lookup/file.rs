@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::partners::Partners;
 use crate::rows::columns::number;
 use crate::rows::table::NameIndex;
-use crate::rows::{Columns, RowOptions, RowReader, Schemas};
+use crate::rows::{Columns, Escapes, RowOptions, RowReader, Schemas};
 use crate::{Budget, Error, Input, Result, Source};
 
 /// The file of [`RowOptions::lookup`]. It is read when it is first needed, and its clones share
@@ -71,8 +71,12 @@ impl LookupFile {
     }
 
     fn read_header(&self, on: &str) -> Result<Header> {
-        let options =
-            RowOptions { header: true, schemas: Some(Schemas::default()), ..RowOptions::default() };
+        let options = RowOptions {
+            header: true,
+            escapes: Escapes::Never,
+            schemas: Some(Schemas::default()),
+            ..RowOptions::default()
+        };
         let settle =
             |names: &[String]| options.settle(&Columns(names.to_vec()), self.open()?, None);
         let by_name = number(on).is_none().then(|| settle(&[on.to_owned()]));
@@ -87,7 +91,6 @@ impl LookupFile {
         let mut partners = Partners::new(picks.len() - 1, budget);
         let picks = Columns(picks.iter().map(|pick| (pick + 1).to_string()).collect());
         let mut reader = RowReader::new(&header.options, &picks)?;
-        reader.escapes = false;
         Input::from(self.open()?)
             .each_source(|blocks| {
                 reader.read(blocks, |rows| rows.for_each(|cells| partners.insert(cells)))

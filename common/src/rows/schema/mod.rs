@@ -65,6 +65,16 @@ impl Schema {
         }
     }
 
+    /// How many fields a row has, if the file is a table.
+    pub fn width(&self) -> Option<usize> {
+        self.layout.table().map(|table| table.width)
+    }
+
+    /// Whether the file is JSON lines.
+    pub fn is_json(&self) -> bool {
+        matches!(self.layout, Layout::Json)
+    }
+
     /// The number of stored bytes before the data: a byte-order mark, titles and the header.
     pub fn data_offset(&self) -> u64 {
         self.line_starts.last().copied().unwrap_or(0)

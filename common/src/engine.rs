@@ -1,0 +1,90 @@
+//! What tabmill's query engine is built from. A task needs none of it, and it changes freely.
+
+pub use crate::number::{LARGEST_SCALE, NumberColumn, POWERS_OF_TEN, QUOTIENT_DIGITS};
+pub use crate::output::{escape, padded};
+pub use crate::rows::{Escapes, json_steps};
+pub use crate::stats::States;
+pub use crate::tally::{KeyQueue, Table};
+use crate::{Key, Output, Result, Text, Texts};
+
+/// Any bytes as text.
+#[inline]
+pub fn text(bytes: &[u8]) -> Text<'_> {
+    Text::new(bytes)
+}
+
+/// Text that is emitted as it is. The caller sees to its framing.
+#[inline]
+pub fn framed(text: Text<'_>) -> Key<'_> {
+    Key(text)
+}
+
+/// The texts that start and end at `spans` of `buffer`.
+#[inline]
+pub fn texts<'a>(buffer: &'a [u8], spans: &'a [[u32; 2]]) -> Texts<'a> {
+    Texts { buffer, spans }
+}
+
+/// What [`texts`] was given.
+#[inline]
+pub fn buffer_and_spans(texts: Texts<'_>) -> (&[u8], &[[u32; 2]]) {
+    (texts.buffer, texts.spans)
+}
+
+/// The text at `index`.
+#[inline(always)]
+pub fn text_at(texts: Texts<'_>, index: usize) -> Text<'_> {
+    texts.get(index)
+}
+
+/// A text's first two bytes, with zeros past its end.
+#[inline(always)]
+pub fn first_two(text: Text<'_>) -> [u8; 2] {
+    (text.head() as u16).to_le_bytes()
+}
+
+/// Whether two texts are equal. Short ones take no call.
+#[inline(always)]
+pub fn are_equal(a: Text<'_>, b: Text<'_>) -> bool {
+    (a.len() == b.len()) & (a.head() == b.head()) && (a.len() <= 16 || a == b)
+}
+
+/// The position of the first byte below 16.
+#[inline]
+pub fn first_low_byte(text: Text<'_>) -> Option<usize> {
+    const EACH: u128 = u128::MAX / 255;
+    let mut start = 0;
+    while start < text.len() {
+        let bytes = u128::from_le_bytes(text.slice(start..text.len()).peek());
+        // A borrow can mark bytes wrongly, but only after the first that is low.
+        let low = bytes.wrapping_sub(16 * EACH) & !bytes & (0x80 * EACH);
+        if low != 0 {
+            return Some(start + low.trailing_zeros() as usize / 8).filter(|&at| at < text.len());
+        }
+        start += 16;
+    }
+    None
+}
+
+/// Writes whole lines as they are.
+pub fn write_lines(lines: &[u8], out: &mut Output<'_>) -> Result<()> {
+    out.verbatim(Text::new(lines))
+}
+
+/// The error of a task whose output nobody wants any more.
+pub fn closed_pipe() -> crate::Error {
+    crate::Error::writing(std::io::ErrorKind::BrokenPipe.into())
+}
+
+/// Whether the reducer can read packed partials.
+pub fn may_pack(out: &Output<'_>) -> bool {
+    out.may_pack()
+}
+
+/// Turns whole lines into what is written in their place.
+pub type Recode = Box<dyn FnMut(&[u8], &mut Vec<u8>) -> Result<()>>;
+
+/// Has all further lines recoded on their way out.
+pub fn recode_lines(recode: Recode, out: &mut Output<'_>) {
+    out.recode = Some(recode);
+}
