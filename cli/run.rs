@@ -7,7 +7,7 @@ use tabmill::streaming::SortBy;
 use tabmill_launcher::{Job, Result, Task};
 use tabmill_query::Labels;
 
-use crate::launch::Launch;
+use crate::launch::{Launch, Sequence};
 use crate::tasks;
 
 /// Run any programs as a job, with the flags of Hadoop Streaming
@@ -45,6 +45,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<()> {
+        self.launch.refuse_ready_made_options()?;
         let mut job = self.launch.configure(Job::from_flags(self.flags)?)?;
         if self.group_by.is_some() || self.sort_by.is_some() {
             job = job.group_by(self.group_by.map_or(1, usize::from), self.sort_by.as_ref())?;
@@ -52,7 +53,7 @@ impl Run {
         if self.launch.on_hadoop() {
             ship_ready_made_tasks(&mut job, &self.launch)?;
         }
-        self.launch.execute(&job, Labels::default(), 0)
+        Sequence::start(&self.launch, 0).finish(&job, Labels::default(), None)
     }
 }
 

@@ -1,18 +1,16 @@
-//! Runs a job on the chosen engine, and shows it.
+//! The engine that the options choose.
 
-use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use tabmill::{Columns, Review, RowOptions, Schema};
-use tabmill_launcher::{
-    Counters, Engine, Error, Event, Hadoop, Input, Job, Local, Observer, Outcome, Result,
-};
-use tabmill_query::Labels;
+use tabmill::{Columns, DEFAULT_MEMORY, RowOptions, Schema};
+use tabmill_launcher::{Engine, Hadoop, Interim, Job, ListedFile, Local, Result};
+use tabmill_query::Setting;
 
 use super::Launch;
-use super::held_back::hold_back;
-use crate::view::{Monitor, Printer};
+
+/// A join may hold input of this share of the memory, which takes several times its own size.
+const JOIN_SHARE: u64 = 8;
 
 impl Launch {
     /// See [`Engine::settle`].
@@ -33,66 +31,51 @@ impl Launch {
         }
     }
 
-    /// Runs the job, showing how it goes, its result and its counters. Its tasks may skip
-    /// `max_bad` records between them; at 0, whatever their own options say.
-    pub fn execute(&self, job: &Job, labels: Labels, max_bad: u64) -> Result<()> {
-        if self.print_header && labels.names.is_empty() {
-            return Err(Error::Usage(
-                "--print-header needs a ready-made job, whose columns have names".into(),
-            ));
+    /// See [`Engine::list`]. A dry run without Hadoop looks at this machine's files.
+    pub fn list(&self, job: &Job) -> Result<Vec<ListedFile>> {
+        match self.on_hadoop() && (!self.dry_run || self.hadoop().is_installed()) {
+            true => self.hadoop().list(job),
+            false => self.local().list(job),
         }
-        if self.dry_run {
-            let command = self.hadoop().command(job)?;
-            return writeln!(io::stdout(), "{command}").map_err(Error::Write);
-        }
-        let monitor = Monitor::start(self.quiet);
-        if job.inputs.contains(&Input::Stdin) && io::stdin().is_terminal() {
-            // The bar would overwrite what is being typed.
-            monitor.clear();
-        }
-        let mut printer = Printer::new(labels, self.print_header, &monitor);
-        let outcome = self.run(job, max_bad, &mut printer, &|event| monitor.show(event))?;
-        if job.output.is_none() {
-            printer.finish().map_err(Error::Write)?;
-        }
-        monitor.summarize(&outcome);
-        Ok(())
     }
 
-    /// Runs the job on the chosen engine, made to tidy up after Ctrl-C, and reviews what its tasks
-    /// found in their rows.
-    fn run(
-        &self,
-        job: &Job,
-        max_bad: u64,
-        out: &mut dyn Write,
-        show: Observer<'_>,
-    ) -> Result<Outcome> {
-        let review = Review::new((max_bad > 0).then_some(max_bad));
-        let observer: Observer<'_> = &|event| match event {
-            Event::Log(line) if review.takes(line) => {}
-            event => show(event),
-        };
-        let check = |counters: &Counters| Ok(review.verdict(counters).map(drop)?);
-        let outcome = if self.on_hadoop() {
-            let hadoop = self.hadoop();
-            hadoop.cancel_on_signals()?;
-            hadoop.run_checked(job, out, observer, &check)?
-        } else {
-            tabmill_launcher::clean_up_on_signals()?;
-            let run = |out: &mut dyn Write| self.local().run_checked(job, out, observer, &check);
-            if max_bad > 0 { hold_back(out, run)? } else { run(out)? }
-        };
-        // As a task's log, so that --quiet does not hide them.
-        review.verdict(&outcome.counters)?.iter().for_each(|note| show(Event::Log(note)));
-        Ok(outcome)
+    /// A place between jobs that have the settings of `job`.
+    pub fn interim(&self, job: &Job) -> Result<Interim> {
+        if self.on_hadoop() {
+            return Interim::on_hadoop(&self.cancellable_hadoop()?, job);
+        }
+        tabmill_launcher::clean_up_on_signals()?;
+        Interim::local()
+    }
+
+    /// What a query's plan must know of `job` and its engine.
+    pub fn setting(&self, job: &Job) -> Result<Setting> {
+        let given = self.memory.unwrap_or(DEFAULT_MEMORY);
+        let memory = if self.on_hadoop() { given } else { self.local().memory() };
+        Ok(Setting {
+            prints: job.output.is_none(),
+            stores_partials: self.partial,
+            has_one_reducer: job.reducer_count()? == 1,
+            small: memory as u64 / JOIN_SHARE,
+            small_on_any_engine: given.min(DEFAULT_MEMORY) as u64 / JOIN_SHARE,
+        })
     }
 
     pub fn local(&self) -> Local {
         Local { threads: self.threads.map(NonZeroUsize::get), memory: self.memory }
     }
 
-    fn hadoop(&self) -> Hadoop {
-        Hadoop { streaming_jar: self.streaming_jar.clone(), ..Hadoop::default() }
+    pub(super) fn hadoop(&self) -> Hadoop {
+        let fresh = || Hadoop { streaming_jar: self.streaming_jar.clone(), ..Hadoop::default() };
+        self.cancellable.get().cloned().unwrap_or_else(fresh)
+    }
+
+    /// Hadoop, whose jobs Ctrl-C cancels from now on.
+    pub(super) fn cancellable_hadoop(&self) -> Result<Hadoop> {
+        let hadoop = self.hadoop();
+        if self.cancellable.set(hadoop.clone()).is_ok() {
+            hadoop.cancel_on_signals()?;
+        }
+        Ok(hadoop)
     }
 }

@@ -1,14 +1,19 @@
-//! The options that every job takes. [`engine`] runs a job under them.
+//! The options that every job takes. A [`Sequence`] runs jobs under them.
 
 mod bundle;
 mod engine;
 mod held_back;
+mod sequence;
 
+use std::cell::OnceCell;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
-use tabmill_launcher::{Error, Job, Result};
+pub use sequence::Sequence;
+use tabmill_launcher::{Error, Hadoop, Job, Result};
+use tabmill_query::ResultFormat;
 
 const HADOOP: &str = "Hadoop options";
 
@@ -22,6 +27,13 @@ pub struct Launch {
     /// Start the printed result with a line of column names
     #[arg(long, conflicts_with = "output")]
     print_header: bool,
+    /// The result's format. csv has a header; excel is csv that a spreadsheet opens safely
+    #[arg(long, value_name = "FORMAT", default_value = "tsv")]
+    #[arg(value_parser = PossibleValuesParser::new(ResultFormat::NAMES).try_map(|name| name.parse::<ResultFormat>()))]
+    pub to: ResultFormat,
+    /// Store the job's partials in --output, for `tabmill merge` to finish
+    #[arg(long, requires = "output", conflicts_with = "to")]
+    pub partial: bool,
     /// The number of reducers, and so of part files [default: 1]
     #[arg(long, value_name = "N")]
     reducers: Option<usize>,
@@ -46,7 +58,7 @@ pub struct Launch {
 
     /// Print the `hadoop jar` command and run nothing
     #[arg(long, help_heading = HADOOP)]
-    dry_run: bool,
+    pub dry_run: bool,
     /// Ship tabmill and its tasks from this unpacked bundle [default: the folder of tabmill]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = HADOOP)]
     bundle: Option<PathBuf>,
@@ -65,6 +77,10 @@ pub struct Launch {
     /// Jars for the tasks' class path, such as a codec or a file system
     #[arg(long, value_name = "JAR,...", help_heading = HADOOP)]
     libjars: Option<String>,
+
+    /// The one engine that hears of Ctrl-C.
+    #[arg(skip)]
+    cancellable: OnceCell<Hadoop>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

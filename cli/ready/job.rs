@@ -2,36 +2,74 @@
 
 use std::sync::Arc;
 
+use tabmill::engine::Escapes;
 use tabmill::streaming::property;
 use tabmill_launcher::{Error, Job, Result};
-use tabmill_query::{Query, QueryPlan};
+use tabmill_query::{Labels, Query, QueryPlan, Recoder, ResultFormat, StoredJob, Writing};
 
 use super::flags::Common;
+use super::inputs::Inputs;
 use super::stage::{Phase, Planned};
 use super::tables;
+use crate::launch::{Launch, Sequence};
 
-pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) -> Result<()> {
-    let mut job = launch.configure(inputs.into_iter().fold(Job::new(), Job::input))?;
-    job.encoding = encoding;
-    // Hadoop's default is to fail on a folder inside a folder.
-    if job.setting(property::RECURSIVE).is_none() {
-        job = job.set(property::RECURSIVE, "true");
-    }
-    job = arrange_shuffle(job, &query)?;
+/// The framing under which a task's lines stay as they are.
+const WHOLE_LINES: &str = "keyonlytext";
 
-    let (mut header, mut table) = (Vec::new(), None);
+/// Runs one of the jobs that flags describe.
+pub fn execute(mut query: Query, Common { inputs: paths, encoding, launch }: Common) -> Result<()> {
+    let inputs = Inputs::new(&launch, encoding)?;
+    let (mut types, mut max_bad) = (Vec::new(), 0);
+    let has_figures = query.key_fields().is_some();
+    let keys = query.labels(&[]).key_columns;
     if let Some((rows, columns)) = query.rows() {
-        header = tables::prepare(rows, &columns, &mut job, &launch)?;
-        table = Some((rows.clone(), columns));
+        max_bad = rows.max_bad;
+        if launch.to != ResultFormat::Tsv {
+            rows.escapes = Escapes::Always;
+        }
+        if launch.to == ResultFormat::Jsonl {
+            let printed = if has_figures { &columns[..keys] } else { &columns };
+            types =
+                tabmill_query::column_types(&inputs, &paths[0].to_string_lossy(), rows, printed)?;
+        }
     }
-    let labels = query.labels(&header);
-    let max_bad = table.as_ref().map_or(0, |(rows, _)| rows.max_bad);
+    let mut job = inputs.job(&paths);
+    let header = tables::prepare(&mut query, &mut job, &launch)?;
+    let mut labels = query.labels(&header);
+    labels.types.splice(..types.len(), types);
+    let writes = writing(&launch, &job, &labels, StoredJob::of(&query, &header))?;
+    Sequence::start(&launch, max_bad).finish(&fit(query, job, writes, &launch)?, labels, None)
+}
+
+/// What the last tasks of `job` are to write. It can be `stored` if it has partials.
+pub fn writing(
+    launch: &Launch,
+    job: &Job,
+    labels: &Labels,
+    stored: Option<StoredJob>,
+) -> Result<Writing> {
+    if launch.partial {
+        let no_partials = || Error::Usage("--partial needs a job that aggregates".into());
+        return Ok(Writing::Partials(stored.ok_or_else(no_partials)?.header()));
+    }
+    // What is printed is recoded here, where its parts have become one.
+    Ok(Recoder::new(launch.to, labels, true)
+        .filter(|_| job.output.is_some())
+        .map_or(Writing::Lines, Writing::Recoded))
+}
+
+/// Gives `job` the tasks of `query`, whose tables have been [prepared](tables::prepare).
+pub fn fit(mut query: Query, mut job: Job, writes: Writing, launch: &Launch) -> Result<Job> {
+    let stores_partials = matches!(writes, Writing::Partials(_));
+    job = arrange_shuffle(job, &query, &writes)?;
+    job.part_header = writes.header();
+    let table = query.rows().map(|(rows, columns)| (rows.clone(), columns));
 
     // A comparator of the user's can have Hadoop interleave keys that tie.
     let comparators = [property::COMPARATOR, property::GROUPING_COMPARATOR];
     let trust_order = comparators.iter().all(|name| job.setting(name).is_none());
     let task_memory = launch.memory.filter(|_| launch.on_hadoop());
-    let plan = Arc::new(QueryPlan { query, task_memory, trust_order });
+    let plan = Arc::new(QueryPlan { query, task_memory, trust_order, writes });
     let file = format!("plan-{}.json", std::process::id());
     if launch.on_hadoop() {
         job.attachments.insert(file.clone(), plan.to_json()?);
@@ -39,26 +77,29 @@ pub fn execute(mut query: Query, Common { inputs, encoding, launch }: Common) ->
 
     let tabmill = launch.ready_made("tabmill")?;
     let task = |phase: Phase| {
-        let planned = Planned { plan: plan.clone(), phase };
+        let planned = Planned { plan: plan.clone(), phase, starts_part: false };
         tabmill.clone().args(phase.arguments(&file)).in_process(planned)
     };
-    let mapper = task(Phase::Map).args(encoding.map(|label| format!("--encoding={label}")));
+    let mapper = task(Phase::Map).args(job.encoding.map(|label| format!("--encoding={label}")));
     job = job.mapper(match table {
         Some((rows, columns)) => mapper.reading_rows(rows, columns),
         None => mapper.reading_lines(),
     });
-    if plan.query.is_ranked() {
-        job = job.reducer(task(Phase::Reduce).merging_partials());
-    } else if plan.query.key_fields().is_some() {
-        job = job.reducer(task(Phase::Reduce).merging_partials().keywise());
+    if plan.query.key_fields().is_none() {
+        return Ok(job);
     }
-    launch.execute(&job, labels, max_bad)
+    // A packed partial has only what this job needs, and a stored one must have more.
+    Ok(job.reducer(match (stores_partials, plan.query.is_ranked()) {
+        (true, _) => task(Phase::Reduce).keywise(),
+        (false, true) => task(Phase::Reduce).merging_partials(),
+        (false, false) => task(Phase::Reduce).merging_partials().keywise(),
+    }))
 }
 
-fn arrange_shuffle(mut job: Job, query: &Query) -> Result<Job> {
+fn arrange_shuffle(mut job: Job, query: &Query, writes: &Writing) -> Result<Job> {
     let Some(key_fields) = query.key_fields() else {
         // Hadoop would add a tab to a row of one field.
-        return Ok(job.reducers(0).set(property::MAP.output.framing, "keyonlytext"));
+        return Ok(job.reducers(0).set(property::MAP.output.framing, WHOLE_LINES));
     };
     if job.reducer_count()? == 0 {
         return Err(Error::Usage(
@@ -70,5 +111,12 @@ fn arrange_shuffle(mut job: Job, query: &Query) -> Result<Job> {
             job = job.set(side.key_fields, key_fields.to_string());
         }
     }
-    Ok(if query.is_ranked() { job.reducers(1) } else { job })
+    if matches!(query, Query::Step(_) | Query::Merge { .. }) || !matches!(writes, Writing::Lines) {
+        job = job.set(property::REDUCE.output.framing, WHOLE_LINES);
+    }
+    Ok(if query.needs_one_reducer() && !matches!(writes, Writing::Partials(_)) {
+        job.reducers(1)
+    } else {
+        job
+    })
 }

@@ -8,7 +8,7 @@ use clap::{Parser, ValueEnum};
 use tabmill::{
     CountOptions, DEFAULT_MEMORY, Error, GroupOptions, Input, Output, Result, RowOptions, Task,
 };
-use tabmill_query::{Counted, Query, QueryPlan};
+use tabmill_query::{Counted, Query, QueryPlan, StoredJob, Writing};
 
 use crate::tasks::{
     CountReducer, FieldMapper, NamespaceMapper, RegexMapper, StatsMapper, StatsReducer,
@@ -53,7 +53,7 @@ impl Task for Shipped {
         if let Some((RowOptions { schemas: Some(schemas), .. }, _)) = plan.query.rows() {
             schemas.recognize_input(out.job());
         }
-        Planned { plan: plan.into(), phase: self.phase }.run(input, out)
+        Planned { plan: plan.into(), phase: self.phase, starts_part: true }.run(input, out)
     }
 }
 
@@ -62,20 +62,46 @@ impl Task for Shipped {
 pub struct Planned {
     pub plan: Arc<QueryPlan>,
     pub phase: Phase,
+    /// Whether this run writes a whole part file, and so its header. The local engine writes that
+    /// itself, as it fills one part from many runs.
+    pub starts_part: bool,
 }
 
 impl Task for Planned {
     fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
-        let QueryPlan { query, task_memory, trust_order } = Arc::unwrap_or_clone(self.plan);
+        let QueryPlan { query, task_memory, trust_order, writes } = Arc::unwrap_or_clone(self.plan);
         let memory = task_memory.unwrap_or(DEFAULT_MEMORY);
         out.limit_memory(memory);
+        let stores_partials = matches!(writes, Writing::Partials(_));
+        if matches!(self.phase, Phase::Reduce) || query.key_fields().is_none() {
+            write_as(writes, self.starts_part, out);
+        }
         match self.phase {
             Phase::Map => map(query, memory, input, out),
             Phase::Reduce => {
-                reduce(query, GroupOptions { key_fields: None, trust_order, memory }, input, out)
+                let grouping = GroupOptions { key_fields: None, trust_order, memory };
+                reduce(query, grouping, stores_partials, input, out)
             }
         }
     }
+}
+
+fn write_as(writes: Writing, starts_part: bool, out: &mut Output<'_>) {
+    if matches!(writes, Writing::Lines) {
+        return;
+    }
+    let mut header = if starts_part { writes.header() } else { Vec::new() };
+    let recode = move |lines: &[u8], into: &mut Vec<u8>| {
+        if !lines.is_empty() {
+            into.append(&mut header);
+        }
+        match &writes {
+            Writing::Recoded(recoder) => recoder.recode(lines, into)?,
+            _ => into.extend(lines),
+        }
+        Ok(())
+    };
+    tabmill::engine::recode_lines(Box::new(recode), out);
 }
 
 fn map(query: Query, memory: usize, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
@@ -103,23 +129,29 @@ fn map(query: Query, memory: usize, input: Input<'_>, out: &mut Output<'_>) -> R
             FieldMapper { key: None, value: None, select: Some(columns), counting, rows }
                 .run(input, out)
         }
+        Query::Step(step) => tabmill_query::run::map(&step, memory, input, out),
+        Query::Merge { header, .. } => StoredJob::pass_on(&header, input, out),
     }
 }
 
 fn reduce(
     query: Query,
     grouping: GroupOptions,
+    stores_partials: bool,
     input: Input<'_>,
     out: &mut Output<'_>,
 ) -> Result<()> {
     match query {
-        Query::Count { top, .. } => CountReducer { top, grouping }.run(input, out),
+        Query::Count { top, .. } => {
+            CountReducer { top: top.filter(|_| !stores_partials), grouping }.run(input, out)
+        }
         Query::Statistics { rows, wanted, figures } => {
-            let (stats, numbers) = (Some(wanted.stats), rows.numbers);
+            // Stored partials keep all that the mappers' have.
+            let (stats, numbers) = (Some(wanted.stats).filter(|_| !stores_partials), rows.numbers);
             StatsReducer {
                 stats,
                 list: false,
-                combiner: false,
+                combiner: stores_partials,
                 ignore_names: false,
                 figures,
                 numbers,
@@ -127,6 +159,8 @@ fn reduce(
             }
             .run(input, out)
         }
+        Query::Step(step) => tabmill_query::run::reduce(&step, &grouping, input, out),
+        Query::Merge { job, .. } => reduce(*job, grouping, stores_partials, input, out),
         Query::Select { .. } => Err(Error::usage("a selection has no reducer")),
     }
 }

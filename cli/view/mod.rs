@@ -1,6 +1,7 @@
 //! What people see: progress, results, counters and failures.
 
 mod alike;
+mod head;
 mod monitor;
 mod printer;
 mod table;
@@ -10,6 +11,7 @@ use std::io::{self, Write};
 use console::style;
 use tabmill_launcher::Error;
 
+pub use head::Head;
 pub use monitor::Monitor;
 pub use printer::Printer;
 

@@ -5,11 +5,11 @@ use std::{fs, mem};
 
 use tabmill::Fields;
 use tabmill_launcher::Event;
-use tabmill_query::Labels;
+use tabmill_query::{Labels, Recoder};
 
-use super::Monitor;
 use super::alike::AlikeKeys;
 use super::table::Table;
+use super::{Monitor, harmless};
 
 /// Takes a job's result. Nothing is printed for a job that fails before it has one.
 pub struct Printer<'a> {
@@ -25,6 +25,8 @@ pub struct Printer<'a> {
 enum Form {
     Plain(Stdout),
     Table(Table<BufWriter<Stdout>>),
+    /// With the start of a line that has not ended yet.
+    Recoded(Recoder, Vec<u8>),
 }
 
 impl<'a> Printer<'a> {
@@ -42,12 +44,23 @@ impl<'a> Printer<'a> {
         Self { form, header, alike, monitor, bar_is_in_the_way: !goes_to_file }
     }
 
+    /// Prints in another format, on a terminal too.
+    pub fn recoding(recoder: Recoder, labels: Labels, monitor: &'a Monitor) -> Self {
+        let header = Some(recoder.header());
+        Self {
+            form: Form::Recoded(recoder, Vec::new()),
+            header,
+            ..Self::new(labels, false, monitor)
+        }
+    }
+
     /// Prints what is still held back, such as the header of an empty result.
     pub fn finish(mut self) -> io::Result<()> {
         self.begin()?;
         match self.form {
             Form::Plain(mut out) => out.flush()?,
             Form::Table(table) => table.finish()?,
+            Form::Recoded(..) => io::stdout().flush()?,
         }
         if let Some(note) = self.alike.note() {
             self.monitor.show(Event::Note(&note));
@@ -59,6 +72,19 @@ impl<'a> Printer<'a> {
         match &mut self.form {
             Form::Plain(out) => out.write_all(bytes),
             Form::Table(table) => table.push(bytes),
+            Form::Recoded(recoder, unfinished) => {
+                let end = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
+                let mut recoded = Vec::with_capacity(2 * bytes.len());
+                if end > 0 {
+                    unfinished.extend(&bytes[..end]);
+                    recoder
+                        .recode(unfinished, &mut recoded)
+                        .map_err(|error| io::Error::other(error.to_string()))?;
+                    unfinished.clear();
+                }
+                unfinished.extend(&bytes[end..]);
+                print_as_text(&recoded)
+            }
         }
     }
 
@@ -66,8 +92,19 @@ impl<'a> Printer<'a> {
         if mem::take(&mut self.bar_is_in_the_way) {
             self.monitor.clear();
         }
-        self.header.take().map_or(Ok(()), |header| self.print(&header))
+        self.header.take().map_or(Ok(()), |header| print_as_text(&header))
     }
+}
+
+/// Prints whole lines, which cannot drive a terminal.
+fn print_as_text(lines: &[u8]) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    if !out.is_terminal() {
+        return out.write_all(lines);
+    }
+    lines
+        .split_inclusive(|&byte| byte == b'\n')
+        .try_for_each(|line| writeln!(out, "{}", harmless(&line[..line.len() - 1])))
 }
 
 /// A name comes from the input's header, and so may hold what would end a field or the line.
@@ -87,7 +124,7 @@ impl Write for Printer<'_> {
     fn flush(&mut self) -> io::Result<()> {
         match &mut self.form {
             Form::Plain(out) => out.flush(),
-            Form::Table(_) => Ok(()),
+            Form::Table(_) | Form::Recoded(..) => Ok(()),
         }
     }
 }

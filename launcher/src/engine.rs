@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tabmill::{Columns, RowOptions, Schema};
+use tabmill::{Columns, RowOptions, Schema, Source};
 
 use crate::{Counters, Job, Result};
 
@@ -29,9 +29,36 @@ pub trait Engine {
         wanted: &Columns,
     ) -> Result<Option<Arc<Schema>>>;
 
+    /// The files that the job would read, in order.
+    fn list(&self, job: &Job) -> Result<Vec<ListedFile>>;
+
     /// Runs the job to its end. Without an output folder, its result goes to stdout.
     fn run(&self, job: &Job) -> Result<Outcome> {
         self.run_with(job, &mut io::stdout().lock(), &|_| {})
+    }
+}
+
+/// A file that a job would read.
+pub struct ListedFile {
+    /// What the engine calls it.
+    pub name: String,
+    /// Its stored bytes, unless it is a stream.
+    pub size: Option<u64>,
+    open: Box<dyn Fn() -> Result<Source<'static>>>,
+}
+
+impl ListedFile {
+    pub(crate) fn new(
+        name: String,
+        size: Option<u64>,
+        open: impl Fn() -> Result<Source<'static>> + 'static,
+    ) -> Self {
+        Self { name, size, open: Box::new(open) }
+    }
+
+    /// The file from its start, decompressed, for a look at its first rows.
+    pub fn open(&self) -> Result<Source<'static>> {
+        (self.open)()
     }
 }
 

@@ -40,6 +40,9 @@ pub struct Job {
     /// What the local engine decodes the input from, for a mapper that runs
     /// [in process](crate::Program::in_process). An executable is told by its own arguments.
     pub encoding: Option<tabmill::Encoding>,
+    /// What the local engine starts each part file with, unless that is empty. On Hadoop it is for
+    /// the tasks to write.
+    pub part_header: Vec<u8>,
     /// Gives each input file to one mapper, uncut.
     pub whole_files: bool,
     /// Adds an empty file to the input on Hadoop, which runs no mapper for a folder without files.

@@ -1,12 +1,18 @@
 //! The names of a result's columns.
 
-use crate::{Counted, Query};
+use serde::{Deserialize, Serialize};
+
+use crate::{Counted, Query, Type};
 
 /// What the columns of a job's result mean.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Labels {
     /// A name for each column; none if they are not known.
     pub names: Vec<String>,
+    /// The type of each column, as far as it is known.
+    pub types: Vec<Type>,
+    /// Whether fields are printed without escapes, as words are.
+    pub is_verbatim: bool,
     /// How many of the first columns are keys that come from the input's columns.
     pub key_columns: usize,
     /// The column that a ranking is ordered by.
@@ -33,7 +39,7 @@ impl Query {
         };
         let first_figure = names.len();
         let ranked_figure = match self {
-            Self::Select { .. } => None,
+            Self::Select { .. } | Self::Step(_) | Self::Merge { .. } => None,
             Self::Count { .. } => {
                 names.push("count".into());
                 Some(0)
@@ -47,6 +53,10 @@ impl Query {
             }
         };
         let ranked_by = ranked_figure.filter(|_| self.is_ranked()).map(|at| first_figure + at);
-        Labels { names, key_columns: self.key().len(), ranked_by }
+        let types = (0..names.len())
+            .map(|at| if at < first_figure { Type::Unknown } else { Type::Number })
+            .collect();
+        let is_verbatim = matches!(self, Self::Count { counted: Counted::Words(..), .. });
+        Labels { names, types, is_verbatim, key_columns: self.key().len(), ranked_by }
     }
 }

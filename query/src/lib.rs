@@ -14,11 +14,29 @@
 //!
 //! A [`Query`] says what is scanned and what is made of it. A [`QueryPlan`] adds what its tasks must
 //! know of the job around them, and travels to other machines as a file.
+//!
+//! [`sql::plan`] turns SQL into a [`Workflow`], each of whose steps is one such query.
 
+mod describe;
+mod expr;
 mod labels;
 mod plan;
 mod query;
+mod recode;
+mod relation;
+pub mod run;
+pub mod sql;
+mod step;
+mod stored;
+mod table;
+mod value;
 
+pub use describe::Description;
 pub use labels::Labels;
-pub use plan::QueryPlan;
+pub use plan::{QueryPlan, Writing};
 pub use query::{Counted, Query};
+pub use recode::{Recoder, ResultFormat};
+pub use step::{Setting, Step, StepInput, Workflow};
+pub use stored::StoredJob;
+pub use table::{Storage, StoredFile, column_types};
+pub use value::Type;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tabmill::{Error, Result};
 
-use crate::Query;
+use crate::{Query, Recoder};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -16,6 +16,30 @@ pub struct QueryPlan {
     pub task_memory: Option<usize>,
     /// Whether each key's records are sure to reach a reducer together.
     pub trust_order: bool,
+    /// What they write.
+    pub writes: Writing,
+}
+
+/// What a job's last tasks write.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Writing {
+    /// Lines of tab-separated fields.
+    Lines,
+    /// Those lines in another format.
+    Recoded(Recoder),
+    /// Partials, below this line.
+    Partials(String),
+}
+
+impl Writing {
+    /// What a part file starts with, unless it is empty.
+    pub fn header(&self) -> Vec<u8> {
+        match self {
+            Self::Lines => Vec::new(),
+            Self::Recoded(recoder) => recoder.header(),
+            Self::Partials(header) => format!("{header}\n").into(),
+        }
+    }
 }
 
 /// A plan's file. Only the release that wrote it may read it: another could miss an option.

@@ -1,9 +1,13 @@
 //! What a job scans, and what it makes of that.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use tabmill::split::WordRules;
 use tabmill::stats::{FigureOptions, StatOptions};
 use tabmill::{Columns, MatchOptions, RowOptions, TermOptions};
+
+use crate::Step;
 
 /// What a job computes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +37,15 @@ pub enum Query {
         /// The columns, in the order in which they are printed.
         columns: Columns,
     },
+    /// One step of a query in SQL.
+    Step(Arc<Step>),
+    /// The rest of a job whose partials were stored.
+    Merge {
+        /// The first line of each of its files.
+        header: String,
+        /// The job, of which only the reducer runs.
+        job: Box<Query>,
+    },
 }
 
 /// What a count scans its input for.
@@ -58,7 +71,8 @@ impl Query {
     pub fn rows(&mut self) -> Option<(&mut RowOptions, Columns)> {
         match self {
             Self::Count { counted: Counted::Rows { rows, key }, .. } => Some((rows, key.clone())),
-            Self::Count { .. } => None,
+            Self::Count { .. } | Self::Merge { .. } => None,
+            Self::Step(step) => Arc::make_mut(step).rows(),
             Self::Statistics { rows, wanted, .. } => {
                 Some((rows, wanted.key.clone().unwrap_or_default().and(&wanted.value)))
             }
@@ -70,6 +84,8 @@ impl Query {
     pub fn key_fields(&self) -> Option<usize> {
         match self {
             Self::Select { .. } => None,
+            Self::Step(step) => step.shuffle.as_ref().map(|_| 1),
+            Self::Merge { job, .. } => job.key_fields(),
             Self::Count { counted: Counted::Words(_, terms), .. } if terms.per_file => Some(2),
             _ => Some(self.key().len().max(1)),
         }
@@ -80,7 +96,17 @@ impl Query {
         match self {
             Self::Count { top, .. } => top.is_some(),
             Self::Statistics { figures, .. } => figures.top.is_some(),
-            Self::Select { .. } => false,
+            Self::Select { .. } | Self::Step(_) => false,
+            Self::Merge { job, .. } => job.is_ranked(),
+        }
+    }
+
+    /// Whether its result is right only with one reducer.
+    pub fn needs_one_reducer(&self) -> bool {
+        match self {
+            Self::Step(step) => step.needs_one_reducer(),
+            Self::Merge { job, .. } => job.needs_one_reducer(),
+            _ => self.is_ranked(),
         }
     }
 
@@ -89,7 +115,7 @@ impl Query {
         match self {
             Self::Count { counted: Counted::Rows { key, .. }, .. } => key,
             Self::Statistics { wanted, .. } => wanted.key.as_deref().unwrap_or_default(),
-            Self::Count { .. } | Self::Select { .. } => &[],
+            _ => &[],
         }
     }
 }

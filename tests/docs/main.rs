@@ -29,6 +29,20 @@ fn commands_print_what_the_pages_show() {
 }
 
 #[test]
+fn the_list_of_functions_is_the_table_of_them() {
+    let page = fs::read_to_string(page::root().join("docs/query.md")).unwrap();
+    let table = page
+        .split("### Functions")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .skip(2)
+        .take_while(|line| !line.is_empty());
+    let listed: Vec<_> = table.flat_map(|line| line.split('`').skip(1).step_by(2)).collect();
+    assert_eq!(listed, tabmill_query::sql::signatures().collect::<Vec<_>>());
+}
+
+#[test]
 #[should_panic = "but exited with Some(2)"]
 fn a_command_that_fails_unannounced_fails_its_page() {
     let block = "$ count-reducer --no-such-option | cat\n...\n";

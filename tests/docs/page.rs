@@ -1,9 +1,10 @@
 //! The commands that a page of the manual shows, and a way to run them.
 //!
-//! In a `console` block a command starts with `$ ` and goes on after a `\`. What follows is its
-//! stdout, in which a line `...` stands for any lines. A command must succeed, unless the next one
-//! is `echo $?`: then the page shows its message and its exit code. A block that shows no output is
-//! not run, nor is one under the line `<!-- not run -->`.
+//! In a `console` block a command starts with `$ ` and goes on after a `\`, or within double quotes
+//! that open at a line's end. What follows is its stdout, in which a line `...` stands for any
+//! lines. A command must succeed, unless the next one is `echo $?`: then the page shows its message
+//! and its exit code. A block that shows no output is not run, nor is one under the line `<!-- not
+//! run -->`.
 
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
@@ -55,6 +56,11 @@ pub fn workdir() -> Workdir {
     dir
 }
 
+fn goes_on(lines: &str) -> bool {
+    lines.ends_with("\\\n")
+        || lines.split_once(" \"\n").is_some_and(|(_, rest)| !rest.contains('"'))
+}
+
 pub struct Example {
     pub command: String,
     shown: String,
@@ -67,7 +73,7 @@ impl Example {
         let mut examples: Vec<Self> = Vec::new();
         for step in format!("\n{block}").split("\n$ ").skip(1) {
             let mut ends = step.match_indices('\n').map(|(at, _)| at);
-            let end = ends.find(|&at| !step[..at].ends_with('\\'));
+            let end = ends.find(|&at| !goes_on(&step[..=at]));
             let (command, shown) = step.split_at(end.unwrap_or(step.len()));
             let shown = shown.trim_matches('\n');
             match examples.last_mut() {

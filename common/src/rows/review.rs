@@ -32,6 +32,8 @@ pub(super) struct AbsentPath {
 #[derive(Debug, Default)]
 pub struct Review {
     max_bad: Option<u64>,
+    /// The records that earlier jobs of the same command have skipped.
+    skipped_before: u64,
     example: Mutex<Option<String>>,
 }
 
@@ -42,6 +44,12 @@ impl Review {
     /// A review that lets the tasks skip `max_bad` records between them, or each its own number.
     pub fn new(max_bad: Option<u64>) -> Self {
         Self { max_bad, ..Self::default() }
+    }
+
+    /// The same for a job that follows others, which have skipped so many records already.
+    #[must_use]
+    pub fn after_skipping(self, skipped_before: u64) -> Self {
+        Self { skipped_before, ..self }
     }
 
     /// Takes a line of a task's log if it tells of skipped records, which the verdict sums up.
@@ -88,9 +96,10 @@ impl Review {
         let example = self.example.lock().unwrap_or_else(PoisonError::into_inner);
         let first = example.iter().flat_map(|example| ["; the first: ", example]);
         let first: String = first.collect();
+        let total = skipped + self.skipped_before;
         match self.max_bad {
-            Some(limit) if skipped > limit => Err(Error::fatal(format!(
-                "the input has {skipped} bad records; that is more than --max-bad {limit}{first}"
+            Some(limit) if total > limit => Err(Error::fatal(format!(
+                "the input has {total} bad records; that is more than --max-bad {limit}{first}"
             ))),
             _ if 2 * skipped > records => Err(Error::fatal(format!(
                 "{skipped} of the {records} records would be skipped as bad, and --max-bad \
@@ -130,7 +139,7 @@ pub(super) fn report(
             example.map(|first| format!("skipped {}{SKIPPED_THE_FIRST}{first}", bad.skipped));
         told.into_iter().collect()
     } else {
-        Review { max_bad: None, example: example.into() }.verdict(&counters)?
+        Review { example: example.into(), ..Review::default() }.verdict(&counters)?
     };
     notes.iter().for_each(|note| out.log(note));
     Ok(())

@@ -135,6 +135,19 @@ impl<'a> FileSystem<'a> {
         run(&mut command, purpose)
     }
 
+    /// Makes a folder that only this user can enter.
+    pub fn make_private(&self, folder: &str) -> Result<()> {
+        let umask = format!("{}={}", PRIVATE.0, PRIVATE.1);
+        self.run(&["-D", &umask, "-mkdir", "-p", folder], "make a scratch folder").map(drop)
+    }
+
+    /// Copies `content` to a file that only this user can read.
+    pub fn put(&self, file: &str, content: Stdio) -> Result<()> {
+        let umask = format!("{}={}", PRIVATE.0, PRIVATE.1);
+        let mut upload = self.command(&["-D", &umask, "-put", "-", file]);
+        run(upload.stdin(content), &format!("upload {file}")).map(drop)
+    }
+
     pub fn scratch(&self) -> Scratch<'_> {
         self.scratch_at(scratch_name())
     }
@@ -183,11 +196,8 @@ impl Scratch<'_> {
     pub fn upload(&mut self, name: &str, content: Stdio) -> Result<Input> {
         self.used = true;
         let file = format!("{}/{name}", self.folder);
-        let umask = format!("{}={}", PRIVATE.0, PRIVATE.1);
-        self.file_system
-            .run(&["-D", &umask, "-mkdir", "-p", &self.folder], "make a scratch folder")?;
-        let mut upload = self.file_system.command(&["-D", &umask, "-put", "-", &file]);
-        run(upload.stdin(content), &format!("upload {name}"))?;
+        self.file_system.make_private(&self.folder)?;
+        self.file_system.put(&file, content)?;
         Ok(Input::Flag(file))
     }
 

@@ -13,6 +13,7 @@ mod portability;
 mod printing;
 mod quoting;
 mod reading;
+mod remote;
 mod schemas;
 mod submission;
 mod watch;
@@ -31,10 +32,11 @@ use self::fs::FileSystem;
 use self::log::{Ending, Report};
 use self::output::Output;
 use self::printing::Order;
+pub(crate) use self::remote::RemoteFolder;
 use self::submission::Submission;
 use self::yarn::Application;
 use crate::error::Context;
-use crate::{Counters, Engine, Error, Event, Input, Job, Observer, Outcome, Result};
+use crate::{Counters, Engine, Error, Event, Input, Job, ListedFile, Observer, Outcome, Result};
 
 /// Runs jobs through the `hadoop` command, on whatever that is set up for.
 ///
@@ -145,6 +147,10 @@ impl Hadoop {
         Ok(Outcome { counters: report.counters, output: job.output.clone() })
     }
 
+    pub(crate) fn private_folder(&self, job: &Job) -> Result<RemoteFolder> {
+        RemoteFolder::new(self.client()?, job)
+    }
+
     fn client(&self) -> Result<Client> {
         Client::find(self.home.clone(), self.streaming_jar.clone(), self.cancel.clone())
     }
@@ -153,6 +159,10 @@ impl Hadoop {
 impl Engine for Hadoop {
     fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome> {
         self.run_checked(job, out, observer, &|_| Ok(()))
+    }
+
+    fn list(&self, job: &Job) -> Result<Vec<ListedFile>> {
+        remote::list(self.client()?, job)
     }
 
     fn settle(

@@ -28,7 +28,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use tabmill::{Columns, RowOptions, Schema};
+use tabmill::{Columns, RowOptions, Schema, Source};
 
 use self::cutting::Cutting;
 use self::flow::{Flow, Halt, Sink};
@@ -41,7 +41,7 @@ use self::properties::Properties;
 use self::task::{Attempt, Workspace};
 use crate::error::Context;
 use crate::preview::preview;
-use crate::{Counters, Engine, Error, Event, Job, Observer, Outcome, Result};
+use crate::{Counters, Engine, Error, Event, Job, ListedFile, Observer, Outcome, Result};
 
 /// How many bytes are passed on at a time.
 const CHUNK: usize = 128 << 10;
@@ -155,6 +155,18 @@ impl Local {
 impl Engine for Local {
     fn run_with(&self, job: &Job, out: &mut dyn Write, observer: Observer<'_>) -> Result<Outcome> {
         self.run_checked(job, out, observer, &|_| Ok(()))
+    }
+
+    fn list(&self, job: &Job) -> Result<Vec<ListedFile>> {
+        let (files, encoding) =
+            (input::list(&job.inputs, &Properties::new(&job.settings)?)?, job.encoding);
+        let listed = files.into_iter().map(|file| {
+            ListedFile::new(file.name.clone(), file.size(), move || {
+                let text = file.open().and_then(|stored| file.unpack(stored));
+                Ok(Source::new(&*file.name, text.cannot("read", &file.name)?).encoded(encoding))
+            })
+        });
+        Ok(listed.collect())
     }
 
     fn settle(

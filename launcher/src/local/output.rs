@@ -74,7 +74,10 @@ impl Execution<'_> {
         let mut writer = created.cannot("write", shown.display())?;
         let mut empty = true;
         produce(&mut |bytes| {
-            empty &= bytes.is_empty();
+            if empty && !bytes.is_empty() {
+                empty = false;
+                writer.write_all(&self.plan.job.part_header).cannot("write", shown.display())?;
+            }
             Ok(writer.write_all(bytes).cannot("write", shown.display())?)
         })?;
         let size =

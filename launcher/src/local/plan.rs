@@ -110,8 +110,9 @@ impl<'a> Plan<'a> {
             && self.combiner.is_none()
             && self.order.comparator.is_none()
             && is_plain(&self.mapper)
-            && is_plain(reducer)
-            && reducer.framing.key_fields <= self.mapper.framing.key_fields
+            && reducer.framing.key_fields.is_none_or(|fields| {
+                is_plain(reducer) && Some(fields) <= self.mapper.framing.key_fields
+            })
     }
 
     pub fn stages(&self) -> impl Iterator<Item = &Stage<'a>> {

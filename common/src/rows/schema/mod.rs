@@ -12,6 +12,7 @@ mod shape;
 mod shared;
 
 use std::cell::RefCell;
+use std::fmt;
 use std::sync::Arc;
 
 pub(super) use end::{LastRow, last_lines};
@@ -185,6 +186,26 @@ impl Schema {
             layout,
             note,
         }))
+    }
+}
+
+/// The format and dialect, in words.
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let table = match &self.layout {
+            Layout::Table(table) => table,
+            Layout::Empty => return f.write_str("An empty input"),
+            Layout::Json => return f.write_str("JSON lines"),
+            Layout::Pattern => return f.write_str("Lines that match a pattern"),
+            Layout::Log => return f.write_str("An access log"),
+        };
+        let delimiter = char::from(table.dialect.delimiter);
+        match (table.by_words, table.dialect.quoted) {
+            (true, _) => write!(f, "Words between blanks"),
+            (false, true) => write!(f, "CSV, delimiter {delimiter:?}"),
+            (false, false) => write!(f, "TSV, delimiter {delimiter:?}"),
+        }?;
+        f.write_str(if table.names.is_some() { ", named columns" } else { ", no header" })
     }
 }
 

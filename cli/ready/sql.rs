@@ -1,0 +1,74 @@
+//! `tabmill query`.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use tabmill::{Encoding, RowOptions};
+use tabmill_launcher::{Error, Result};
+use tabmill_query::sql::{self, Failure, LONGEST_QUERY};
+
+use super::inputs::Inputs;
+use super::workflow::Runner;
+use crate::launch::Launch;
+
+/// Run a SELECT over files, in DuckDB's spelling. The row options hold for all its tables
+#[derive(Args)]
+#[command(after_help = "Example:
+  tabmill query \"SELECT origin, count(*), avg(arr_delay) FROM 'flights.csv'
+                 GROUP BY origin\"")]
+pub struct Sql {
+    /// The query. FROM 'path' reads a file, a folder or a glob, and '-' stdin
+    #[arg(value_name = "SQL", required_unless_present = "file")]
+    text: Option<String>,
+    /// Read the query from this file
+    #[arg(long, short, value_name = "FILE", conflicts_with = "text", value_hint = ValueHint::FilePath)]
+    file: Option<PathBuf>,
+    /// Decode the input from this encoding, such as windows-1252 or shift_jis
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<Encoding>,
+    #[command(flatten)]
+    rows: RowOptions,
+    #[command(flatten)]
+    launch: Launch,
+}
+
+impl Sql {
+    pub fn execute(self) -> Result<()> {
+        let Self { text, file, encoding, rows, launch } = self;
+        let mut text = text.unwrap_or_default();
+        if let Some(path) = file {
+            // A few bytes more than the limit are enough to be refused.
+            let mut bytes = Vec::new();
+            let read = File::open(&path)
+                .and_then(|file| file.take(LONGEST_QUERY as u64 + 4).read_to_end(&mut bytes));
+            read.map_err(|cause| Error::Io {
+                action: format!("cannot read {}", path.display()),
+                cause,
+            })?;
+            let not_utf8 = |_| Error::Usage(format!("{} is not UTF-8; save it so", path.display()));
+            text = if bytes.len() > LONGEST_QUERY {
+                " ".repeat(bytes.len())
+            } else {
+                String::from_utf8(bytes).map_err(not_utf8)?
+            };
+        }
+        let inputs = Inputs::new(&launch, encoding)?;
+        let planned = sql::plan(
+            text.trim_start_matches('\u{feff}'),
+            &inputs,
+            &rows,
+            launch.setting(&inputs.blank)?,
+        );
+        Runner { launch: &launch, inputs: &inputs, merged: None }
+            .run(planned.map_err(failure)?, rows.max_bad)
+    }
+}
+
+pub fn failure(failure: Failure) -> Error {
+    match failure {
+        Failure::Refused(text) => Error::Usage(text),
+        Failure::Input(error) => error.into(),
+    }
+}

@@ -1,0 +1,226 @@
+//! Computes expressions for a batch of rows.
+//!
+//! A filter, a join or a branch of `CASE` makes a frame of some rows of another. What the outer
+//! one knows is gathered, and all else is computed for those rows alone. So a row never fails on a
+//! branch that it does not take.
+
+use std::any::Any;
+use std::cell::{OnceCell, RefCell};
+
+use tabmill::engine::{self, NumberColumn};
+use tabmill::{Error, NumberFormat, Result};
+
+use super::call::Call;
+use super::cast::cast;
+use super::functions::{Body, FUNCTIONS};
+use super::graph::{Expr, Graph, Node, Op};
+use crate::value::record::{Column, Direction};
+use crate::value::{Numbers, Strings, StringsBuilder, Type, Vector};
+
+/// What the frames of one task share.
+pub struct Evaluator<'g> {
+    pub graph: &'g Graph,
+    pub numbers: NumberFormat,
+    /// What each call has made of its constants, such as a compiled pattern.
+    pub(super) prepared: Vec<OnceCell<Box<dyn Any>>>,
+    /// The errors of the batch at hand, each with its row in the outermost frame.
+    faults: RefCell<Vec<(usize, Error)>>,
+}
+
+impl<'g> Evaluator<'g> {
+    pub fn new(graph: &'g Graph, numbers: NumberFormat) -> Self {
+        Self { graph, numbers, prepared: cells(graph), faults: RefCell::default() }
+    }
+
+    /// A frame of `len` rows that come with these values.
+    pub fn frame<'a>(
+        &self,
+        len: usize,
+        inputs: impl IntoIterator<Item = (Expr, Vector<'a>)>,
+    ) -> Frame<'_, 'a> {
+        Frame { evaluator: self, outer: None, len, known: cells(self.graph) }.with(inputs)
+    }
+
+    /// The first error of each row that has failed since this was last asked.
+    pub fn take_faults(&self) -> Vec<(usize, Error)> {
+        let mut faults = self.faults.take();
+        faults.sort_by_key(|&(row, _)| row);
+        faults.dedup_by_key(|&mut (row, _)| row);
+        faults
+    }
+}
+
+fn cells<T>(graph: &Graph) -> Vec<OnceCell<T>> {
+    std::iter::repeat_with(OnceCell::new).take(graph.len()).collect()
+}
+
+/// Some rows, and the values that have been computed for them.
+pub struct Frame<'f, 'a> {
+    pub(super) evaluator: &'f Evaluator<'f>,
+    /// The frame that these rows are from, and where each stands in it.
+    outer: Option<(&'f Frame<'f, 'a>, &'f [u32])>,
+    len: usize,
+    known: Vec<OnceCell<Box<Vector<'a>>>>,
+}
+
+impl<'a> Frame<'_, 'a> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// A frame of these rows, which may repeat.
+    pub fn of_rows<'n>(&'n self, rows: &'n [u32]) -> Frame<'n, 'a> {
+        let known = cells(self.evaluator.graph);
+        Frame { evaluator: self.evaluator, outer: Some((self, rows)), len: rows.len(), known }
+    }
+
+    /// The same rows, with more values.
+    pub fn with(self, inputs: impl IntoIterator<Item = (Expr, Vector<'a>)>) -> Self {
+        for (expr, vector) in inputs {
+            self.known[expr.index()].get_or_init(|| vector.into());
+        }
+        self
+    }
+
+    /// Hands `each` the frame of `rows`, which ascend, unless there are none.
+    pub fn narrowed<T>(&self, rows: &[u32], each: impl FnOnce(&Frame<'_, 'a>) -> T) -> Option<T> {
+        match rows.len() {
+            0 => None,
+            len if len == self.len => Some(each(self)),
+            _ => Some(each(&self.of_rows(rows))),
+        }
+    }
+
+    /// Computes `exprs`, and hands `each` the rows that have not failed.
+    pub fn sound_rows(
+        &self,
+        exprs: &[Expr],
+        each: impl FnOnce(&Frame<'_, 'a>) -> Result<()>,
+    ) -> Result<()> {
+        exprs.iter().for_each(|&expr| _ = self.value(expr));
+        let mut failed: Vec<_> =
+            self.evaluator.faults.borrow().iter().map(|&(row, _)| row).collect();
+        if failed.is_empty() {
+            return each(self);
+        }
+        failed.sort_unstable();
+        let is_sound = |&row: &u32| failed.binary_search(&self.origin(row as usize)).is_err();
+        let rows: Vec<_> = (0..self.len as u32).filter(is_sound).collect();
+        self.narrowed(&rows, each).unwrap_or(Ok(()))
+    }
+
+    /// Notes that a row has failed.
+    #[cold]
+    pub fn fail(&self, row: usize, error: Error) {
+        self.evaluator.faults.borrow_mut().push((self.origin(row), error));
+    }
+
+    fn origin(&self, row: usize) -> usize {
+        self.outer.map_or(row, |(outer, rows)| outer.origin(rows[row] as usize))
+    }
+
+    fn has(&self, expr: Expr) -> bool {
+        self.known[expr.index()].get().is_some()
+            || self.outer.is_some_and(|(outer, _)| outer.has(expr))
+    }
+
+    /// The values of `expr`. That of a row which fails is NULL.
+    pub fn value(&self, expr: Expr) -> &Vector<'a> {
+        let node = &self.evaluator.graph[expr];
+        if node.op == Op::Same && !self.has(expr) {
+            return self.value(node.args[0]);
+        }
+        self.known[expr.index()].get_or_init(|| match self.outer {
+            Some((outer, rows)) if outer.has(expr) => outer.value(expr).gather(rows).into(),
+            _ => self.compute(expr, node).into(),
+        })
+    }
+
+    fn compute(&self, expr: Expr, Node { op, args, ty }: &Node) -> Vector<'a> {
+        match op {
+            Op::Constant(record) => constant(record, *ty, self.len),
+            &Op::Cast { order, lenient } => cast(self, args[0], *ty, order, lenient),
+            &Op::Call(function) => self.call(function, expr).unwrap_or_else(|error| {
+                self.fail(0, error);
+                Vector::nulls(*ty, self.len)
+            }),
+            Op::Case => self.case(args, *ty),
+            Op::And => self.junction(args, 0).into(),
+            Op::Or => self.junction(args, 1).into(),
+            _ => unreachable!("the plan brings every input with its rows"),
+        }
+    }
+
+    pub(super) fn call(&self, function: usize, expr: Expr) -> Result<Vector<'a>> {
+        match FUNCTIONS[function].body {
+            Body::Kernel(_, kernel) => kernel(&Call::new(self, expr)),
+            Body::Expansion(_) => unreachable!("it was expanded when the query was planned"),
+        }
+    }
+
+    fn case(&self, args: &[Expr], ty: Type) -> Vector<'a> {
+        // The results of all branches in turn, and where each row's is.
+        let (mut results, mut places, mut count) = (Column::new(ty), vec![0; self.len], 0..);
+        let mut open: Vec<_> = (0..self.len as u32).collect();
+        for branch in args.chunks(2) {
+            let taken = match *branch {
+                [condition, _] => {
+                    let divided =
+                        self.narrowed(&open, |frame| frame.value(condition).numbers().divide());
+                    let Some(divided) = divided else { break };
+                    let in_self =
+                        |rows: Vec<u32>| rows.into_iter().map(|row| open[row as usize]).collect();
+                    let taken;
+                    (taken, open) = (in_self(divided.0), in_self(divided.1));
+                    taken
+                }
+                _ => std::mem::take(&mut open),
+            };
+            let result = branch[branch.len() - 1];
+            if taken.len() == self.len {
+                return self.value(result).clone();
+            }
+            self.narrowed(&taken, |frame| append(frame.value(result), &mut results));
+            taken.iter().zip(&mut count).for_each(|(&row, place)| places[row as usize] = place);
+        }
+        results.take().gather(&places)
+    }
+
+    /// `AND` or `OR`: each term is computed for the rows where no earlier one was `decisive`.
+    fn junction(&self, terms: &[Expr], decisive: i64) -> Numbers {
+        let mut truths = self.value(terms[0]).numbers().clone();
+        for &term in &terms[1..] {
+            let open = truths
+                .rows_where(|units, scale| (units != decisive) | (scale == NumberColumn::NONE));
+            self.narrowed(&open, |frame| {
+                let next = &frame.value(term).numbers().plain;
+                for ((&row, &units), &scale) in open.iter().zip(&next.units).zip(&next.scales) {
+                    if (units == decisive) | (scale == NumberColumn::NONE) {
+                        (truths.plain.units[row as usize], truths.plain.scales[row as usize]) =
+                            (units, scale);
+                    }
+                }
+            });
+        }
+        truths
+    }
+}
+
+fn append(values: &Vector<'_>, results: &mut Column) {
+    match results {
+        Column::Numbers(results) => results.append(values.numbers()),
+        Column::Strings(results) => {
+            values.strings().texts().iter().for_each(|text| StringsBuilder::push(results, text));
+        }
+    }
+}
+
+/// `len` copies of the one field of `record`.
+pub fn constant<'a>(record: &[u8], ty: Type, len: usize) -> Vector<'a> {
+    let mut column = Column::new(ty);
+    column.read(engine::text(record), Direction::default()).expect("the plan wrote it");
+    match column {
+        Column::Numbers(number) => Numbers::repeat(number.get(0), len).into(),
+        Column::Strings(text) => Strings::repeat(&text.bytes, len).into(),
+    }
+}

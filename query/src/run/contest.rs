@@ -1,0 +1,171 @@
+//! The rows that come first in each group, as far as one mapper has seen.
+
+use std::collections::BinaryHeap;
+
+use tabmill::engine::{self, framed};
+use tabmill::{Error, Key, Partials, Result, Text};
+
+use super::records::Writer;
+use crate::expr::Frame;
+use crate::step::Contest;
+use crate::value::Vector;
+use crate::value::record::Direction;
+
+/// A partial is one of these, the contest's number, a colon and a record. A stored one then has a
+/// checksum. Statistics start otherwise.
+const MARK: &[u8] = b"\\R";
+const STORED_MARK: &[u8] = b"\\C";
+
+/// How far apart the scores of equal numbers can be, as floats are rounded.
+const SCORE_ERROR: u64 = 8;
+
+/// A record and its score.
+type Entry = (Box<[u8]>, u64);
+
+pub struct Leaders<'s> {
+    contest: &'s Contest,
+    /// By group: the best so far, with the worst of them on top.
+    kept: Vec<BinaryHeap<Entry>>,
+    /// By group: a row with a higher score has no chance, and so needs no record.
+    bars: Vec<u64>,
+    entry_bytes: usize,
+    record: Vec<u8>,
+}
+
+impl<'s> Leaders<'s> {
+    pub fn new(contest: &'s Contest) -> Self {
+        Self { contest, kept: Vec::new(), bars: Vec::new(), entry_bytes: 0, record: Vec::new() }
+    }
+
+    pub fn grow(&mut self, groups: usize) {
+        self.kept.resize_with(groups, BinaryHeap::new);
+        self.bars.resize(groups, u64::MAX);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.kept.capacity() * (size_of::<BinaryHeap<Entry>>() + size_of::<u64>())
+            + self.entry_bytes
+    }
+
+    pub fn add_all(&mut self, frame: &Frame<'_, '_>, groups: &[u32]) {
+        let Contest { when, record: layout, most } = self.contest;
+        let scores = layout.first().map_or_else(
+            || vec![0; groups.len()],
+            |slot| scores(frame.value(slot.value), slot.direction),
+        );
+        // In a pass of its own, so that the waits for memory overlap.
+        let mut hopeful: Vec<_> = groups
+            .iter()
+            .zip(&scores)
+            .map(|(&group, &score)| score <= self.bars[group as usize])
+            .collect();
+        if let Some(when) = when {
+            hopeful
+                .iter_mut()
+                .zip(&frame.value(*when).numbers().plain.units)
+                .for_each(|(hopeful, &truth)| *hopeful &= truth != 0);
+        }
+        let writer = Writer::new(layout, frame);
+        for row in (0..groups.len()).filter(|&row| hopeful[row]) {
+            let (group, record) = (groups[row] as usize, &mut self.record);
+            let kept = &mut self.kept[group];
+            record.clear();
+            writer.write(row, record);
+            if kept.len() as u64 == *most {
+                let Some(mut worst) = kept.peek_mut().filter(|worst| **record < *worst.0) else {
+                    continue;
+                };
+                self.entry_bytes = self.entry_bytes + record.len() - worst.0.len();
+                *worst = (record[..].into(), scores[row]);
+            } else {
+                if kept.is_empty() {
+                    kept.reserve_exact(*most.min(&2) as usize);
+                }
+                self.entry_bytes += record.len() + 3 * size_of::<Entry>();
+                kept.push((record[..].into(), scores[row]));
+            }
+            if let Some((_, score)) = kept.peek().filter(|_| kept.len() as u64 == *most) {
+                self.bars[group] = score.saturating_add(SCORE_ERROR);
+            }
+        }
+    }
+
+    pub fn write(
+        &mut self,
+        number: usize,
+        group: usize,
+        partials: &mut Partials<'_, '_>,
+    ) -> Result<()> {
+        std::mem::take(&mut self.kept[group]).into_iter().try_for_each(|(record, _)| {
+            start_partial(MARK, number, &record, &mut self.record);
+            partials.write(framed(engine::padded(&mut self.record)))
+        })
+    }
+}
+
+/// For each value, a number that is never much lower than that of a value which comes before it.
+fn scores(values: &Vector<'_>, direction: Direction) -> Vec<u64> {
+    let directed = |score: Option<u64>| match score {
+        Some(score) if direction.descending => !score,
+        Some(score) => score,
+        None if direction.nulls_first => 0,
+        None => u64::MAX,
+    };
+    match values {
+        Vector::Numbers(numbers) => {
+            let bits =
+                |float: f64| if float < 0.0 { !float.to_bits() } else { float.to_bits() | 1 << 63 };
+            (0..numbers.len())
+                .map(|row| directed(numbers.get(row).map(|it| bits(it.to_f64()))))
+                .collect()
+        }
+        Vector::Strings(strings) => {
+            let start = |text: Text<'_>| {
+                (0..8).fold(0, |high, at| high << 8 | u64::from(*text.get(at).unwrap_or(&0)))
+            };
+            (0..strings.texts().iter().len())
+                .map(|row| directed(strings.get(row).map(start)))
+                .collect()
+        }
+    }
+}
+
+fn start_partial(mark: &[u8], contest: usize, record: &[u8], partial: &mut Vec<u8>) {
+    partial.clear();
+    partial.extend(mark);
+    match contest {
+        0 => {}
+        _ => partial.extend(contest.to_string().bytes()),
+    }
+    partial.push(b':');
+    partial.extend(record);
+}
+
+fn checksum(key: Key<'_>, partial: &[u8]) -> String {
+    format!("{:08x}", crc32fast::hash(&[&key[..], b"\t", partial].concat()))
+}
+
+/// The partial that stores a contest's winner.
+pub fn stored(key: Key<'_>, contest: usize, record: &[u8]) -> Vec<u8> {
+    let mut partial = Vec::new();
+    start_partial(STORED_MARK, contest, record, &mut partial);
+    partial.extend(checksum(key, &partial).bytes());
+    partial
+}
+
+/// The contest and the record, if `value` is a contest's partial.
+#[inline]
+pub fn read<'v>(key: Key<'_>, mut value: Text<'v>) -> Result<Option<(usize, Text<'v>)>> {
+    if value.starts_with(STORED_MARK) {
+        let end = value.len().saturating_sub(8);
+        if checksum(key, &value[..end]).as_bytes() != &value[end..] {
+            return Err(Error::new("a stored partial is damaged: its checksum does not fit"));
+        }
+        value = value.slice(0..end);
+    } else if !value.starts_with(MARK) {
+        return Ok(None);
+    }
+    let colon = value.iter().position(|&byte| byte == b':').ok_or_else(super::damaged)?;
+    let contest = if colon == MARK.len() { 0 } else { value.slice(MARK.len()..colon).parse()? };
+    Ok(Some((contest, value.slice(colon + 1..value.len()))))
+}

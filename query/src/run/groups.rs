@@ -1,0 +1,128 @@
+//! A mapper's groups: the same table and statistics that `tabmill stats` has, and any contests.
+
+use tabmill::engine::{self, States, framed};
+use tabmill::{Accumulator, Groups, Output, Partials, Result};
+
+use super::contest::Leaders;
+use super::records::Writer;
+use crate::expr::{Frame, Graph};
+use crate::step::{Grouping, Slot, Yield};
+use crate::value::Vector;
+use crate::value::record::write_text;
+
+/// The value that only says that its key exists.
+pub const PRESENT: &[u8] = b"\\";
+
+pub struct Grouper<'s> {
+    pub grouping: &'s Grouping,
+    groups: Groups<State<'s>>,
+}
+
+struct State<'s> {
+    stats: Option<States>,
+    leaders: Vec<Leaders<'s>>,
+    /// A key that is one text is looked up where it stands, and becomes a record only at the end.
+    text_key: Option<Slot>,
+    key: Vec<u8>,
+    grouping: &'s Grouping,
+}
+
+impl<'s> Grouper<'s> {
+    pub fn new(grouping: &'s Grouping, graph: &Graph, memory: usize, out: &Output<'_>) -> Self {
+        let mut stats = (!grouping.columns.is_empty()).then(|| States::of(&grouping.stats()));
+        stats.iter_mut().for_each(|stats| stats.start(engine::may_pack(out)));
+        let text_key = grouping
+            .keys
+            .first()
+            .copied()
+            .filter(|key| grouping.keys.len() == 1 && graph[key.value].ty.is_text());
+        let leaders = grouping.contests.iter().map(Leaders::new).collect();
+        Self {
+            grouping,
+            groups: Groups::new(
+                State { stats, leaders, text_key, key: Vec::new(), grouping },
+                memory,
+            ),
+        }
+    }
+
+    pub fn add(&mut self, frame: &Frame<'_, '_>, out: &mut Output<'_>) -> Result<()> {
+        let records;
+        let keys = match self.groups.state().text_key {
+            Some(key) => frame.value(key.value).strings(),
+            None => {
+                records = Writer::new(&self.grouping.keys, frame).all(frame.len());
+                &records
+            }
+        };
+        self.groups.add_all(keys.texts(), out, |state, groups| state.add_all(frame, groups))
+    }
+
+    pub fn finish(mut self, out: &mut Output<'_>) -> Result<()> {
+        // With no GROUP BY there is a result even of no rows.
+        if self.grouping.keys.is_empty() && matches!(self.grouping.yields, Yield::Figures(_)) {
+            out.pair("", framed(engine::text(PRESENT)))?;
+        }
+        self.groups.flush(out)
+    }
+}
+
+impl State<'_> {
+    fn add_all(&mut self, frame: &Frame<'_, '_>, groups: &[u32]) -> Result<()> {
+        self.leaders.iter_mut().for_each(|leaders| leaders.add_all(frame, groups));
+        let Some(stats) = &mut self.stats else { return Ok(()) };
+        for (column, &(value, _)) in self.grouping.columns.iter().enumerate() {
+            match frame.value(value) {
+                Vector::Numbers(numbers) => {
+                    stats.add_all(column, &numbers.plain, groups);
+                    // Only the first column counts what is missing.
+                    for row in
+                        numbers.plain.gaps().filter(|&row| column == 0 || !numbers.is_null(row))
+                    {
+                        stats
+                            .add_number(column, groups[row] as usize, numbers.get(row))
+                            .map_err(tabmill::Error::fatal)?;
+                    }
+                }
+                Vector::Strings(strings) => {
+                    groups.iter().enumerate().for_each(|(row, &group)| {
+                        stats.add_text(column, group as usize, strings.get(row))
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Accumulator for State<'_> {
+    fn grow(&mut self, groups: usize, expected: usize) {
+        self.stats.iter_mut().for_each(|stats| stats.grow(groups, expected));
+        self.leaders.iter_mut().for_each(|leaders| leaders.grow(groups));
+    }
+
+    fn bytes(&self) -> usize {
+        self.stats.as_ref().map_or(0, States::bytes)
+            + self.leaders.iter().map(Leaders::bytes).sum::<usize>()
+    }
+
+    fn write_partials(&mut self, group: usize, partials: &mut Partials<'_, '_>) -> Result<()> {
+        let mut key = partials.key();
+        if let Some(slot) = self.text_key {
+            self.key.clear();
+            write_text(key.text(), slot.direction, &mut self.key);
+            key = framed(engine::padded(&mut self.key));
+        }
+        let partials = &mut partials.under(key);
+        self.stats.iter_mut().try_for_each(|stats| stats.write_partials(group, partials))?;
+        self.leaders
+            .iter_mut()
+            .enumerate()
+            .try_for_each(|(number, leaders)| leaders.write(number, group, partials))
+    }
+
+    fn clear(&mut self) {
+        self.stats.iter_mut().for_each(States::clear);
+        self.leaders = self.grouping.contests.iter().map(Leaders::new).collect();
+    }
+}

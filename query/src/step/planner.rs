@@ -1,0 +1,221 @@
+//! Cuts a relation into steps, and chooses how to join.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use tabmill::{Columns, NumberFormat, RowOptions};
+
+use super::grouping::{Grouping, Yield};
+use super::{
+    Layout, Operation, Pairs, Scan, Setting, Shuffle, Sink, Slot, SmallJoin, Source, Step, Workflow,
+};
+use crate::Labels;
+use crate::expr::{Expr, Graph, Node, Op};
+use crate::relation::{Join, Relation, Side};
+use crate::table::{Names, Table};
+
+/// What a row is taken to weigh, where only the number of rows is known.
+const ROW_SIZE: u64 = 256;
+
+pub struct Planner<'p> {
+    graph: Graph,
+    tables: &'p [Table<'p>],
+    numbers: NumberFormat,
+    setting: Setting,
+    /// The bytes of the sides that are joined in memory so far.
+    held: u64,
+    steps: Vec<Step>,
+}
+
+impl<'p> Planner<'p> {
+    pub fn new(
+        mut graph: Graph,
+        tables: &'p [Table<'p>],
+        rows: &RowOptions,
+        setting: Setting,
+    ) -> Self {
+        graph.cast_from_text();
+        Self { graph, tables, numbers: rows.numbers.clone(), setting, held: 0, steps: Vec::new() }
+    }
+
+    pub fn plan(
+        mut self,
+        relation: Relation,
+        columns: &Names<Expr>,
+        head: Option<u64>,
+    ) -> Workflow {
+        let (names, columns): (_, Vec<_>) = columns.iter().cloned().unzip();
+        let types = columns.iter().map(|&column| self.graph[column].ty).collect();
+        let last = self.open(&relation, &columns, true);
+        self.close(last, Sink::Lines { columns, most: head.unwrap_or(u64::MAX) });
+        let graph = Arc::new(self.graph);
+        self.steps.iter_mut().for_each(|step| step.graph = graph.clone());
+        let has_empty_table = self.tables.iter().any(|table| table.size == 0);
+        Workflow {
+            steps: self.steps,
+            labels: Labels { names, types, ..Labels::default() },
+            head,
+            recipe: None,
+            has_empty_table,
+        }
+    }
+
+    /// A step that has no sink yet, at whose end `needed` can be computed for the rows of `relation`.
+    fn open(&mut self, relation: &Relation, needed: &[Expr], order_shows: bool) -> Step {
+        match relation {
+            &Relation::Table(table) => self.begin(Source::Table(self.scan(table, needed).into())),
+            Relation::Stored => self.begin(Source::Stored),
+            &Relation::Filter(ref input, condition) => {
+                let step = self.open(input, &[needed, &[condition]].concat(), order_shows);
+                then(step, Operation::Filter(condition))
+            }
+            Relation::Join(join) => self.join(join, needed, order_shows),
+            Relation::Group(group) => {
+                let grouping = Grouping::of_group(group, needed, &mut self.graph);
+                self.group(&group.input, grouping)
+            }
+            Relation::Rank(rank) => match Grouping::of_rank(rank, needed, &mut self.graph) {
+                Grouping { keys, mut contests, yields: Yield::Places(places, None), .. }
+                    if keys.is_empty() && places == (0..u64::MAX) =>
+                {
+                    self.sort(&rank.input, contests.remove(0).record)
+                }
+                grouping => self.group(&rank.input, grouping),
+            },
+        }
+    }
+
+    fn begin(&self, source: Source) -> Step {
+        let (graph, numbers, sink) = (Arc::default(), self.numbers.clone(), Sink::Partials);
+        Step { graph, numbers, source, map: Vec::new(), shuffle: None, reduce: Vec::new(), sink }
+    }
+
+    /// Ends a step, and returns its number.
+    fn close(&mut self, step: Step, sink: Sink) -> usize {
+        self.steps.push(Step { sink, ..step });
+        self.steps.len() - 1
+    }
+
+    fn scan(&self, table: usize, needed: &[Expr]) -> Scan {
+        let column = |field: Expr| match &self.graph[field].op {
+            Op::Field { table: its, column, .. } if *its == table => Some((column.clone(), field)),
+            _ => None,
+        };
+        let (columns, fields) = self.graph.inputs(needed).into_iter().filter_map(column).unzip();
+        let Table { path, rows, .. } = &self.tables[table];
+        Scan { path: path.clone(), rows: rows.clone(), columns: Columns(columns), fields }
+    }
+
+    fn group(&mut self, input: &Relation, grouping: Grouping) -> Step {
+        let inputs = grouping.inputs();
+        let mut step = self.open(input, &inputs, false);
+        if step.shuffle.is_some() {
+            let different: BTreeSet<_> =
+                inputs.into_iter().filter(|&it| !self.graph.is_constant(it)).collect();
+            let value: Layout =
+                different.into_iter().map(|value| slot(value, Some(value))).collect();
+            let earlier =
+                self.close(step, Sink::Pairs(Pairs { value: value.clone(), ..Pairs::default() }));
+            step = self.begin(Source::Records(earlier, value));
+        }
+        Step { shuffle: Some(Shuffle::Group(grouping)), ..step }
+    }
+
+    fn sort(&mut self, input: &Relation, record: Layout) -> Step {
+        let mut step = self.open(input, &values(&record), false);
+        if step.shuffle.is_some() {
+            let earlier =
+                self.close(step, Sink::Pairs(Pairs { key: record.clone(), ..Pairs::default() }));
+            step = self.begin(Source::Pairs(vec![earlier]));
+        }
+        Step { shuffle: Some(Shuffle::Sort(record)), ..step }
+    }
+
+    fn join(&mut self, join: &Join, needed: &[Expr], order_shows: bool) -> Step {
+        let ([left, right], is_outer) = (&join.sides, join.is_outer);
+        let is_left_smaller = !is_outer && self.size(&left.input) < self.size(&right.input);
+        let (large, small) = if is_left_smaller { (right, left) } else { (left, right) };
+        let held = self.held.saturating_add(self.size(&small.input));
+        let room = if order_shows { self.setting.small_on_any_engine } else { self.setting.small };
+        if held > room {
+            let [(left, first), (right, second)] = [(left, b'0'), (right, b'1')]
+                .map(|(side, digit)| self.write_side(side, Some(digit), needed));
+            let shuffle = Some(Shuffle::Join { sides: [first, second], is_outer });
+            return Step { shuffle, ..self.begin(Source::Pairs(vec![left, right])) };
+        }
+        // The small side's steps have ended before any other starts, and hold nothing then.
+        self.held = 0;
+        let (step, partner) = self.write_side(small, None, needed);
+        self.held = held;
+        // The rows of the large side go on as they are.
+        self.graph.alter(|graph, expr| {
+            (graph[expr].op == Op::Joined(large.boundary))
+                .then(|| Node { op: Op::Same, ..graph[expr].clone() })
+        });
+        let rows = self.open(&large.input, &[needed, &large.keys].concat(), order_shows);
+        let (file, partners) = Default::default();
+        then(
+            rows,
+            Operation::Join(SmallJoin {
+                step,
+                file,
+                keys: keys(large),
+                partner,
+                is_outer,
+                partners,
+            }),
+        )
+    }
+
+    /// Has a step write one side of a join under its keys. Returns that step and its record.
+    fn write_side(&mut self, side: &Side, digit: Option<u8>, needed: &[Expr]) -> (usize, Layout) {
+        let outputs = self.graph.inputs_from(side.boundary, needed);
+        let value: Layout = outputs
+            .into_iter()
+            .map(|output| slot(self.graph[output].args[0], Some(output)))
+            .collect();
+        let step = self.open(&side.input, &[values(&value), side.keys.clone()].concat(), false);
+        (
+            self.close(
+                step,
+                Sink::Pairs(Pairs { key: keys(side), side: digit, value: value.clone() }),
+            ),
+            value,
+        )
+    }
+
+    /// About the most bytes that the rows of `relation` can have.
+    fn size(&self, relation: &Relation) -> u64 {
+        match relation {
+            Relation::Table(table) => self.tables[*table].size,
+            Relation::Stored => u64::MAX,
+            Relation::Filter(input, _) => self.size(input),
+            Relation::Join(join) => {
+                self.size(&join.sides[0].input).saturating_add(self.size(&join.sides[1].input))
+            }
+            Relation::Group(group) if group.keys.is_empty() => ROW_SIZE,
+            Relation::Group(group) => self.size(&group.input),
+            Relation::Rank(rank) if rank.partition.is_empty() => {
+                self.size(&rank.input).min(rank.places.end.saturating_mul(ROW_SIZE))
+            }
+            Relation::Rank(rank) => self.size(&rank.input),
+        }
+    }
+}
+
+fn then(mut step: Step, operation: Operation) -> Step {
+    if step.shuffle.is_some() { &mut step.reduce } else { &mut step.map }.push(operation);
+    step
+}
+
+fn slot(value: Expr, output: Option<Expr>) -> Slot {
+    Slot { value, direction: Default::default(), output }
+}
+
+fn keys(side: &Side) -> Layout {
+    side.keys.iter().map(|&key| slot(key, None)).collect()
+}
+
+fn values(layout: &Layout) -> Vec<Expr> {
+    layout.iter().map(|slot| slot.value).collect()
+}

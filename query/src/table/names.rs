@@ -1,0 +1,48 @@
+//! The names of a relation's columns.
+
+use std::collections::HashMap;
+
+/// Columns in order, which are found despite case. A name that is taken gets a number: `id_1`.
+#[derive(Clone)]
+pub struct Names<T> {
+    columns: Vec<(String, T)>,
+    /// Each name's position, and the last number that was put after it.
+    taken: HashMap<String, (usize, usize)>,
+}
+
+impl<T> Names<T> {
+    pub fn get(&self, name: &str) -> Option<&(String, T)> {
+        self.taken.get(&folded(name)).map(|&(position, _)| &self.columns[position])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(String, T)> {
+        self.columns.iter()
+    }
+}
+
+impl<T> FromIterator<(String, T)> for Names<T> {
+    fn from_iter<I: IntoIterator<Item = (String, T)>>(columns: I) -> Self {
+        let mut names = Self { columns: Vec::new(), taken: HashMap::new() };
+        for (mut name, column) in columns {
+            while let Some((_, last)) = names.taken.get_mut(&folded(&name)) {
+                *last += 1;
+                name = format!("{name}_{last}");
+            }
+            names.taken.insert(folded(&name), (names.columns.len(), 0));
+            names.columns.push((name, column));
+        }
+        names
+    }
+}
+
+/// A name without what does not matter.
+pub fn folded(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+/// The end of a message that offers the one of `names` which `typed` is a slip for, if any is.
+pub fn did_you_mean<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> String {
+    let scored = names.map(|name| (strsim::jaro_winkler(&folded(typed), &folded(name)), name));
+    let nearest = scored.filter(|&(score, _)| score > 0.8).min_by(|a, b| b.0.total_cmp(&a.0));
+    nearest.map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+}

@@ -1,0 +1,286 @@
+//! Dates and times, as microseconds since 1970 in UTC: reading their usual spellings, and printing.
+
+use jiff::SignedDuration;
+use jiff::civil::{self, Date, DateTime};
+use serde::{Deserialize, Serialize};
+
+pub const SECOND: i64 = 1_000_000;
+pub const MINUTE: i64 = 60 * SECOND;
+pub const HOUR: i64 = 60 * MINUTE;
+pub const DAY: i64 = 24 * HOUR;
+
+const EPOCH: Date = civil::date(1970, 1, 1);
+
+/// The years 1 to 9999.
+const RANGE: std::ops::Range<i64> = -719_162 * DAY..2_932_897 * DAY;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// What comes first in a date such as `03/04/2024`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum DateOrder {
+    #[default]
+    Unknown,
+    DayFirst,
+    MonthFirst,
+}
+
+/// A time as it was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Written {
+    pub micros: i64,
+    /// Whether it has more than a date.
+    pub has_clock: bool,
+}
+
+pub fn in_range(micros: i64) -> Option<i64> {
+    RANGE.contains(&micros).then_some(micros)
+}
+
+#[inline]
+pub fn of_date(date: Date) -> i64 {
+    date.duration_since(EPOCH).as_secs() * SECOND
+}
+
+pub fn of_datetime(time: DateTime) -> Option<i64> {
+    in_range(time.duration_since(EPOCH.into()).as_micros() as i64)
+}
+
+#[inline]
+pub fn date(micros: i64) -> Date {
+    EPOCH.saturating_add(SignedDuration::from_hours(24 * micros.div_euclid(DAY)))
+}
+
+pub fn datetime(micros: i64) -> DateTime {
+    DateTime::from(EPOCH).saturating_add(SignedDuration::from_micros(micros))
+}
+
+pub fn print_date(micros: i64, into: &mut Vec<u8>) {
+    let date = date(micros);
+    let ([a, b], [c, d]) = (pair(date.year() / 100), pair(date.year() % 100));
+    let ([e, f], [g, h]) = (pair(date.month()), pair(date.day()));
+    into.extend([a, b, c, d, b'-', e, f, b'-', g, h]);
+}
+
+pub fn print_timestamp(micros: i64, into: &mut Vec<u8>) {
+    print_date(micros, into);
+    let clock = micros.rem_euclid(DAY);
+    for (mark, count) in
+        [(b' ', clock / HOUR), (b':', clock / MINUTE % 60), (b':', clock / SECOND % 60)]
+    {
+        into.push(mark);
+        into.extend(pair(count));
+    }
+    if clock % SECOND > 0 {
+        into.extend(format!(".{:06}", clock % SECOND).trim_end_matches('0').bytes());
+    }
+}
+
+fn pair(number: impl Into<i64>) -> [u8; 2] {
+    let number = number.into() as u8;
+    [b'0' + number / 10, b'0' + number % 10]
+}
+
+/// Reads a date, perhaps with a time and an offset. With no `order`, `03/04/2024` is not one.
+#[inline]
+pub fn parse(text: &[u8], order: DateOrder) -> Option<Written> {
+    let mut rest = Cursor(text.trim_ascii());
+    let midnight = of_date(rest.iso_date().or_else(|| rest.any_date(order))?);
+    let has_clock = !rest.0.is_empty();
+    let micros = in_range(if has_clock { midnight + rest.clock()? } else { midnight })?;
+    Some(Written { micros, has_clock })
+}
+
+/// Whether `text` is a date in one order or the other.
+pub fn may_be_date(text: &[u8]) -> bool {
+    [DateOrder::DayFirst, DateOrder::MonthFirst].iter().any(|&order| parse(text, order).is_some())
+}
+
+/// What is left of a time's text.
+struct Cursor<'a>(&'a [u8]);
+
+/// One of the three parts of a date.
+#[derive(Clone, Copy)]
+enum Part {
+    Year(i16),
+    /// One digit or two.
+    Short(i8),
+    MonthName(i8),
+}
+
+impl<'a> Cursor<'a> {
+    #[inline]
+    fn iso_date(&mut self) -> Option<Date> {
+        let (&[a, b, c, d, b'-', e, f, b'-', g, h], rest) = self.0.split_first_chunk()? else {
+            return None;
+        };
+        let digits = [a, b, c, d, e, f, g, h].map(|byte| byte.wrapping_sub(b'0'));
+        if digits.iter().fold(0, |most, &digit| digit.max(most)) > 9 {
+            return None;
+        }
+        let pair = |at: usize| (10 * digits[at] + digits[at + 1]) as i8;
+        let date =
+            Date::new(100 * i16::from(pair(0)) + i16::from(pair(2)), pair(4), pair(6)).ok()?;
+        self.0 = rest;
+        Some(date)
+    }
+
+    #[inline(never)]
+    fn any_date(&mut self, order: DateOrder) -> Option<Date> {
+        if let [b'F' | b'M' | b'S' | b'T' | b'W', _, _, b',', b' ', rest @ ..] = self.0 {
+            self.0 = rest;
+        }
+        let first = self.part()?;
+        let mark = self.one_of(b"-/. ")?;
+        let second = self.part()?;
+        if mark == b' ' {
+            self.one_of(b",");
+        }
+        self.one_of(&[mark])?;
+        let (year, month, day) = match (first, second, self.part()?) {
+            (Part::Short(day), Part::MonthName(month), Part::Year(year))
+            | (Part::MonthName(month), Part::Short(day), Part::Year(year)) => (year, month, day),
+            _ if mark == b' ' => return None,
+            (Part::Year(year), Part::Short(month), Part::Short(day)) if mark != b'.' => {
+                (year, month, day)
+            }
+            (Part::Short(a), Part::Short(b), Part::Year(year)) => match order {
+                // Whoever writes points puts the day first.
+                _ if mark == b'.' => (year, b, a),
+                DateOrder::DayFirst => (year, b, a),
+                DateOrder::MonthFirst => (year, a, b),
+                DateOrder::Unknown if a == b || a.max(b) > 12 => (year, a.min(b), a.max(b)),
+                DateOrder::Unknown => return None,
+            },
+            _ => return None,
+        };
+        Date::new(year, month, day).ok()
+    }
+
+    fn part(&mut self) -> Option<Part> {
+        match self.run(u8::is_ascii_digit) {
+            digits @ [_, _, _, _] => Some(Part::Year(value(digits) as i16)),
+            digits @ ([_] | [_, _]) => Some(Part::Short(value(digits) as i8)),
+            [] => {
+                let name = self.run(u8::is_ascii_alphabetic);
+                let is_it = |month: &&str| {
+                    [&month[..3], month].iter().any(|it| it.as_bytes().eq_ignore_ascii_case(name))
+                };
+                MONTHS.iter().position(is_it).map(|index| Part::MonthName(index as i8 + 1))
+            }
+            _ => None,
+        }
+    }
+
+    /// The rest, as microseconds from midnight in UTC.
+    fn clock(&mut self) -> Option<i64> {
+        self.one_of(b" Tt:")?;
+        let mut hour = self.number_below(24)?;
+        self.one_of(b":")?;
+        let mut micros = self.number_below(60)? * MINUTE;
+        if self.one_of(b":").is_some() {
+            micros += self.number_below(60)? * SECOND;
+            if self.one_of(b".,").is_some() {
+                let digits = self.run(u8::is_ascii_digit);
+                let kept = &digits[..digits.len().min(6)];
+                micros += value(kept) * 10_i64.pow(6 - kept.len() as u32);
+            }
+        }
+        self.one_of(b" ");
+        if let [half @ (b'A' | b'a' | b'P' | b'p'), b'M' | b'm', rest @ ..] = self.0 {
+            let afternoon = if half.eq_ignore_ascii_case(&b'p') { 12 } else { 0 };
+            hour = (1..=12).contains(&hour).then_some(hour % 12 + afternoon)?;
+            self.0 = rest.trim_ascii_start();
+        }
+        Some(hour * HOUR + micros - self.offset()?)
+    }
+
+    fn offset(&self) -> Option<i64> {
+        let (sign, hours, minutes) = match *self.0 {
+            [] | [b'Z' | b'z'] | [b'U', b'T', b'C'] | [b'G', b'M', b'T'] => return Some(0),
+            [sign, a, b] => (sign, [a, b], *b"00"),
+            [sign, a, b, c, d] | [sign, a, b, b':', c, d] => (sign, [a, b], [c, d]),
+            _ => return None,
+        };
+        let read = |digits: [u8; 2], limit| {
+            digits.iter().all(u8::is_ascii_digit).then(|| value(&digits)).filter(|&it| it < limit)
+        };
+        let size = read(hours, 24)? * HOUR + read(minutes, 60)? * MINUTE;
+        matches!(sign, b'+' | b'-').then_some(if sign == b'-' { -size } else { size })
+    }
+
+    fn number_below(&mut self, limit: i64) -> Option<i64> {
+        let digits = self.run(u8::is_ascii_digit);
+        matches!(digits.len(), 1 | 2).then(|| value(digits)).filter(|&number| number < limit)
+    }
+
+    fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
+        let (&first, rest) =
+            self.0.split_first().filter(|(first, _)| bytes.iter().any(|it| it == *first))?;
+        self.0 = rest;
+        Some(first)
+    }
+
+    fn run(&mut self, belongs: impl Fn(&u8) -> bool) -> &'a [u8] {
+        let (run, rest) = self.0.split_at(self.0.iter().take_while(|byte| belongs(byte)).count());
+        self.0 = rest;
+        run
+    }
+}
+
+fn value(digits: &[u8]) -> i64 {
+    digits.iter().fold(0, |value, digit| 10 * value + i64::from(digit - b'0'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str, order: DateOrder) -> Option<String> {
+        let mut printed = Vec::new();
+        print_timestamp(parse(text.as_bytes(), order)?.micros, &mut printed);
+        String::from_utf8(printed).ok()
+    }
+
+    #[test]
+    fn usual_spellings_are_read_as_utc() {
+        for (text, expected) in [
+            ("0001-01-01", "0001-01-01 00:00:00"),
+            ("9999-12-31T23:59:59.9999999Z", "9999-12-31 23:59:59.999999"),
+            ("1969-12-31 23:59:59.5", "1969-12-31 23:59:59.5"),
+            ("2024-03-04T01:00+02", "2024-03-03 23:00:00"),
+            ("2024/3/4 12:05 AM", "2024-03-04 00:05:00"),
+            ("10/Oct/2000:13:55:36 -0700", "2000-10-10 20:55:36"),
+            ("Mon, 4 Mar 2024 10:00:00 GMT", "2024-03-04 10:00:00"),
+            ("March 4, 2024", "2024-03-04 00:00:00"),
+            ("03.04.2024", "2024-04-03 00:00:00"),
+            ("25/04/2024", "2024-04-25 00:00:00"),
+        ] {
+            assert_eq!(read(text, DateOrder::Unknown).as_deref(), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_in_doubt_is_not_read() {
+        for text in
+            ["03/04/2024", "2023-02-29", "3/4/24", "2024-03-04 10:00 EST", "2024.1.2", "1 2 2024"]
+        {
+            assert_eq!(read(text, DateOrder::Unknown), None, "{text}");
+        }
+        assert_eq!(read("03/04/2024", DateOrder::MonthFirst).unwrap(), "2024-03-04 00:00:00");
+        assert_eq!(read("25/04/2024", DateOrder::MonthFirst), None);
+    }
+}
