@@ -228,7 +228,7 @@ mod tests {
         let names = names.iter().map(|&name| name.into()).collect();
         let mut out = Vec::new();
         let mut table =
-            Table::new(&mut out, Labels { names, ranked_by, key_columns: 0 }, screen_width);
+            Table::new(&mut out, Labels { names, ranked_by, ..Labels::default() }, screen_width);
         result.as_bytes().chunks(2).for_each(|piece| table.push(piece).unwrap());
         table.finish().unwrap();
         console::strip_ansi_codes(str::from_utf8(&out).unwrap()).into()
