@@ -40,6 +40,31 @@ fn scan_with<S: Simd, T: Scan>(simd: S, bytes: &[u8], mut scanner: T) -> T {
     scanner
 }
 
+/// How often `wanted` is in `bytes`, unless `unwanted` is there. It adds up in vectors, which takes
+/// half the instructions of masks.
+pub(crate) fn count_unless(bytes: &[u8], wanted: u8, unwanted: u8) -> Option<u64> {
+    dispatch!(level(), simd => count_unless_with(simd, bytes, wanted, unwanted))
+}
+
+#[inline(always)]
+fn count_unless_with<S: Simd>(simd: S, bytes: &[u8], wanted: u8, unwanted: u8) -> Option<u64> {
+    let (whole, tail) = bytes.as_chunks::<64>();
+    let mut total = tail.iter().filter(|&&byte| byte == wanted).count() as u64;
+    for run in whole.chunks(u8::MAX.into()) {
+        let (mut counts, mut spoilt) = (u8x64::splat(simd, 0), mask8x64::splat(simd, false));
+        for chunk in run {
+            let chunk = u8x64::from_slice(simd, chunk);
+            counts += chunk.simd_eq(wanted).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+            spoilt |= chunk.simd_eq(unwanted);
+        }
+        if spoilt.any_true() {
+            return None;
+        }
+        total += counts.as_slice().iter().map(|&count| u64::from(count)).sum::<u64>();
+    }
+    (!tail.contains(&unwanted)).then_some(total)
+}
+
 /// Up to 64 bytes. In each mask, bit `i` speaks of byte `i`.
 #[derive(Clone, Copy)]
 pub(crate) struct Chunk<S: Simd> {
@@ -200,6 +225,35 @@ fn any_of_with<S: Simd, const W: usize>(simd: S, bytes: &[u8], wanted: [u8; W]) 
     mask
 }
 
+/// A few ranges of bytes, ready to test text against.
+#[cfg(feature = "patterns")]
+#[derive(Clone)]
+pub(crate) struct ByteRanges([[[u8; 16]; 2]; 2]);
+
+#[cfg(feature = "patterns")]
+impl ByteRanges {
+    /// Each range is its first byte and its length.
+    pub fn new(ranges: [[u8; 2]; 2]) -> Self {
+        Self(ranges.map(|range| range.map(|byte| [byte; 16])))
+    }
+
+    /// How many of `bytes`, from the first on, lie in a range.
+    #[inline(always)]
+    pub fn leading(&self, bytes: &[u8; 16]) -> usize {
+        dispatch!(Level::baseline(), simd => self.members(simd, bytes)).trailing_ones() as usize
+    }
+
+    #[inline(always)]
+    fn members<S: Simd>(&self, simd: S, bytes: &[u8; 16]) -> u64 {
+        let mut found = mask8x16::splat(simd, false);
+        for [first, len] in &self.0 {
+            let offsets = u8x16::from_slice(simd, bytes) - u8x16::from_slice(simd, first);
+            found |= offsets.simd_lt(u8x16::from_slice(simd, len));
+        }
+        found.to_bitmask()
+    }
+}
+
 /// Asks for the memory at `address` to be cached, where the CPU has a safe way to. It reads nothing.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
@@ -263,6 +317,39 @@ pub(crate) mod testing {
         for level in lower.into_iter().flatten().chain([best]) {
             LEVEL.set(level);
             check();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counting_in_vectors_neither_wraps_nor_misses_a_byte() {
+        testing::on_every_level(|| {
+            for len in [1, 63, 64, 65, 256 * 64 + 3] {
+                let mut bytes = vec![b'a'; len];
+                assert_eq!(count_unless(&bytes, b'a', b'c'), Some(len as u64));
+                for at in [0, len / 2, len - 1] {
+                    bytes[at] = b'b';
+                    assert_eq!(count_unless(&bytes, b'a', b'c'), Some(len as u64 - 1));
+                    assert_eq!(count_unless(&bytes, b'a', b'b'), None);
+                    bytes[at] = b'a';
+                }
+            }
+        });
+    }
+
+    #[cfg(feature = "patterns")]
+    #[test]
+    fn a_run_ends_at_the_first_byte_outside_the_ranges() {
+        let ranges = ByteRanges::new([[b'a', 26], [0, 10]]);
+        for (at, byte) in (0..16).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+            let mut bytes = [b'z'; 16];
+            bytes[at] = byte;
+            let is_member = matches!(byte, b'a'..=b'z' | ..10);
+            assert_eq!(ranges.leading(&bytes), if is_member { 16 } else { at });
         }
     }
 }

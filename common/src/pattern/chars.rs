@@ -1,6 +1,10 @@
 //! A character class, as tables to test UTF-8 against.
 
+use std::cmp::Reverse;
+
 use regex_syntax::hir::Class;
+
+use crate::simd::ByteRanges;
 
 pub(super) type ByteSet = [bool; 256];
 
@@ -8,6 +12,8 @@ pub(super) type ByteSet = [bool; 256];
 pub(super) struct Chars {
     /// Members of one byte.
     pub single: ByteSet,
+    /// Most of those, to be passed many at a time. A narrow class has short runs, and goes without.
+    widest: Option<ByteRanges>,
     /// The first bytes of longer members.
     pub leads: ByteSet,
     /// A bit for each member below U+10000.
@@ -17,8 +23,13 @@ pub(super) struct Chars {
 
 impl Chars {
     pub fn new(class: &Class) -> Self {
-        let mut chars =
-            Self { single: [false; _], leads: [false; _], common: [0; _], ranges: Vec::new() };
+        let mut chars = Self {
+            single: [false; _],
+            widest: None,
+            leads: [false; _],
+            common: [0; _],
+            ranges: Vec::new(),
+        };
         match class {
             Class::Bytes(class) => {
                 for range in class.iter() {
@@ -29,7 +40,26 @@ impl Chars {
                 class.iter().for_each(|range| chars.add(range.start(), range.end()))
             }
         }
+        chars.find_widest();
         chars
+    }
+
+    /// Drops the members that start with one of `bytes`.
+    pub fn exclude(&mut self, bytes: &ByteSet) {
+        for byte in (0..256).filter(|&byte| bytes[byte]) {
+            (self.single[byte], self.leads[byte]) = (false, false);
+        }
+        self.find_widest();
+    }
+
+    fn find_widest(&mut self) {
+        let (mut ranges, mut first) = (vec![[0; 2]; 2], 0);
+        for members in self.single[..0x80].split(|is_member| !is_member) {
+            ranges.push([first, members.len() as u8]);
+            first += members.len() as u8 + 1;
+        }
+        ranges.sort_by_key(|&[_, len]| Reverse(len));
+        self.widest = (ranges[0][1] >= 16).then(|| ByteRanges::new([ranges[0], ranges[1]]));
     }
 
     fn add(&mut self, first: char, last: char) {
@@ -86,11 +116,30 @@ impl Chars {
         if is_member { width } else { 0 }
     }
 
+    /// The number of members of one byte that `text` starts with, up to `max`.
+    #[inline(always)]
+    fn singles(&self, text: &[u8], max: usize) -> usize {
+        let mut count = 0;
+        while let Some(widest) = &self.widest
+            && let Some(part) = text[count..].first_chunk()
+        {
+            let leading = widest.leading(part);
+            count = max.min(count + leading);
+            if leading < part.len() || count == max {
+                break;
+            }
+        }
+        let others = text[count..].iter().take(max - count);
+        count + others.take_while(|&&byte| self.single[usize::from(byte)]).count()
+    }
+
     /// The end of the longest run of `min` to `max` members at `at`; or how far a shorter one got.
     #[inline(always)]
     pub fn run(&self, text: &[u8], mut at: usize, min: usize, max: usize) -> Result<usize, usize> {
-        let mut count =
-            text[at..].iter().take(max).take_while(|&&byte| self.single[usize::from(byte)]).count();
+        let mut count = match text[at..] {
+            ref rest @ [first, ..] if self.single[usize::from(first)] => self.singles(rest, max),
+            _ => 0,
+        };
         at += count;
         while count < max {
             match self.width_at(text, at) {

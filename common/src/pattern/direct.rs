@@ -195,9 +195,7 @@ fn stop_lazy_runs(steps: &mut [Step]) -> bool {
         let following = starts(rest);
         match step {
             Step::Run { chars, lazy: true, .. } => {
-                for byte in (0..256).filter(|&byte| following[byte]) {
-                    (chars.single[byte], chars.leads[byte]) = (false, false);
-                }
+                chars.exclude(&following);
                 exhaustive = false;
             }
             Step::Run { chars, min, max, .. } if *min < *max => {

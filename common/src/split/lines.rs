@@ -151,7 +151,7 @@ pub fn count_lines(bytes: &[u8]) -> u64 {
             self.0 += u64::from(chunk.line_ends(&mut self.1).count_ones());
         }
     }
-    simd::scan(bytes, Count(0, false)).0
+    simd::count_unless(bytes, b'\n', b'\r').unwrap_or_else(|| simd::scan(bytes, Count(0, false)).0)
 }
 
 /// The length of the lines that are surely complete: a last CR may yet be followed by LF.
