@@ -54,14 +54,19 @@ impl<'a> Text<'a> {
     }
 
     /// The text as a string, or an error if it is not UTF-8.
-    #[inline]
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "the library's check costs more than parsing a short number")]
     pub fn to_str(self) -> Result<&'a str> {
+        if self.len <= 16 && self.head() & u128::from_le_bytes([0x80; 16]) == 0 {
+            // SAFETY: the head holds all the bytes, and they are ASCII.
+            return Ok(unsafe { str::from_utf8_unchecked(self.as_bytes()) });
+        }
         str::from_utf8(self.as_bytes())
             .map_err(|_| Error::new(format!("{self:?} is not UTF-8; convert the input with iconv")))
     }
 
     /// Parses the text, less the spaces around it. An error shows the text.
-    #[inline]
+    #[inline(always)]
     pub fn parse<T: FromStr<Err: Display>>(self) -> Result<T> {
         self.to_str()?.trim_ascii().parse().map_err(|cause| {
             let wanted = std::any::type_name::<T>();
@@ -78,30 +83,43 @@ impl<'a> Text<'a> {
     /// The pieces between each `separator`, empty ones too.
     #[inline]
     pub fn split_at_each(self, separator: u8) -> impl Iterator<Item = Text<'a>> {
-        let mut rest = Some(self);
-        std::iter::from_fn(move || {
-            let text = rest?;
-            let end = text.find_any([separator]);
-            rest = end.map(|end| text.slice(end + 1..text.len));
-            Some(text.slice(0..end.unwrap_or(text.len)))
-        })
+        // The ends not yet used, of the 32 bytes before `scanned`. The text's own end is one.
+        let (mut ends, mut scanned, mut start) = (0u64, 0, 0);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while ends == 0 {
+                    let left = self.len.checked_sub(scanned)?;
+                    ends = simd::any_of(
+                        Self::within(self.room, scanned..self.len).peek::<32>(),
+                        [separator],
+                    );
+                    if left < 32 {
+                        ends = ends & ((1 << left) - 1) | 1 << left;
+                    }
+                    scanned += 32;
+                }
+                let end = scanned - 32 + ends.trailing_zeros() as usize;
+                ends &= ends - 1;
+                Some(Self::within(self.room, std::mem::replace(&mut start, end + 1)..end))
+            },
+        )
     }
 
     /// Exactly `N` tab-separated fields, or an error.
+    #[inline(always)]
     pub fn fields<const N: usize>(self) -> Result<[Text<'a>; N]> {
-        let mut fields = [Text::default(); N];
-        let mut found = 0;
-        for field in self.split_at_each(b'\t') {
-            if let Some(slot) = fields.get_mut(found) {
-                *slot = field;
-            }
-            found += 1;
+        let (mut fields, mut pieces) = ([Text::default(); N], self.split_at_each(b'\t'));
+        for field in &mut fields {
+            *field = pieces.next().ok_or_else(|| self.wrong_width(N))?;
         }
-        if found == N {
-            Ok(fields)
-        } else {
-            Err(Error::new(format!("expected {N} tab-separated fields, found {found} in {self:?}")))
-        }
+        if pieces.next().is_none() { Ok(fields) } else { Err(self.wrong_width(N)) }
+    }
+
+    #[cold]
+    fn wrong_width(self, wanted: usize) -> Error {
+        let found = self.split_at_each(b'\t').count();
+        Error::new(format!("expected {wanted} tab-separated fields, found {found} in {self:?}"))
     }
 
     /// A part of the text. Panics if `range` lies outside it.
@@ -112,6 +130,7 @@ impl<'a> Text<'a> {
     }
 
     /// Where the text starts in `buffer`, from which it was cut.
+    #[inline]
     pub(crate) fn offset_in(self, buffer: &[u8]) -> usize {
         buffer.len() - self.room.len()
     }
@@ -135,6 +154,16 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub(crate) fn head(self) -> u128 {
         u128::from_le_bytes(self.peek()) & LOW_BYTES[self.len.min(16)]
+    }
+
+    /// The number of bytes with which both texts start.
+    #[inline]
+    pub(crate) fn shared_with(self, other: Self) -> usize {
+        let most = self.len.min(other.len);
+        match u128::from_le_bytes(self.peek()) ^ u128::from_le_bytes(other.peek()) {
+            0 => self.iter().zip(&*other).take_while(|(ours, theirs)| ours == theirs).count(),
+            different => most.min(different.trailing_zeros() as usize / 8),
+        }
     }
 
     /// Whether the text holds any of `bytes`.
@@ -301,5 +330,49 @@ impl<'a> Texts<'a> {
     #[inline(always)]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Text<'a>> {
         (0..self.spans.len()).map(move |index| self.get(index))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each start of a buffer that has `odd` bytes at two places, so that some lie past the end.
+    fn for_each_text(odd: u8, check: impl Fn(Text<'_>)) {
+        for (first, second) in (0..70).flat_map(|first| [1, 16, 32].map(|gap| (first, first + gap)))
+        {
+            let mut buffer = [b'a'; 104];
+            (buffer[first], buffer[second]) = (odd, odd);
+            (0..=buffer.len()).for_each(|len| check(Text::within(&buffer, 0..len)));
+        }
+    }
+
+    #[test]
+    fn pieces_are_those_of_a_plain_split() {
+        for_each_text(b'\t', |text| {
+            let expected: Vec<_> = text.split(|&byte| byte == b'\t').collect();
+            assert_eq!(text.split_at_each(b'\t').collect::<Vec<_>>(), expected);
+            match text.fields::<2>() {
+                Ok(fields) => assert_eq!(fields[..], expected),
+                Err(error) => assert!(
+                    error.to_string().contains(&format!("found {}", expected.len()))
+                        && expected.len() != 2
+                ),
+            }
+        });
+    }
+
+    #[test]
+    fn only_utf8_becomes_a_string() {
+        for_each_text(0x80, |text| assert_eq!(text.to_str().ok(), str::from_utf8(&text).ok()));
+    }
+
+    #[test]
+    fn a_shared_start_ends_at_the_first_difference() {
+        let other = Text::within(&[b'a'; 104], 0..40);
+        for_each_text(b'b', |text| {
+            let expected = text.iter().take(40).take_while(|&&byte| byte == b'a').count();
+            assert_eq!([text.shared_with(other), other.shared_with(text)], [expected; 2]);
+        });
     }
 }

@@ -7,7 +7,7 @@ use bstr::{BStr, ByteSlice};
 use super::Job;
 use crate::streaming::KeyCut;
 use crate::streaming::property::{self, MAP, PipeProperties, REDUCE, Side};
-use crate::{Error, Key, Result, Text, simd};
+use crate::{Emit, Error, Key, Result, Text, simd};
 
 /// Set for a program in a script, it says that another program reads its output, and not Hadoop.
 const PIPED: &str = "TABMILL_PIPED";
@@ -143,21 +143,18 @@ impl Framing {
         }
     }
 
-    /// Ends the key that starts at `start` in `record`, and was copied from `original` if given.
+    /// Ends the key that starts at `start` in `record`, and was written by `key`.
     #[inline(always)]
-    pub fn end_key(
-        &self,
-        record: &mut Vec<u8>,
-        start: usize,
-        original: Option<Key<'_>>,
-    ) -> Result<()> {
+    pub fn end_key(&self, record: &mut Vec<u8>, start: usize, key: impl Emit) -> Result<()> {
         let key_len = record.len() - start;
         match *self.cut.separator {
             [byte] => record.push(byte),
             ref separator => record.extend_from_slice(separator),
         }
         match &self.shuffle {
-            Some(shuffle) if original.is_some_and(|key| self.is_plainly_whole(shuffle, key)) => {
+            Some(shuffle)
+                if key.as_key().is_some_and(|key| self.is_plainly_whole(shuffle, key)) =>
+            {
                 Ok(())
             }
             Some(shuffle) => {

@@ -109,6 +109,11 @@ impl Emit for Text<'_> {
         }
         Ok(())
     }
+
+    #[inline(always)]
+    fn as_key(&self) -> Option<Key<'_>> {
+        (!self.holds_any([b'\t'])).then_some(Key(*self))
+    }
 }
 
 impl Emit for Key<'_> {

@@ -59,24 +59,30 @@ impl<'a> Output<'a> {
     #[inline(always)]
     pub fn pair(&mut self, key: impl Emit, value: impl Emit) -> Result<()> {
         let (start, mut key_len) = (self.fields.bytes.len(), 0);
-        self.record(|fields, framing| {
-            fields.in_key = true;
-            key.emit(fields)?;
-            key_len = fields.bytes.len() - start;
-            framing.end_key(&mut fields.bytes, start, key.as_key())?;
-            fields.in_key = false;
-            value.emit(fields)
-        })?;
+        self.record(
+            #[inline(always)]
+            |fields, framing| {
+                fields.in_key = true;
+                key.emit(fields)?;
+                key_len = fields.bytes.len() - start;
+                framing.end_key(&mut fields.bytes, start, &key)?;
+                fields.in_key = false;
+                value.emit(fields)
+            },
+        )?;
         if self.outbox.is_some() { self.post(start, key_len) } else { self.drain_if_full() }
     }
 
     /// Writes a line that has no key of its own.
     #[inline(always)]
     pub fn line(&mut self, line: impl Emit) -> Result<()> {
-        self.record(|fields, _| {
-            fields.in_key = false;
-            line.emit(fields)
-        })?;
+        self.record(
+            #[inline(always)]
+            |fields, _| {
+                fields.in_key = false;
+                line.emit(fields)
+            },
+        )?;
         self.drain_if_full()
     }
 

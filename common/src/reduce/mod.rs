@@ -16,7 +16,7 @@ use values::{Group, Origin, Position};
 
 use crate::input::LineReader;
 use crate::job::Framing;
-use crate::{DEFAULT_MEMORY, Input, Key, Output, Result};
+use crate::{DEFAULT_MEMORY, Input, Key, Output, Result, Text};
 
 /// The options of every reducer that groups by key.
 #[derive(Clone, Debug)]
@@ -77,7 +77,9 @@ impl Input<'_> {
             let group = Group::new(&cut, lines.block(), line.clone(), &mut stem);
             let mut memory = memory;
             if let Some(seen) = &mut seen {
-                seen.insert(group.key()).map_err(|error| error.at(lines.place(&line)))?;
+                // Reading the group's fresh copy would wait for the copying.
+                let key = Text::within(lines.block(), line.start..line.start + group.key().len());
+                seen.insert(key).map_err(|error| error.at(lines.place(&line)))?;
                 memory = memory.saturating_sub(seen.bytes());
             }
             if is_combiner {

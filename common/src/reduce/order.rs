@@ -4,6 +4,7 @@
 //! The first key out of order turns the log into a set.
 
 use super::sortedness::Sortedness;
+use crate::output::padded;
 use crate::tally::{Table, reserve};
 use crate::{Error, Result, Text};
 
@@ -14,7 +15,8 @@ pub(super) struct SeenKeys {
 
 enum State {
     Sorted {
-        previous: Option<Vec<u8>>,
+        /// The last key, with room after it, and its length.
+        previous: Option<(Vec<u8>, usize)>,
         sortedness: Sortedness,
         /// The keys, each ended by LF. `None` once they have outgrown the memory.
         log: Option<Vec<u8>>,
@@ -47,7 +49,9 @@ impl SeenKeys {
             State::Sorted { previous, sortedness, log } => (previous, sortedness, log),
             State::Unsorted(table) => return Self::insert_new(table, key, self.memory),
         };
-        if previous.as_ref().is_some_and(|previous| !sortedness.follow(previous, &key)) {
+        if let Some((bytes, len)) = previous
+            && !sortedness.follow(Text::within(bytes, 0..*len), key)
+        {
             let log = log.take().ok_or_else(|| too_many(key))?;
             let mut table = Table::new(self.memory);
             for earlier in crate::split::lines(&log).chain([key]) {
@@ -56,9 +60,10 @@ impl SeenKeys {
             self.state = State::Unsorted(table);
             return Ok(());
         }
-        let previous = previous.get_or_insert_default();
-        previous.clear();
-        key.append_to(previous);
+        let (bytes, len) = previous.get_or_insert_default();
+        bytes.clear();
+        key.append_to(bytes);
+        *len = padded(bytes).len();
         // The log is held beside the set while that is built, so it gets only a share.
         log.take_if(|log| log.len() + key.len() > self.memory / 4);
         if let Some(log) = log {

@@ -4,6 +4,8 @@
 
 use std::cmp::Ordering;
 
+use crate::Text;
+
 /// How Hive writes NULL, which it sorts to either end.
 const NULL: &[u8] = b"\\N";
 
@@ -39,8 +41,8 @@ enum Trend {
 
 impl Sortedness {
     /// Notes that `next` follows `previous`, and says whether the keys are still sorted.
-    pub fn follow(&mut self, previous: &[u8], next: &[u8]) -> bool {
-        let shared = previous.iter().zip(next).take_while(|(a, b)| a == b).count();
+    pub fn follow(&mut self, previous: Text<'_>, next: Text<'_>) -> bool {
+        let shared = previous.shared_with(next);
         let (ours, theirs) = (previous.get(shared), next.get(shared));
         let by_bytes = self.bytes.follow(|| ours.cmp(&theirs));
         let by_lines = self.lines.follow(|| {
@@ -51,28 +53,32 @@ impl Sortedness {
     }
 
     /// Follows the field in which two keys part, after `shared` bytes.
-    fn follow_fields(&mut self, previous: &[u8], next: &[u8], shared: usize) -> bool {
+    fn follow_fields(&mut self, previous: Text<'_>, next: Text<'_>, shared: usize) -> bool {
         let (mut index, mut start) = (0, 0);
-        for (tab, _) in previous[..shared].iter().enumerate().filter(|&(_, &byte)| byte == b'\t') {
-            (index, start) = (index + 1, tab + 1);
+        while let Some(tab) = previous.slice(start..previous.len()).find_any([b'\t'])
+            && start + tab < shared
+        {
+            (index, start) = (index + 1, start + tab + 1);
         }
         if self.fields.len() <= index {
             self.fields.resize(index + 1, FieldOrder::default());
         }
-        let [previous, next] = [previous, next].map(|key| {
-            let rest = key[shared..].iter().take_while(|&&byte| byte != b'\t');
-            &key[start..shared + rest.count()]
-        });
-        self.fields[index].follow(previous, next)
+        self.fields[index].follow(field_at(previous, start), field_at(next, start), shared - start)
     }
 }
 
+#[inline(always)]
+fn field_at(key: Text<'_>, start: usize) -> &[u8] {
+    let rest = key.slice(start..key.len());
+    &rest.as_bytes()[..rest.find_any([b'\t']).unwrap_or(rest.len())]
+}
+
 impl FieldOrder {
-    fn follow(&mut self, previous: &[u8], next: &[u8]) -> bool {
+    fn follow(&mut self, previous: &[u8], next: &[u8], shared: usize) -> bool {
         if previous == NULL || next == NULL {
             return self.from_null.follow(|| (next == NULL).cmp(&(previous == NULL)));
         }
-        let as_text = self.as_text.follow(|| previous.cmp(next));
+        let as_text = self.as_text.follow(|| previous.get(shared).cmp(&next.get(shared)));
         self.as_number.follow(|| compare_numbers(previous, next)) || as_text
     }
 }
