@@ -73,6 +73,31 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// Like [`lines`](Self::lines), but now and then `each` is also shown the lines that come next.
+    #[inline]
+    pub(crate) fn lines_with_preview(
+        self,
+        out: &mut Output<'_>,
+        mut each: impl FnMut(Text<'_>, Option<Texts<'_>>, &mut Output<'_>) -> Result<()>,
+    ) -> Result<()> {
+        // Few, so that what is prefetched for them stays in the first-level cache.
+        let mut spans = [[0; 2]; 32];
+        self.each_named_source(out, |blocks, out| {
+            while blocks.next_lines()? {
+                let buffer = blocks.block();
+                let mut lines = split::lines(buffer);
+                while let batch @ [_, coming @ ..] = lines.next_spans(&mut spans) {
+                    let mut preview = Some(Texts { buffer, spans: coming });
+                    for line in (Texts { buffer, spans: batch }).iter() {
+                        each(line, preview.take(), out)
+                            .map_err(|error| blocks.locate(error, line.offset_in(buffer)))?;
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// Hands `each` every line that holds `needle`. The others cost next to nothing.
     pub fn lines_with(
         self,

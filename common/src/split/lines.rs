@@ -23,6 +23,26 @@ pub struct Lines<'a> {
     cursor: LineCursor,
 }
 
+impl Lines<'_> {
+    /// Takes some lines, or at the end none, and returns where they start and end.
+    #[inline(never)]
+    pub(crate) fn next_spans<'s>(&mut self, spans: &'s mut [[u32; 2]]) -> &'s [[u32; 2]] {
+        let mut taken = 0;
+        self.cursor.pass_while(self.bytes, |line| {
+            let Some(span) = spans.get_mut(taken) else { return false };
+            (*span, taken) = ([line.start as u32, line.end as u32], taken + 1);
+            true
+        });
+        if taken == 0
+            && let Some(line) = self.next()
+        {
+            let start = line.offset_in(self.bytes);
+            (spans[0], taken) = ([start as u32, (start + line.len()) as u32], 1);
+        }
+        &spans[..taken]
+    }
+}
+
 impl<'a> Iterator for Lines<'a> {
     type Item = Text<'a>;
 

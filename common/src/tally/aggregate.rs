@@ -1,7 +1,11 @@
 //! Adding up in a type of the task's own, which mappers, combiners and reducers share.
 
 use super::{Accumulator, Groups, grow_column};
-use crate::{Emit, Key, Output, Partials, Result, Text};
+use crate::simd::prefetch;
+use crate::{Emit, Key, Output, Partials, Result, Text, Texts};
+
+/// A key is looked for among so many of a line's first fields.
+const KEY_FIELDS: usize = 4;
 
 /// A summary of items that can be built in pieces, such as a count or a mean's sum and count.
 ///
@@ -92,6 +96,32 @@ impl<A: Aggregate> Tally<A> {
                 added
             },
         )
+    }
+
+    /// Prefetches the aggregates of the `coming` lines, which would else wait for memory one by one.
+    ///
+    /// Only the task knows their keys. But if a field of the line that it `added` last is a key,
+    /// theirs are probably in the same field, and a wrong guess only costs time.
+    #[inline(never)]
+    pub(crate) fn expect(&self, added: Text<'_>, coming: Texts<'_>, spans: &mut Vec<[u32; 2]>) {
+        let Groups { table, state, .. } = &self.0;
+        if !table.is_beyond_cache() {
+            return;
+        }
+        let mut fields = added.split_at_each(b'\t').take(KEY_FIELDS);
+        let Some(index) = fields.position(|field| table.get(field).is_some()) else { return };
+        spans.clear();
+        spans.extend_from_slice(coming.spans);
+        let tab = |[start, end]: [u32; 2]| {
+            let rest = Text::within(coming.buffer, start as usize..end as usize);
+            rest.find_any([b'\t']).map_or(end, |at| start + at as u32)
+        };
+        for _ in 0..index {
+            spans.iter_mut().for_each(|span| span[0] = span[1].min(tab(*span) + 1));
+        }
+        spans.iter_mut().for_each(|span| span[1] = tab(*span));
+        let keys = Texts { spans, ..coming };
+        table.prefetch(keys, |group| prefetch(state.column.as_ptr().wrapping_add(group)));
     }
 
     /// Writes every key's partials, and empties the tally.

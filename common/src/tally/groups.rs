@@ -35,8 +35,8 @@ pub trait Accumulator {
 /// An [`Accumulator`] by key. When it is full it writes its partials and starts anew, so a key may
 /// come out several times. End with [`flush`](Self::flush).
 pub struct Groups<S> {
-    table: Table,
-    state: S,
+    pub(super) table: Table,
+    pub(super) state: S,
     /// The memory that the task asked for, and how many eighths of what it gets are for this.
     asked: usize,
     eighths: usize,
@@ -92,12 +92,16 @@ impl<S: Accumulator> Groups<S> {
             self.repetition.pass_on(1);
             return written;
         }
-        let known = self.table.len();
+        let (known, bytes) = (self.table.len(), self.state.bytes());
         let group = self.table.number(key);
         if group == known {
             self.grow_state();
         }
         add(&mut self.state, group)?;
+        if group < known && self.state.bytes() <= bytes {
+            self.repetition.items += 1;
+            return Ok(());
+        }
         self.after_adding(1, out)
     }
 

@@ -24,6 +24,9 @@ const LONG: u64 = 1 << 63;
 /// An index slot that leads nowhere.
 const VACANT: u32 = u32::MAX;
 
+/// How many keys ahead a slot is prefetched while the index is rebuilt.
+const AHEAD: usize = 32;
+
 /// Gives each different key a number.
 pub struct Table {
     /// Open addressing with linear probing. The length is a power of two.
@@ -37,7 +40,6 @@ pub struct Table {
     long_key_seeds: SharedSeed,
     /// The bytes that the caller means to keep the table within.
     pub memory: usize,
-    lookups: Option<Box<batch::Lookups>>,
 }
 
 impl Table {
@@ -52,10 +54,10 @@ impl Table {
             seeds,
             long_key_seeds: SharedSeed::from_u64(random.hash_one(3)),
             memory,
-            lookups: None,
         }
     }
 
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.keys.len()
     }
@@ -69,12 +71,27 @@ impl Table {
     /// The number of `key`. A new key gets the next one, which is the table's length so far.
     #[inline(always)]
     pub fn number(&mut self, key: Text<'_>) -> usize {
-        self.search(self.pack(key), &key)
+        let packed = self.pack(key);
+        let likely = self.index[self.first_slot(packed)] as usize;
+        if self
+            .keys
+            .get(likely)
+            .map(|&key| words(key))
+            .is_some_and(|[low, high]| low == packed[0] && high == packed[1])
+        {
+            return likely;
+        }
+        self.search_further(packed[0], packed[1], &key)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search_further(&mut self, low: u64, high: u64, key: &[u8]) -> usize {
+        self.search([low, high], key)
     }
 
     /// The number of `key`, if it has one.
     #[inline(always)]
-    #[cfg(feature = "rows")]
     pub fn get(&self, key: Text<'_>) -> Option<usize> {
         self.probe(self.pack(key), &key).ok()
     }
@@ -114,8 +131,8 @@ impl Table {
     }
 
     #[inline(always)]
-    fn first_candidate(&self, hash: u32) -> u32 {
-        self.index[hash as usize & (self.index.len() - 1)]
+    fn first_slot(&self, key: Packed) -> usize {
+        self.hash(key) as usize & (self.index.len() - 1)
     }
 
     /// The number of the key, which is added if need be.
@@ -128,7 +145,7 @@ impl Table {
     #[inline(always)]
     fn probe(&self, [low, high]: Packed, key: &[u8]) -> Result<usize, usize> {
         let mask = self.index.len() - 1;
-        let mut slot = self.hash([low, high]) as usize & mask;
+        let mut slot = self.first_slot([low, high]);
         while let Some(theirs) = self.keys.get(self.index[slot] as usize).copied().map(words) {
             let both_long = theirs[1] & high & LONG != 0;
             if theirs[0] == low
@@ -171,10 +188,10 @@ impl Table {
         self.index.resize(slots, VACANT);
         let first_slot = |table: &Self, key| {
             let [low, high] = words(key);
-            table.hash([low, if high & LONG == 0 { high } else { u64::MAX }]) as usize & (slots - 1)
+            table.first_slot([low, if high & LONG == 0 { high } else { u64::MAX }])
         };
         for (number, &key) in self.keys.iter().enumerate() {
-            if let Some(&later) = self.keys.get(number + batch::STEP) {
+            if let Some(&later) = self.keys.get(number + AHEAD) {
                 prefetch(self.index.as_ptr().wrapping_add(first_slot(self, later)));
             }
             let mut slot = first_slot(self, key);

@@ -307,7 +307,14 @@ pub fn aggregator<A: Aggregate>(
 ) -> impl Task + Clone {
     let task = move |input: Input<'_>, out: &mut Output<'_>| {
         let mut tally = Tally::new(empty, out.job().memory()?);
-        input.lines(out, |line, out| each(line, &mut tally, out))?;
+        let mut keys = Vec::new();
+        input.lines_with_preview(out, |line, coming, out| {
+            each(line, &mut tally, out)?;
+            if let Some(coming) = coming {
+                tally.expect(line, coming, &mut keys);
+            }
+            Ok(())
+        })?;
         tally.flush(out)
     };
     task.option("--memory SIZE", MEMORY_HELP).built_in()

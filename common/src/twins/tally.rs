@@ -66,6 +66,32 @@ fn count_both_ways(pipe: &Pipe, mut keys: Vec<BString>, options: &CountOptions) 
     assert_counts(&batched.unwrap(), &keys, options);
 }
 
+/// So many keys that an aggregator looks ahead for them, in a field that some lines lack.
+#[test]
+fn looking_ahead_changes_no_count_and_no_place() {
+    use crate::{Count, Task, aggregator};
+
+    let keys: Vec<BString> =
+        (0..30_000).map(|n| format!("{}{}", n % 9001, "k".repeat(n % 9001 % 40)).into()).collect();
+    let line = |(n, key)| format!("{}{key}\n", if n % 7 == 0 { "" } else { "-\t" });
+    let text: String = keys.iter().enumerate().map(line).collect();
+    let count = |text: String| {
+        let task = aggregator(Count(0), |line, tally, out| {
+            tally.add(
+                line.split_at_each(b'\t')
+                    .last()
+                    .filter(|key| !key.is_empty())
+                    .ok_or_else(|| crate::Error::new("no key"))?,
+                (),
+                out,
+            )
+        });
+        Pipe::whole(text).through(|input, out| task.run(input, out))
+    };
+    assert_counts(&count(text.clone()).unwrap(), &keys, &CountOptions::default());
+    assert_eq!(count(text + "\nlast").unwrap_err().to_string(), "pipe, line 30001: no key");
+}
+
 #[test]
 fn similar_keys_stay_apart() {
     super::dice::seeded(100, check);

@@ -64,7 +64,7 @@ fn batches_too_large_for_the_cache_are_numbered_alike() {
         (crate::tally::KeyQueue::default(), Vec::new(), 0);
     for n in (0..300_000).map(|n: usize| n * 7919 % 250_007) {
         if queue.push(format!("{n}{}", "\0".repeat(n % 20))).unwrap() {
-            prefetched += usize::from(batched.bytes() > batch::CACHE);
+            prefetched += usize::from(batched.is_beyond_cache());
             batched.number_all(queue.keys(), &mut numbers);
             let expected = queue.keys().iter().map(|key| singly.number(key) as u32);
             assert!(expected.eq(numbers.iter().copied()));
