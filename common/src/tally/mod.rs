@@ -18,3 +18,4 @@ pub use queue::KeyQueue;
 pub use table::Table;
 pub(crate) use table::reserve;
 pub use words::WordCounts;
+pub(crate) use words::{WordKeys, WordSet};

@@ -1,16 +1,21 @@
 //! Counting words under [`WordRules`].
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use super::Groups;
 use super::counts::Occurrences;
 use crate::split::WordRules;
-use crate::{CountOptions, Counts, Key, Output, Result, Texts};
+use crate::{CountOptions, Counts, Emit, Fields, Key, Output, Result, Text, Texts};
+
+pub(crate) type WordSet = HashSet<Vec<u8>, foldhash::fast::RandomState>;
 
 /// Counts words under some rules, and prints `word TAB count`. End with [`flush`](Self::flush).
 ///
 /// It counts each spelling first and applies the rules afterwards, once per spelling rather than
 /// once per occurrence, so they cost next to nothing.
 pub struct WordCounts {
-    rules: WordRules,
+    keys: WordKeys,
     spellings: Option<Groups<Occurrences>>,
     counts: Counts,
 }
@@ -18,12 +23,16 @@ pub struct WordCounts {
 impl WordCounts {
     /// Starts with no words.
     pub fn new(rules: WordRules, options: &CountOptions) -> Self {
-        let two_steps = rules.refines() && !options.no_combine;
+        Self::under(WordKeys { rules, ..WordKeys::default() }, options)
+    }
+
+    pub(crate) fn under(keys: WordKeys, options: &CountOptions) -> Self {
+        let two_steps = keys.differ_from_spellings() && !options.no_combine;
         let for_spellings = if two_steps { 5 } else { 0 };
         let spellings =
             || Groups::with_eighths(Occurrences::default(), options.memory, for_spellings);
         Self {
-            rules,
+            keys,
             spellings: two_steps.then(spellings),
             counts: Counts::with_eighths(options, 8 - for_spellings),
         }
@@ -36,9 +45,9 @@ impl WordCounts {
                 spellings.add_all_unbounded(words, Occurrences::count)?;
                 if spellings.is_full(out) { self.refine(out) } else { Ok(()) }
             }
-            None if self.rules.refines() => words.iter().try_for_each(|spelling| {
-                self.rules.refine(spelling, |word| self.counts.add(Key(word), out))
-            }),
+            None if self.keys.differ_from_spellings() => words
+                .iter()
+                .try_for_each(|spelling| self.keys.of(spelling, |key| self.counts.add(key, out))),
             None => self.counts.add_all(words, out),
         }
     }
@@ -46,8 +55,8 @@ impl WordCounts {
     fn refine(&mut self, out: &mut Output<'_>) -> Result<()> {
         let Some(spellings) = &mut self.spellings else { return Ok(()) };
         spellings.drain(|spelling, counts, number| {
-            self.rules.refine(spelling, |word| {
-                self.counts.groups.add(Key(word), out, |totals, group| {
+            self.keys.of(spelling, |key| {
+                self.counts.groups.add(key, out, |totals, group| {
                     totals.0[group] += counts.0[number];
                     Ok(())
                 })
@@ -59,5 +68,52 @@ impl WordCounts {
     pub fn flush(&mut self, out: &mut Output<'_>) -> Result<()> {
         self.refine(out)?;
         self.counts.flush(out)
+    }
+}
+
+/// The keys that a spelling counts under.
+#[derive(Clone, Default)]
+pub(crate) struct WordKeys {
+    pub rules: WordRules,
+    /// Words that are not counted.
+    pub unwanted: Arc<WordSet>,
+    /// The second field of every key.
+    pub file: Option<String>,
+}
+
+impl WordKeys {
+    pub fn differ_from_spellings(&self) -> bool {
+        self.rules.refines() || !self.unwanted.is_empty() || self.file.is_some()
+    }
+
+    pub fn of(
+        &self,
+        spelling: Text<'_>,
+        mut each: impl FnMut(WordKey<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.rules.refine(spelling, |word| match self.unwanted.contains(word.as_bytes()) {
+            true => Ok(()),
+            false => each(WordKey { word, file: self.file.as_deref() }),
+        })
+    }
+}
+
+pub(crate) struct WordKey<'a> {
+    pub word: Text<'a>,
+    file: Option<&'a str>,
+}
+
+impl Emit for WordKey<'_> {
+    #[inline]
+    fn emit(&self, fields: &mut Fields) -> Result<()> {
+        match self.file {
+            Some(file) => (Key(self.word), file).emit(fields),
+            None => Key(self.word).emit(fields),
+        }
+    }
+
+    #[inline]
+    fn as_key(&self) -> Option<Key<'_>> {
+        self.file.is_none().then_some(Key(self.word))
     }
 }
