@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tabmill::streaming::property;
 use tabmill::{Binary, Encoding, Source};
 use tabmill_launcher::{Error, Interim, Job, ListedFile, Result};
+use tabmill_query::formats::parquet;
 use tabmill_query::{Storage, StoredFile};
 
 use crate::launch::Launch;
@@ -27,7 +28,8 @@ pub struct Inputs<'l> {
 
 impl<'l> Inputs<'l> {
     pub fn new(launch: &'l Launch, encoding: Option<Encoding>) -> Result<Self> {
-        let mut blank = launch.configure(Job { encoding, ..Job::new() })?;
+        let mut blank =
+            launch.configure(Job { encoding, open_columns: Some(parquet::open), ..Job::new() })?;
         // Hadoop's default is to fail on a folder inside a folder.
         if blank.setting(property::RECURSIVE).is_none() {
             blank = blank.set(property::RECURSIVE, "true");

@@ -8,6 +8,8 @@ use clap::{Parser, ValueEnum};
 use tabmill::{
     CountOptions, DEFAULT_MEMORY, Error, GroupOptions, Input, Output, Result, RowOptions, Task,
 };
+use tabmill_launcher::read_shares;
+use tabmill_query::formats::parquet;
 use tabmill_query::{Counted, Query, QueryPlan, StoredJob, Writing};
 
 use crate::tasks::{
@@ -42,6 +44,9 @@ pub struct Shipped {
     _command: String,
     phase: Phase,
     plan: PathBuf,
+    /// The input lists shares of files, which the mapper opens itself
+    #[arg(long)]
+    shares: bool,
 }
 
 impl Task for Shipped {
@@ -53,7 +58,13 @@ impl Task for Shipped {
         if let Some((RowOptions { schemas: Some(schemas), .. }, _)) = plan.query.rows() {
             schemas.recognize_input(out.job());
         }
-        Planned { plan: plan.into(), phase: self.phase, starts_part: true }.run(input, out)
+        let rows = plan.query.rows().map(|(rows, columns)| (rows.clone(), columns));
+        let memory = plan.task_memory;
+        let planned = Planned { plan: plan.into(), phase: self.phase, starts_part: true };
+        match self.shares {
+            true => planned.run(read_shares(&input, out.job(), rows, parquet::open, memory), out),
+            false => planned.run(input, out),
+        }
     }
 }
 

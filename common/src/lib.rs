@@ -42,6 +42,8 @@ mod allocator;
 #[cfg(feature = "serde")]
 mod as_text;
 mod budget;
+#[cfg(feature = "rows")]
+pub mod columnar;
 pub mod command;
 #[cfg(feature = "stats")]
 #[doc(hidden)]
@@ -95,8 +97,8 @@ pub use pattern::{Match, MatchOptions, Pattern};
 pub use reduce::{GroupOptions, Score, Top, Values};
 #[cfg(feature = "rows")]
 pub use rows::{
-    Cells, Columns, Condition, Format, LookupFile, Review, RowOptions, Rows, SKIPPED_RECORDS,
-    Schema, Schemas,
+    Cells, Columns, Condition, FolderFilter, Format, Hint, LookupFile, Order, Review, RowOptions,
+    Rows, SKIPPED_RECORDS, Schema, Schemas,
 };
 #[cfg(any(test, fuzzing))]
 pub use simd::testing::on_every_level;

@@ -9,9 +9,14 @@ pub mod twins;
 /// The launcher's parsers are private, so they are compiled here too, under their own paths.
 #[path = "../../launcher/src/local"]
 pub mod local {
+    pub mod codec {
+        pub mod blocks;
+    }
     pub mod input {
         pub mod glob_syntax;
+        pub mod sequence;
     }
+    pub mod java;
     pub mod key_fields;
     pub mod twins;
 }

@@ -2,10 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use tabmill::Budget;
+use tabmill::columnar::{Bytes, ColumnFile};
 use tabmill::streaming::property;
 
 use crate::{Error, Result, Task};
+
+/// Opens a file that keeps its values by column, within a budget.
+pub type OpenColumns = fn(Arc<dyn Bytes>, &Budget) -> tabmill::Result<Arc<dyn ColumnFile>>;
 
 /// A streaming job: what to read, what to run and where to write.
 ///
@@ -43,6 +49,10 @@ pub struct Job {
     /// What the local engine starts each part file with, unless that is empty. On Hadoop it is for
     /// the tasks to write.
     pub part_header: Vec<u8>,
+    /// Opens Parquet for a mapper that runs [in process](crate::Program::in_process). It also
+    /// promises that on Hadoop the mapper takes [`SHARES`](crate::SHARES), and then reads what
+    /// [`read_shares`](crate::read_shares) gives.
+    pub open_columns: Option<OpenColumns>,
     /// Gives each input file to one mapper, uncut.
     pub whole_files: bool,
     /// Adds an empty file to the input on Hadoop, which runs no mapper for a folder without files.

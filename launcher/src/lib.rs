@@ -41,15 +41,16 @@ mod job;
 mod local;
 mod parts;
 mod preview;
+mod pruning;
 mod remedy;
 mod task;
 
 pub use cleanup::clean_up_on_signals;
 pub use engine::{Engine, Event, ListedFile, Observer, Outcome, Progress};
 pub use error::{Error, Result};
-pub use hadoop::Hadoop;
+pub use hadoop::{Hadoop, SHARES, read_shares};
 pub use interim::Interim;
-pub use job::{Input, Job};
+pub use job::{Input, Job, OpenColumns};
 pub use local::Local;
 pub use tabmill::Counters;
 pub use task::{Program, Task};

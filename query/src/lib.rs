@@ -19,6 +19,7 @@
 
 mod describe;
 mod expr;
+pub mod formats;
 mod labels;
 mod plan;
 mod query;

@@ -10,6 +10,7 @@ mod support;
 mod conformance;
 mod cookbook;
 mod examples;
+mod formats;
 mod java_word_count;
 mod ready_made;
 mod recipes;

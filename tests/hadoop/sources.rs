@@ -20,19 +20,3 @@ fn an_archive_without_its_suffix_is_refused_and_the_remedy_works() {
     dir.sh("tabmill wordcount --engine hadoop in").fails(1, &["gzip", "ends in .gz"]);
     assert_eq!(dir.sh("mv in in.gz; tabmill wordcount --engine hadoop in.gz").text(), "word\t1\n");
 }
-
-#[test]
-#[ignore = "needs Hadoop"]
-fn a_sequence_file_is_refused_and_the_remedy_works() {
-    let dir = Workdir::new();
-    dir.write("in", "word\n");
-    let format = "-outputformat org.apache.hadoop.mapred.SequenceFileOutputFormat";
-    dir.sh(&format!(
-        "tabmill run --engine hadoop -input in -output out -mapper cat -reducer cat {format}"
-    ))
-    .text();
-    dir.sh("tabmill wordcount --engine hadoop out").fails(1, &["SequenceFile", "hadoop fs -text"]);
-    let unpacked =
-        dir.sh("\"$HADOOP_HOME/bin/hadoop\" fs -text out/part-00000 | tabmill wordcount -");
-    assert_eq!(unpacked.text(), "word\t1\n");
-}

@@ -6,10 +6,13 @@
 mod support;
 
 mod changing_input;
+mod codecs;
 mod faults;
 mod grouping;
 mod jobs;
 mod memory;
+mod parquet;
+mod partitions;
 mod ready_made;
 mod refusals;
 mod review;

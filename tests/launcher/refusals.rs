@@ -29,7 +29,7 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("-partitioner my.Partitioner", "my.Partitioner"),
         ("-reducer org.apache.hadoop.mapred.lib.LongSumReducer", "LongSumReducer"),
         ("-archives a.zip", "-archives"),
-        ("-input hdfs:///data", "hdfs:"),
+        ("-input s3a://bucket/data", "s3a:"),
         ("-files in,tmp#in", "tmp#in"),
         ("-files 'in#../escape'", "escape"),
         ("-mapper cat", "-mapper is given twice"),
@@ -52,12 +52,12 @@ fn cluster_tuning_and_own_properties_are_accepted() {
 fn what_is_missing_is_named_before_any_task_runs() {
     let dir = workdir("a\n");
     dir.write("script", "cat");
-    dir.write("data.snappy", "");
+    dir.write("data.lzo", "");
     dir.write("tree/sub/file", "");
     let cases = [
         ("-input 'nothing*'", "nothing*"),
         ("-input tree", "input.dir.recursive=true"),
-        ("-input data.snappy", ".snappy"),
+        ("-input data.lzo", "lzop -dc"),
         ("-files absent.txt", "absent.txt"),
         ("-reducer no-such-program", "cannot find the reducer no-such-program"),
         ("-reducer ./script", "chmod +x"),

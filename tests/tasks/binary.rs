@@ -39,7 +39,12 @@ fn tasks_refuse_them_by_signature() {
 fn jobs_refuse_what_they_cannot_unpack() {
     let dir = Workdir::new();
     let job = "cat >in.csv; tabmill count -D fs.local.block.size=4 in.csv";
-    dir.refuses(1, &HEADS.map(|(head, message)| (job, head, message))[5..]);
+    let unread =
+        HEADS.iter().filter(|(head, _)| !head.starts_with(b"PAR") && !head.starts_with(b"SEQ"));
+    dir.refuses(
+        1,
+        &unread.skip(6).map(|&(head, message)| (job, head, message)).collect::<Vec<_>>(),
+    );
     dir.sh("echo a >a; tar -cf - a | gzip >a.tar.gz").text();
     dir.refuses(1, &[("tabmill wordcount a.tar.gz", "", "a.tar.gz…tar archive")]);
 }

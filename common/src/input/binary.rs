@@ -87,6 +87,7 @@ impl Binary {
             [0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1, ..] => Self::OldOffice,
             [b'%', b'P', b'D', b'F', b'-', ..] if !is_utf8(head) => Self::Pdf,
             [b'P', b'A', b'R', b'1', 0x15, ..] => Self::Parquet,
+            [b'P', b'A', b'R', b'1' | b'E', ..] if is_noise() => Self::Parquet,
             [b'O', b'R', b'C', ..] if has_controls(head) => Self::Orc,
             [b'O', b'b', b'j', 1, ..] if head.contains_str("avro.") => Self::Avro,
             [b'S', b'E', b'Q', 4..=6, ..] => Self::SequenceFile,
@@ -101,6 +102,7 @@ impl Binary {
     /// Why a task cannot read such a file, and what to do instead.
     pub fn refusal(self) -> String {
         const EXPORT: &str = "export it as CSV or JSON lines";
+        const REWRITE: &str = "export it as Parquet, CSV or JSON lines";
         const HADOOP_TEXT: &str = "unpack it with `hadoop fs -text FILE`";
         let (what, remedy) = match self {
             Self::Gzip => ("compressed with gzip", "unpack it with `gzip -dc <FILE`"),
@@ -127,18 +129,21 @@ impl Binary {
             Self::Pdf => ("a PDF", "take its text out with `pdftotext FILE`"),
             Self::Sqlite => ("an SQLite database", EXPORT),
             Self::Parquet => ("a Parquet file", EXPORT),
-            Self::Orc => ("an ORC file", EXPORT),
-            Self::Avro => ("an Avro file", EXPORT),
-            Self::Arrow => ("an Arrow file", EXPORT),
+            Self::Orc => ("an ORC file", REWRITE),
+            Self::Avro => ("an Avro file", REWRITE),
+            Self::Arrow => ("an Arrow file", REWRITE),
             Self::SequenceFile => ("a SequenceFile", HADOOP_TEXT),
         };
-        let jobs_read_it = matches!(self, Self::Gzip | Self::Deflate | Self::Bzip2 | Self::Zstd);
-        match self.suffix().filter(|_| jobs_read_it) {
-            Some(suffix) => format!(
-                "it is {what}; {remedy}, or make it a job's input under a name that ends in .{suffix}"
-            ),
-            None => format!("it is {what}; {remedy}"),
-        }
+        let or = match (self, self.suffix()) {
+            (Self::Parquet | Self::SequenceFile, _) => {
+                ", or give it to a ready-made job as a file on a disk or in HDFS".into()
+            }
+            (Self::Lzo | Self::Zip, _) | (_, None) => String::new(),
+            (_, Some(suffix)) => {
+                format!(", or make it a job's input under a name that ends in .{suffix}")
+            }
+        };
+        format!("it is {what}; {remedy}{or}")
     }
 }
 

@@ -55,6 +55,11 @@ impl<'a> Input<'a> {
         self
     }
 
+    /// The encoding that [`encoded`](Self::encoded) has set.
+    pub fn encoding(&self) -> Option<Encoding> {
+        self.encoding
+    }
+
     /// Hands `each` every line, without its end.
     #[inline]
     pub fn lines(

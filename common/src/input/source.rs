@@ -8,6 +8,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::{Binary, Encoding, Peeked};
+#[cfg(feature = "rows")]
+use crate::columnar::{ColumnFile, Lines, Share};
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -18,6 +20,9 @@ pub struct Source<'a> {
     pub(crate) start: u64,
     pub(crate) form: Form,
     pub(crate) encoding: Option<Encoding>,
+    /// What stands in for the reader.
+    #[cfg(feature = "rows")]
+    pub(crate) columns: Option<Share>,
     lines_before: Option<LazyCell<Option<u64>, CountLines<'a>>>,
     reader: Box<dyn Read + 'a>,
 }
@@ -43,9 +48,21 @@ impl<'a> Source<'a> {
             start: 0,
             form: Form::Stored,
             encoding: None,
+            #[cfg(feature = "rows")]
+            columns: None,
             lines_before: None,
             reader: Box::new(reader),
         }
+    }
+
+    /// The groups of rows that start within these `bytes` of a file of typed columns.
+    #[cfg(feature = "rows")]
+    pub fn of_columns(
+        name: impl Into<String>,
+        file: std::sync::Arc<dyn ColumnFile>,
+        bytes: std::ops::Range<u64>,
+    ) -> Self {
+        Self { columns: Some(Share::new(file, bytes)), ..Self::new(name, io::empty()) }
     }
 
     /// Opens the file at `path`. One that is named as compressed is refused: it would read as noise.
@@ -63,6 +80,11 @@ impl<'a> Source<'a> {
     /// Says that the bytes begin at `offset` in their file, and so hold no header.
     pub fn starting_at(self, offset: u64) -> Self {
         Self { start: offset, ..self }
+    }
+
+    /// Says that the bytes are lines which were made of a file's split, from `offset` on.
+    pub fn in_split_at(self, offset: u64) -> Self {
+        Self { start: offset, form: Form::HadoopSplit, ..self }
     }
 
     /// Lets errors name a line although the bytes [start](Self::starting_at) in mid-file. `count`
@@ -93,10 +115,15 @@ impl<'a> Source<'a> {
                 self.0.read(buffer).inspect(|&count| self.1.borrow_mut().extend(&buffer[..count]))
             }
         }
-        Source::new(self.name, Recorded(self.reader, copy)).encoded(self.encoding)
+        let source = Source::new(self.name, Recorded(self.reader, copy)).encoded(self.encoding);
+        Source { columns: self.columns, ..source }
     }
 
     pub(super) fn lines_before(&self) -> Option<u64> {
+        #[cfg(feature = "rows")]
+        if let Some(Share { file, groups }) = &self.columns {
+            return file.groups().get(groups.start).map(|group| group.first_row);
+        }
         if self.start == 0 { Some(0) } else { **self.lines_before.as_ref()? }
     }
 
@@ -109,6 +136,10 @@ impl<'a> Source<'a> {
 
     /// Takes the reader, decoded. The bytes that it reads before decoding add to `stored`.
     pub(super) fn take_reader(&mut self, stored: Rc<Cell<u64>>) -> io::Result<Box<dyn Read + 'a>> {
+        #[cfg(feature = "rows")]
+        if let Some(share) = &self.columns {
+            return Ok(Box::new(Lines::new(self.name.clone(), share.clone())));
+        }
         let reader = Metered(std::mem::replace(&mut self.reader, Box::new(io::empty())), stored);
         if self.form == Form::Shuffled || self.start > 0 {
             return self.decode(reader, self.encoding);

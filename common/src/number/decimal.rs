@@ -155,7 +155,7 @@ impl Decimal {
 }
 
 /// Writes a whole number with a decimal point `scale` digits from its end.
-pub(super) fn write_scaled(number: &str, scale: usize, trim: bool, into: &mut Vec<u8>) {
+pub(crate) fn write_scaled(number: &str, scale: usize, trim: bool, into: &mut Vec<u8>) {
     let digits = number.len() - usize::from(number.starts_with('-'));
     let (whole, mut fraction) = number.as_bytes().split_at(number.len() - scale.min(digits));
     into.extend_from_slice(whole);

@@ -12,6 +12,7 @@ use std::cmp::Ordering;
 pub use column::NumberColumn;
 pub use decimal::Decimal;
 pub(crate) use decimal::Precision;
+pub(crate) use decimal::write_scaled;
 pub use parse::NumberFormat;
 
 use crate::{Emit, Fields, Result, Score};

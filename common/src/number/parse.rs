@@ -104,7 +104,7 @@ impl NumberFormat {
 
     /// The decimal mark. Whoever puts points between thousands has a decimal comma.
     #[inline(always)]
-    pub(super) fn point(&self) -> u8 {
+    pub(crate) fn point(&self) -> u8 {
         if self.decimal_comma || self.thousands == Some('.') { b',' } else { b'.' }
     }
 

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::batch::{ABSENT, Batch};
 use super::clash::Clash;
 use super::condition::{Condition, Operator};
+use super::{Hint, Order};
 use crate::{Error, Number, NumberFormat, Pattern, Result, Text};
 
 /// What a condition asks of a field. The flags are false for `!=` and `!~`.
@@ -48,6 +49,23 @@ impl Filter {
             filter.tests.push(test);
         }
         Ok(filter)
+    }
+
+    /// What the `conditions`, which it was made of, tell of the rows that pass.
+    pub fn hints(&self, conditions: &[Condition]) -> Vec<Hint> {
+        let hint = |(test, Condition { column, .. }): (&Test, &Condition)| match test {
+            Test::IsText(value, true) if value.as_bytes() != ABSENT => {
+                Some(Hint::new(column, Order::Texts, Ordering::is_eq, [value]))
+            }
+            Test::IsNumber(number, _, true) => {
+                Some(Hint::new(column, Order::Numbers, Ordering::is_eq, [number.to_string()]))
+            }
+            Test::Compares(number, accepts) => {
+                Some(Hint::new(column, Order::Numbers, accepts, [number.to_string()]))
+            }
+            _ => None,
+        };
+        self.tests.iter().zip(conditions).filter_map(hint).collect()
     }
 
     /// Drops the rows that fail. The tested columns start at `first`.

@@ -23,6 +23,8 @@ pub(super) enum Layout {
     /// It has no rows to tell by.
     Empty,
     Table(Table),
+    /// Typed columns of these names, which need no parser.
+    Columns(Vec<String>),
     Json,
     Log,
     Pattern,
@@ -107,7 +109,7 @@ impl<'o> Parser<'o> {
     /// Readies the parser for a file in `layout`.
     pub fn adopt(&mut self, layout: &Layout) -> Result<()> {
         match layout {
-            Layout::Log | Layout::Pattern | Layout::Empty => {}
+            Layout::Log | Layout::Pattern | Layout::Columns(_) | Layout::Empty => {}
             Layout::Json => {
                 self.json.get_or_insert_with(|| Picker::new(&self.columns, &self.clashes));
                 self.current = None;

@@ -11,23 +11,29 @@ mod condition;
 mod delimited;
 mod filter;
 mod format;
+mod hint;
 mod json;
 mod log;
 mod lookup;
 mod options;
+mod paths;
 mod reader;
 mod repeats;
 mod review;
 mod schema;
 mod table;
+mod typed;
 mod view;
 
+pub(crate) use batch::ABSENT;
 pub use columns::Columns;
 pub use condition::Condition;
+pub use hint::{Hint, Order};
 #[cfg(feature = "stats")]
 pub use json::steps as json_steps;
 pub use lookup::LookupFile;
 pub use options::{Escapes, Format, RowOptions};
+pub use paths::FolderFilter;
 use reader::RowReader;
 pub use review::{Review, SKIPPED_RECORDS};
 pub use schema::{Schema, Schemas};
@@ -101,9 +107,14 @@ impl RowOptions {
         tail: Option<&[u8]>,
     ) -> Result<Arc<Schema>> {
         let name = head.name.clone();
-        let schema = Schema::of_file(head, &mut RowReader::new(self, columns)?.parser)?;
+        let schema = RowReader::new(self, columns)?.settle(head)?;
         tail.map_or(Ok(()), |tail| schema.check_end(&name, tail))?;
         self.schemas.iter().for_each(|schemas| schemas.insert(&name, schema.clone()));
         Ok(schema)
+    }
+
+    /// What tells the folders that a task which reads `columns` need not be given.
+    pub fn folder_filter(&self, columns: &Columns) -> Result<FolderFilter> {
+        FolderFilter::new(self, &RowReader::new(self, columns)?.columns)
     }
 }

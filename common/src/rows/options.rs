@@ -1,6 +1,6 @@
 //! The options that say how to read rows.
 
-use super::{Columns, Condition, LookupFile, Schemas};
+use super::{Columns, Condition, Hint, LookupFile, Schemas};
 use crate::NumberFormat;
 
 /// How lines are cut into columns.
@@ -107,6 +107,10 @@ pub struct RowOptions {
     #[doc(hidden)]
     #[cfg_attr(feature = "options", arg(skip))]
     pub escapes: Escapes,
+
+    /// Set by a task that drops rows by itself, so that fewer are read.
+    #[cfg_attr(feature = "options", arg(skip))]
+    pub hints: Vec<Hint>,
 
     /// Set by a job: the schemas of the files that it cuts. A source that it has no schema for is a
     /// whole file, and an evident header is taken for one.

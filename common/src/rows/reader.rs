@@ -5,26 +5,35 @@ use std::sync::Arc;
 
 use super::bad_records::BadRecords;
 use super::batch::Batch;
+use super::clash::Clash;
 use super::columns::number;
 use super::delimited::{footer_in_quotes, open_quote};
 use super::filter::Filter;
 use super::format::{Layout, Parser};
 use super::lookup::Lookup;
 use super::schema::{LastRow, Schema, Standing, last_lines};
-use super::{Columns, Escapes, Format, RowOptions, Rows, review};
+use super::typed::{self, Picks, Typed};
+use super::view::Strings;
+use super::{Columns, Escapes, Format, Hint, RowOptions, Rows, review};
+use crate::columnar::{Column, ColumnFile, GroupReader, RowGroup, Share};
 use crate::input::{Blocks, Form};
-use crate::{Budget, Error, Output, Result, split};
+use crate::output::ESCAPED;
+use crate::{Budget, Error, Output, Result, Source, Text, split};
 
 /// How many files' titles a task tells of.
 const MOST_NOTES: usize = 3;
 
 pub(super) struct RowReader<'o> {
     options: &'o RowOptions,
-    /// Reads the task's columns, then the conditions', then the lookup key. The key also stands in
-    /// for each column that is looked up.
-    pub parser: Parser<'o>,
+    /// The task's columns, then the conditions', then the lookup key. The key also stands in for
+    /// each column that is looked up.
+    pub columns: Vec<&'o str>,
     /// How many of those are the task's.
     wanted: usize,
+    clashes: Vec<Clash>,
+    /// Those that the current file's path gives, by position. The parser reads all others.
+    constants: Vec<(usize, Vec<u8>)>,
+    parser: Parser<'o>,
     /// The schema that the parser is set for.
     schema: Option<Arc<Schema>>,
     holds_text: Vec<bool>,
@@ -54,7 +63,10 @@ impl<'o> RowReader<'o> {
         Ok(Self {
             options,
             batch: Batch::new(columns.len()),
-            parser: Parser::new(options, columns, clashes)?,
+            parser: Parser::new(options, Vec::new(), clashes.clone())?,
+            columns,
+            clashes,
+            constants: Vec::new(),
             wanted: wanted.len(),
             schema: None,
             holds_text: Vec::new(),
@@ -74,8 +86,50 @@ impl<'o> RowReader<'o> {
     pub fn may_have_header(&self) -> bool {
         let RowOptions { pattern, format, columns, header, no_header, schemas, .. } = self.options;
         let is_table = pattern.is_none() && !matches!(format, Format::Jsonl | Format::Log);
-        let has_names = self.parser.columns.iter().any(|column| number(column).is_none());
+        let has_names = self.columns.iter().any(|column| number(column).is_none());
         *header || is_table && !no_header && columns.is_none() && (has_names || schemas.is_some())
+    }
+
+    /// Settles the file that `head` starts.
+    pub fn settle(mut self, head: Source<'_>) -> Result<Arc<Schema>> {
+        if let Some(Share { file, .. }) = self.typed_columns(&head) {
+            self.picks(&*file, &head.name).map_err(|error| error.at(&head.name))?;
+            return Ok(Arc::new(Schema::of_columns(file.names())));
+        }
+        self.aim(&head.name, None)?;
+        Schema::of_file(head, &mut self.parser)
+    }
+
+    /// A pattern reads even typed columns as lines.
+    fn typed_columns(&self, source: &Source<'_>) -> Option<Share> {
+        source.columns.clone().filter(|_| self.options.pattern.is_none())
+    }
+
+    fn picks(&self, file: &dyn ColumnFile, name: &str) -> Result<Picks> {
+        let mut picks = Picks::new(file, name, &self.columns, &self.clashes, self.options)?;
+        if let Some(lookup) = &self.lookup {
+            lookup.joined.iter().for_each(|&(cell, _)| picks.are_strings[cell] = false);
+        }
+        Ok(picks)
+    }
+
+    /// Shares out the columns between the file's path and the parser. Says whether that is new.
+    fn aim(&mut self, name: &str, schema: Option<&Schema>) -> Result<bool> {
+        let mut parsed = Vec::new();
+        self.constants.clear();
+        for (cell, &column) in self.columns.iter().enumerate() {
+            match self.options.value_in_path(name, column) {
+                Some(value) if !schema.is_some_and(|schema| schema.has_column(column)) => {
+                    self.constants.push((cell, value));
+                }
+                _ => parsed.push(column),
+            }
+        }
+        let is_new = parsed != self.parser.columns;
+        if is_new {
+            self.parser = Parser::new(self.options, parsed, self.clashes.clone())?;
+        }
+        Ok(is_new)
     }
 
     /// Hands `each` every row of one source.
@@ -85,6 +139,9 @@ impl<'o> RowReader<'o> {
         blocks: &mut Blocks<'_>,
         mut each: impl FnMut(&mut Rows<'_>) -> Result<()>,
     ) -> Result<()> {
+        if let Some(share) = self.typed_columns(&blocks.source) {
+            return self.read_typed(share, &blocks.source.name, &mut each);
+        }
         let mut data = self.open(blocks)?;
         if matches!(data.schema.layout, Layout::Empty) {
             return Ok(());
@@ -99,13 +156,88 @@ impl<'o> RowReader<'o> {
                     batch: &self.batch,
                     wanted: self.wanted,
                     holds_text: &self.holds_text,
-                    is_json: matches!(data.schema.layout, Layout::Json),
+                    strings: match data.schema.layout {
+                        Layout::Json => Strings::Quoted,
+                        _ => Strings::Unknown,
+                    },
+                    typed: None,
                     faults: &mut faults,
                 })?;
-                self.bad.settle(faults, records, blocks)?;
+                self.bad.settle(faults, records, |error, start| blocks.locate(error, start))?;
             }
         }
         Ok(())
+    }
+
+    fn read_typed(
+        &mut self,
+        Share { file, groups }: Share,
+        name: &str,
+        each: &mut dyn FnMut(&mut Rows<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let named = |error: Error| error.at(name);
+        let mut picks = self.picks(&*file, name).map_err(named)?;
+        if let Some(lookup) = &self.lookup {
+            lookup.mark_texts(&mut picks.holds_text, &self.options.numbers);
+        }
+        let hints =
+            [self.filter.hints(&self.options.conditions), self.options.hints.clone()].concat();
+        let mut columns: Vec<_> = self.columns.iter().map(|_| Column::default()).collect();
+        let mut tested = Batch::new(self.options.conditions.len());
+        for group in groups {
+            let rules_out = |hint: &Hint| {
+                let cell = self.columns.iter().position(|column| *column == hint.column);
+                cell.is_some_and(|cell| picks.rules_out(&*file, group, cell, hint))
+            };
+            let RowGroup { mut first_row, rows, .. } = file.groups()[group];
+            if hints.iter().any(rules_out) {
+                self.bad.read += rows;
+                continue;
+            }
+            let mut reader = GroupReader::new(&*file, group, &picks.positions).map_err(named)?;
+            while let rows @ 1.. = reader.next(&mut columns).map_err(named)? {
+                picks.add_constants(&mut columns, rows);
+                let stays_typed = self.refine_typed(&mut columns, rows, &mut tested);
+                let batch = if stays_typed { &mut tested } else { &mut self.batch };
+                let mut faults = std::mem::take(&mut batch.faults);
+                each(&mut Rows {
+                    block: &[],
+                    batch,
+                    wanted: self.wanted,
+                    holds_text: &picks.holds_text,
+                    strings: Strings::ByColumn(&picks.are_strings),
+                    typed: stays_typed.then(|| Typed::new(&columns[..self.wanted])).as_ref(),
+                    faults: &mut faults,
+                })?;
+                self.bad.settle(faults, rows, |error, row| {
+                    error.at(format_args!("{name}, row {}", first_row + row as u64 + 1))
+                })?;
+                first_row += rows as u64;
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the rows that fail the conditions, which are spelt in `tested`. If the others must be
+    /// text, it puts them in the reader's batch instead, and returns false.
+    fn refine_typed(&mut self, columns: &mut [Column], rows: usize, tested: &mut Batch) -> bool {
+        let may_escape = self.options.escapes != Escapes::Never;
+        let stays_typed = self.lookup.is_none()
+            && !(may_escape && columns[..self.wanted].iter().any(Column::needs_escapes));
+        let (batch, first) = if stays_typed { (tested, self.wanted) } else { (&mut self.batch, 0) };
+        batch.clear();
+        batch.starts.extend(0..rows as u32);
+        typed::spell(&columns[first..], batch);
+        if !stays_typed {
+            batch.may_need_escapes = true;
+            self.refine(&[]);
+            return false;
+        }
+        self.filter.apply(&[], 0, batch);
+        if batch.starts.len() < rows {
+            columns[..first].iter_mut().for_each(|column| column.retain(&batch.starts));
+        }
+        true
     }
 
     /// Starts on a source, by the job's schema for its file or else by its own first rows.
@@ -140,15 +272,25 @@ impl<'o> RowReader<'o> {
         blocks: &mut Blocks<'_>,
         standing: Standing,
     ) -> Result<Arc<Schema>> {
+        let name = blocks.source.name.clone();
+        let is_given = given.is_some();
         let schema = match given {
-            Some(schema) => {
-                self.parser.adopt(&schema.layout).map_err(|error| error.at(&blocks.source.name))?;
-                schema
+            Some(schema) => schema,
+            None => {
+                self.aim(&name, None)?;
+                Arc::new(Schema::settle(blocks, &mut self.parser, standing)?)
             }
-            None => Arc::new(Schema::settle(blocks, &mut self.parser, standing)?),
         };
-        self.holds_text.clone_from(&schema.holds_text);
-        self.holds_text.resize(self.parser.columns.len(), false);
+        if self.aim(&name, Some(&schema))? || is_given {
+            self.parser.adopt(&schema.layout).map_err(|error| error.at(&name))?;
+        }
+        // A schema is settled without the columns that the path could give.
+        let (options, mut parsed) = (self.options, schema.holds_text.iter());
+        let holds_text = |column: &&str| match options.value_in_path(&name, column) {
+            Some(value) => options.numbers.parse(Text::new(&value)).is_err(),
+            None => parsed.next() == Some(&true),
+        };
+        self.holds_text = self.columns.iter().map(holds_text).collect();
         if let Some(lookup) = &self.lookup {
             lookup.mark_texts(&mut self.holds_text, &self.options.numbers);
         }
@@ -181,22 +323,37 @@ impl<'o> RowReader<'o> {
         let (width, batch) = (self.batch.columns.len(), &mut self.batch);
         batch.clear();
         batch.escapes = self.options.escapes;
-        batch.may_escape_early = batch.escapes == Escapes::Usual && width == self.wanted;
+        let needs_escapes = |(_, value): &(_, Vec<u8>)| Text::new(value).holds_any(ESCAPED);
+        let has_escapes = self.constants.iter().any(needs_escapes);
+        batch.may_escape_early =
+            batch.escapes == Escapes::Usual && width == self.wanted && !has_escapes;
+        self.constants.iter().rev().for_each(|&(cell, _)| drop(batch.columns.remove(cell)));
         let end = (*start < block.len()).then(|| self.parser.fill(block, *start, batch));
+        for (cell, value) in &self.constants {
+            let span = Batch::rewrite(&mut batch.rewritten, block, |bytes| bytes.extend(value));
+            batch.columns.insert(*cell, vec![span; batch.starts.len()]);
+        }
+        batch.may_need_escapes |= has_escapes;
         *start = end.filter(|end| end > start)?;
         let records = batch.starts.len() + batch.faults.len();
+        self.refine(block);
+        Some(records)
+    }
+
+    /// Passes the batch through the lookup, the filter and escaping.
+    fn refine(&mut self, block: &[u8]) {
+        let batch = &mut self.batch;
         if let Some(lookup) = &mut self.lookup {
             lookup.apply(block, batch);
         }
         self.filter.apply(block, self.wanted, batch);
-        match batch.escapes {
+        match self.options.escapes {
             Escapes::Always => batch.escape(block, 0, self.wanted, &mut self.scratch),
             Escapes::Usual if batch.may_need_escapes => {
                 batch.escape(block, block.len(), self.wanted, &mut self.scratch);
             }
             _ => {}
         }
-        Some(records)
     }
 
     pub fn report(self, out: &mut Output<'_>) -> Result<()> {

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::batch::{Batch, Span, text};
+use super::batch::{ABSENT, Batch, Span, text};
+use super::typed::Typed;
+use crate::columnar::Column;
 use crate::error::Kind;
 use crate::number::NumberColumn;
 use crate::tally::KeyQueue;
@@ -16,25 +18,43 @@ pub struct Rows<'a> {
     /// How many of the batch's columns the task sees.
     pub(super) wanted: usize,
     pub(super) holds_text: &'a [bool],
-    pub(super) is_json: bool,
+    pub(super) strings: Strings<'a>,
+    /// Stands in for the block and for the batch's cells.
+    pub(super) typed: Option<&'a Typed<'a>>,
     pub(super) faults: &'a mut Vec<(usize, Error)>,
+}
+
+/// Which fields a format itself calls strings.
+#[derive(Clone, Copy)]
+pub(super) enum Strings<'a> {
+    Unknown,
+    Quoted,
+    ByColumn(&'a [bool]),
 }
 
 impl<'a> Rows<'a> {
     /// Each row in turn.
     #[inline(always)]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Cells<'a>> + use<'a> {
-        let &Self { block, batch, wanted, .. } = self;
-        let first =
-            Cells { block, rewritten: &batch.rewritten, columns: &batch.columns[..wanted], row: 0 };
-        (0..batch.starts.len()).map(move |row| Cells { row, ..first })
+        let &Self { block, batch, wanted, typed, .. } = self;
+        (0..batch.starts.len()).map(move |row| {
+            let Batch { rewritten, columns, .. } = typed.map_or(batch, Typed::as_text);
+            Cells { block, rewritten, columns: &columns[..wanted], row }
+        })
     }
 
     /// The field at `index` of each row. Panics if there is none.
     #[inline(always)]
     pub fn column(&self, index: usize) -> impl ExactSizeIterator<Item = Text<'a>> + use<'a> {
-        let &Self { block, batch, wanted, .. } = self;
-        batch.columns[..wanted][index].iter().map(move |&cell| text(block, &batch.rewritten, cell))
+        let (block, rewritten, spans) = match self.typed.map(|typed| typed.columns[index].texts()) {
+            Some(Texts { buffer, spans }) => (&[][..], buffer, spans),
+            None => (
+                self.block,
+                &self.batch.rewritten[..],
+                &self.batch.columns[..self.wanted][index][..],
+            ),
+        };
+        spans.iter().map(move |&cell| text(block, rewritten, cell))
     }
 
     /// Whether the file's first rows show text at `index` that is neither a number nor a word for a
@@ -65,7 +85,10 @@ impl<'a> Rows<'a> {
     /// The field at `index` of one row.
     #[doc(hidden)]
     pub fn field(&self, index: usize, row: usize) -> Text<'a> {
-        self.batch.cell(self.block, index, row)
+        match self.typed {
+            Some(typed) => typed.columns[index].text(row),
+            None => self.batch.cell(self.block, index, row),
+        }
     }
 
     /// The field at `index` of each row, in one buffer.
@@ -86,20 +109,39 @@ impl<'a> Rows<'a> {
         numbers: &mut NumberColumn,
         queue: &mut KeyQueue,
     ) {
-        numbers.read(self.texts(index, queue), format);
+        match self.typed.map(|typed| &typed.columns[index]) {
+            Some(column) if column.has_numbers() && format.null.is_empty() => {
+                column.numbers(numbers)
+            }
+            _ => numbers.read(self.texts(index, queue), format),
+        }
+    }
+
+    /// Whether the format stores the field at `index` as a number, so that its spelling tells nothing.
+    #[doc(hidden)]
+    pub fn stores_numbers(&self, index: usize) -> bool {
+        self.typed.is_some_and(|typed| typed.columns[index].has_numbers())
     }
 
     /// Whether the format has a word for an absent value, so that an empty field is not one.
     #[doc(hidden)]
     pub fn spells_absence(&self) -> bool {
-        self.is_json
+        !matches!(self.strings, Strings::Unknown)
     }
 
     /// Whether the format says that a field is a string, whatever it looks like.
     #[doc(hidden)]
     pub fn is_string(&self, index: usize, row: usize) -> bool {
-        let [start, end] = self.batch.columns[index][row].map(|at| at as usize);
-        self.is_json && self.block.get(end) == Some(&b'"') && self.block[..start].ends_with(b"\"")
+        match self.strings {
+            Strings::Unknown => false,
+            Strings::Quoted => {
+                let [start, end] = self.batch.columns[index][row].map(|at| at as usize);
+                self.block.get(end) == Some(&b'"') && self.block[..start].ends_with(b"\"")
+            }
+            Strings::ByColumn(are_strings) => {
+                are_strings[index] && self.field(index, row) != ABSENT
+            }
+        }
     }
 
     /// The number of fields in each row.
@@ -116,15 +158,28 @@ impl<'a> Rows<'a> {
         let &Self { block, batch, wanted, .. } = self;
         let in_block = |cell: &Span| (cell[0] as usize) < block.len();
         let rows = batch.starts.len();
+        if fields.is_empty() {
+            return Texts { buffer: TOTAL, spans: queue.repeat(TOTAL_SPAN, rows) };
+        }
+        if let Some(typed) = self.typed {
+            let texts = typed.columns[fields].iter().map(Column::texts);
+            let (buffers, columns): (Vec<_>, Vec<_>) =
+                texts.map(|it| (it.buffer, it.spans)).unzip();
+            return match columns[..] {
+                [spans] => Texts { buffer: buffers[0], spans },
+                _ => queue.join(&columns, rows, |column, cell| text(&[], buffers[column], cell)),
+            };
+        }
         match &batch.columns[..wanted][fields] {
-            [] => Texts { buffer: TOTAL, spans: queue.repeat(TOTAL_SPAN, rows) },
             [spans] if batch.rewritten.is_empty() || spans.iter().all(in_block) => {
                 Texts { buffer: block, spans }
             }
-            columns if batch.rewritten.is_empty() => queue.join(columns, rows, |[start, end]| {
-                Text::within(block, start as usize..end as usize)
-            }),
-            columns => queue.join(columns, rows, |cell| text(block, &batch.rewritten, cell)),
+            columns if batch.rewritten.is_empty() => {
+                queue.join(columns, rows, |_, [start, end]| {
+                    Text::within(block, start as usize..end as usize)
+                })
+            }
+            columns => queue.join(columns, rows, |_, cell| text(block, &batch.rewritten, cell)),
         }
     }
 }

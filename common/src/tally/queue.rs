@@ -33,14 +33,14 @@ impl KeyQueue {
     }
 
     /// Holds the rows of `columns` instead, each with tabs between its fields. `field` finds the
-    /// text of a span.
+    /// text of a column's span.
     #[cfg(feature = "rows")]
     #[inline]
     pub fn join<'t>(
         &mut self,
-        columns: &[Vec<[u32; 2]>],
+        columns: &[impl AsRef<[[u32; 2]]>],
         rows: usize,
-        field: impl Fn([u32; 2]) -> crate::Text<'t>,
+        field: impl Fn(usize, [u32; 2]) -> crate::Text<'t>,
     ) -> Texts<'_> {
         // A column at a time, so that each loop is short and its fields are alike. Meanwhile each
         // span ends where its next field goes.
@@ -48,7 +48,7 @@ impl KeyQueue {
         self.spans.resize(rows, [0; 2]);
         let mut size = 0;
         for column in columns {
-            for (key, [start, end]) in self.spans.iter_mut().zip(column) {
+            for (key, [start, end]) in self.spans.iter_mut().zip(column.as_ref()) {
                 key[1] = key[1].wrapping_add(end - start + 1);
                 size += u64::from(end - start + 1);
             }
@@ -61,9 +61,9 @@ impl KeyQueue {
         }
         let bytes = &mut self.keys.bytes;
         bytes.resize(bytes.len().max(next as usize + 64), 0);
-        for column in columns {
-            for ([_, end], &span) in self.spans.iter_mut().zip(column) {
-                let (text, room) = (field(span), &mut bytes[*end as usize..]);
+        for (index, column) in columns.iter().enumerate() {
+            for ([_, end], &span) in self.spans.iter_mut().zip(column.as_ref()) {
+                let (text, room) = (field(index, span), &mut bytes[*end as usize..]);
                 match text.len() {
                     ..=SURPLUS => room[..SURPLUS].copy_from_slice(&text.peek::<SURPLUS>()),
                     len => room[..len].copy_from_slice(&text),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use tabmill::streaming::property;
 
@@ -11,6 +11,7 @@ use super::log::is_noise;
 use super::quoting::{UTF8_LOCALE, generic_arguments, literal_name, text};
 use crate::cleanup::TempFolder;
 use crate::error::Context;
+use crate::local::input::{Decoding, Finder};
 use crate::{Error, Input, Job, Result, remedy};
 
 /// The setting that keeps what Hadoop writes from other users' eyes.
@@ -18,6 +19,9 @@ pub const PRIVATE: (&str, &str) = ("fs.permissions.umask-mode", "077");
 
 /// How many bytes of paths go on one command line: far from any system's limit.
 const PATHS_AT_ONCE: usize = 128 << 10;
+
+/// What the decoders may take that look at the start of a file.
+const DECODING: usize = 1 << 30;
 
 /// The file system that a job's paths are in.
 pub struct FileSystem<'a> {
@@ -27,6 +31,8 @@ pub struct FileSystem<'a> {
     pub recursive: bool,
     /// Whether they are otherwise skipped, rather than refused.
     pub ignores_subfolders: bool,
+    /// What reaches files without Java. `None` if Java might take a path for another.
+    pub finder: Option<Finder>,
 }
 
 /// A file or a folder in a listing.
@@ -47,12 +53,26 @@ impl<'a> FileSystem<'a> {
     pub fn new(client: &'a Client, job: &Job) -> Self {
         let is_on =
             |name| job.setting(name).is_some_and(|value| value.eq_ignore_ascii_case("true"));
-        Self {
+        let mut file_system = Self {
             client,
             options: generic_arguments(&job.generic_args, &job.settings),
             recursive: is_on(property::RECURSIVE),
             ignores_subfolders: is_on(property::SKIP_FOLDERS),
-        }
+            finder: None,
+        };
+        let is_redirected = job.generic_args.iter().any(|word| word == "-fs" || word == "-conf")
+            || file_system.sites().iter().flatten().any(|text| text.contains(":include"));
+        file_system.finder = (!is_redirected).then(|| {
+            let mut finder = Finder::new(Decoding::new(DECODING, 1, job.open_columns));
+            finder.recursive = file_system.recursive;
+            finder.skip_folders = file_system.ignores_subfolders;
+            finder.defaults_to_hdfs = !file_system.has_no_default();
+            finder.settings.clone_from(&job.settings);
+            let some_file = client.configuration_files().pop();
+            finder.configuration = some_file.and_then(|file| Some(file.parent()?.to_owned()));
+            finder
+        });
+        file_system
     }
 
     /// The files and folders that the globs match, in order.
@@ -106,16 +126,19 @@ impl<'a> FileSystem<'a> {
     fn has_no_default(&self) -> bool {
         let may_set =
             |text: &str| ["fs.default", ":include"].iter().any(|mark| text.contains(mark));
-        let mut sites = self.client.configuration_files();
-        sites.retain(|file| file.to_string_lossy().ends_with("-site.xml"));
+        let sites = self.sites();
         !sites.is_empty()
-            && sites.iter().all(|site| fs::read_to_string(site).is_ok_and(|text| !may_set(&text)))
+            && sites.iter().all(|site| site.as_ref().is_ok_and(|text| !may_set(text)))
             && !self.options.iter().any(|word| may_set(word) || word == "-fs" || word == "-conf")
     }
 
-    /// The path on this machine, if it is sure to lead there.
-    pub fn on_this_machine<'p>(&self, path: &'p str) -> Option<&'p Path> {
-        local_path(path).filter(|_| scheme(path).is_some() || self.has_no_default())
+    /// The text of each configuration file that every Hadoop command reads.
+    fn sites(&self) -> Vec<io::Result<String>> {
+        let files = self.client.configuration_files().into_iter();
+        files
+            .filter(|file| file.to_string_lossy().ends_with("-site.xml"))
+            .map(fs::read_to_string)
+            .collect()
     }
 
     /// Removes a folder that this job made, and tells whether it was there.

@@ -4,15 +4,30 @@ use std::collections::BTreeMap;
 
 use super::fs::{Entry, FileSystem};
 use super::quoting::{globs, input_flag, literal_name};
+use crate::local::input;
 use crate::{Error, Input, Result};
 
 /// A file that the mappers will read.
+#[derive(Clone)]
 pub struct InputFile {
     pub path: String,
     pub size: u64,
 }
 
+impl From<&input::InputFile> for InputFile {
+    fn from(file: &input::InputFile) -> Self {
+        Self { path: file.name.clone(), size: file.size().unwrap_or(0) }
+    }
+}
+
 impl FileSystem<'_> {
+    /// The files behind the inputs, if they can be reached without Java. Any failure is left for
+    /// Hadoop to explain.
+    pub fn list_directly(&self, inputs: &[Input]) -> Option<Vec<input::InputFile>> {
+        let files = self.finder.as_ref()?.list(inputs, &mut |_| true).ok()?;
+        files.iter().all(|file| file.size().is_some()).then_some(files)
+    }
+
     /// The files behind the inputs, in the order given, a folder's by name.
     pub fn list(&self, inputs: &[Input]) -> Result<Vec<InputFile>> {
         let flags = inputs.iter().map(input_flag).collect::<Result<Vec<_>>>()?;
@@ -21,6 +36,12 @@ impl FileSystem<'_> {
             return Err(Error::Failed(format!(
                 "{glob} is no input: Hadoop skips names that start with _ or ."
             )));
+        }
+        // On a local disk Hadoop has rules of its own, for links and checksums.
+        let is_in_hdfs = |file: &input::InputFile| file.uri().starts_with("hdfs:");
+        if let Some(files) = self.list_directly(inputs).filter(|files| files.iter().all(is_in_hdfs))
+        {
+            return Ok(files.iter().map(InputFile::from).collect());
         }
         // A listing of a folder does not name it, so what the globs match is asked for first.
         let mut matches = self.matches(&globs)?;

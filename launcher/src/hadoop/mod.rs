@@ -15,6 +15,7 @@ mod quoting;
 mod reading;
 mod remote;
 mod schemas;
+mod shares;
 mod submission;
 mod watch;
 mod yarn;
@@ -33,6 +34,7 @@ use self::log::{Ending, Report};
 use self::output::Output;
 use self::printing::Order;
 pub(crate) use self::remote::RemoteFolder;
+pub use self::shares::{SHARES, read_shares};
 use self::submission::Submission;
 use self::yarn::Application;
 use crate::error::Context;
@@ -111,13 +113,14 @@ impl Hadoop {
         for input in submitted.inputs.iter_mut().filter(|input| **input == Input::Stdin) {
             *input = scratch.upload("stdin", Stdio::inherit())?;
         }
-        if job.adds_empty_file {
+        let shares = shares::arrange(&mut submitted, &file_system, &mut scratch)?;
+        if submitted.adds_empty_file {
             submitted.inputs.push(scratch.upload("empty", Stdio::null())?);
         }
         let output = Output::arrange(&mut submitted, &file_system)?;
         let order = match job.output {
             Some(_) => None,
-            None => Some(Order::arrange(&mut submitted, &file_system, scratch.result())?),
+            None => Some(Order::arrange(&mut submitted, &file_system, scratch.result(), shares)?),
         };
 
         let submission = Submission::new(&submitted)?;

@@ -19,8 +19,14 @@ pub enum Order {
 }
 
 impl Order {
-    /// Makes the job write to `folder`, in a way that can be put in order afterwards.
-    pub fn arrange(job: &mut Job, file_system: &FileSystem<'_>, folder: String) -> Result<Self> {
+    /// Makes the job write to `folder`, in a way that can be put in order afterwards. If it has
+    /// `shares`, so many mappers are in order already.
+    pub fn arrange(
+        job: &mut Job,
+        file_system: &FileSystem<'_>,
+        folder: String,
+        shares: Option<usize>,
+    ) -> Result<Self> {
         if job.streaming_args.iter().any(|flag| flag == "-outputformat") {
             return Err(Error::Usage("a job with -outputformat needs an output folder".into()));
         }
@@ -30,6 +36,9 @@ impl Order {
         set((property::COMPRESS, "false"));
         if job.reducer_count()? > 0 {
             return Ok(Self::Keys);
+        }
+        if let Some(mappers) = shares {
+            return Ok(Self::Tasks((0..mappers).collect()));
         }
 
         // Nothing tells which split a part came from, but Hadoop numbers its mappers by size,

@@ -1,50 +1,48 @@
 //! Reads the two ends of a file in Hadoop's file system.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
 use std::process::{Child, Output, Stdio};
 
 use tabmill::Binary;
 
 use super::fs::{FileSystem, printed};
-use super::listing::InputFile;
 use super::quoting::{literal_name, no_leading_dash};
 use crate::Result;
 use crate::cleanup::ProcessGroup;
 use crate::error::Context;
-
-/// What `hadoop fs -tail` prints.
-const TAIL: u64 = 1024;
+use crate::local::input::InputFile;
 
 impl FileSystem<'_> {
     /// A file's text from its start, decompressed.
     pub fn open(&self, path: &str) -> Result<Box<dyn Read>> {
-        let glob = literal_name(path);
+        if let Some(file) = self.reach(path) {
+            let text = file.open().and_then(|stored| file.unpack_by_suffix(stored));
+            return Ok(text.cannot("read", path)?);
+        }
         // `-text` decompresses, but also takes a header such as `Object,…` for a binary format's mark.
-        Ok(match (Binary::by_suffix(path), self.on_this_machine(path)) {
-            (Some(_), _) => Box::new(self.print("-text", &glob).cannot("read", path)?),
-            (None, None) => Box::new(self.print("-cat", &glob).cannot("read", path)?),
-            (None, Some(local)) => Box::new(File::open(local).cannot("read", path)?),
-        })
+        let verb = if Binary::by_suffix(path).is_some() { "-text" } else { "-cat" };
+        Ok(Box::new(self.print(verb, &literal_name(path)).cannot("read", path)?))
     }
 
     /// A file's last bytes, unless it is compressed.
-    pub fn tail(&self, InputFile { path, size }: &InputFile) -> Result<Option<Vec<u8>>> {
+    pub fn tail(&self, path: &str) -> Result<Option<Vec<u8>>> {
         if Binary::by_suffix(path).is_some() {
             return Ok(None);
         }
-        let mut tail = Vec::new();
-        let read = match self.on_this_machine(path) {
-            Some(local) => File::open(local).and_then(|mut file| {
-                file.seek(SeekFrom::Start(size.saturating_sub(TAIL)))?;
-                file.take(TAIL).read_to_end(&mut tail)
-            }),
-            // Unlike the other commands, it takes no glob.
-            None => self
-                .print("-tail", &no_leading_dash(path))
-                .and_then(|mut text| text.read_to_end(&mut tail)),
-        };
-        read.cannot("read", path).map(|_| Some(tail))
+        if let Some(file) = self.reach(path) {
+            return file.tail().map(Some).cannot("read", path);
+        }
+        // Unlike the other commands, it takes no glob.
+        let (printed, mut tail) = (self.print("-tail", &no_leading_dash(path)), Vec::new());
+        printed.and_then(|mut text| text.read_to_end(&mut tail)).cannot("read", path)?;
+        Ok(Some(tail))
+    }
+
+    /// The file, if it can be read without Java. Data nodes may be out of reach where the name
+    /// node is not.
+    pub fn reach(&self, path: &str) -> Option<InputFile> {
+        self.finder.as_ref()?.file(path).ok().filter(|file| file.signature().is_ok())
     }
 
     fn print(&self, verb: &str, argument: &str) -> io::Result<Printout> {

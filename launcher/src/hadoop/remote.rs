@@ -10,6 +10,7 @@ use tabmill::Source;
 
 use super::client::Client;
 use super::fs::{FileSystem, scratch_name};
+use super::shares;
 use crate::{Job, ListedFile, Result};
 
 /// A private folder, which is removed when this is dropped.
@@ -43,7 +44,11 @@ impl Drop for RemoteFolder {
 
 /// See [`Engine::list`](crate::Engine::list).
 pub fn list(client: Client, job: &Job) -> Result<Vec<ListedFile>> {
-    let files = FileSystem::new(&client, job).list(&job.inputs)?;
+    let file_system = FileSystem::new(&client, job);
+    if let Some(files) = shares::survey(job, &file_system) {
+        return Ok(files.into_iter().map(|file| file.listed(job.encoding)).collect());
+    }
+    let files = file_system.list(&job.inputs)?;
     let engine = Rc::new((client, job.clone()));
     let listed = files.into_iter().map(|file| {
         let (engine, path, head) = (engine.clone(), file.path.clone(), RefCell::new(None));

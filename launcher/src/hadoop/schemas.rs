@@ -11,7 +11,10 @@ use tabmill::{Binary, Columns, RowOptions, Schema, Source};
 
 use super::fs::FileSystem;
 use super::listing::InputFile;
+use super::quoting::literal_path;
+use super::shares;
 use crate::preview::preview;
+use crate::pruning::{Keep, prune};
 use crate::{Input, Job, Result};
 
 /// Hadoop's defaults, or what is lowest among its file systems.
@@ -36,19 +39,37 @@ pub fn settle(
         job.whole_files = true;
         return Ok(None);
     }
-    let files = file_system.list(&job.inputs)?;
+    let encoding = job.encoding;
+    let look_at = |InputFile { path, size }: &InputFile| match file_system.reach(path) {
+        _ if *size == 0 => Ok(None),
+        Some(file) => file.preview(rows, wanted, encoding),
+        None => preview(rows, wanted, path, file_system.open(path)?, encoding),
+    };
+    let all = match shares::survey(job, file_system) {
+        Some(files) => files.iter().map(InputFile::from).collect(),
+        None => file_system.list(&job.inputs)?,
+    };
+    let list = |keep: Keep<'_>| Ok(all.iter().filter(|file| keep(&file.path)).cloned().collect());
+    let (files, is_pruned) = prune(rows, wanted, list, look_at)?;
+    if is_pruned {
+        job.inputs = files.iter().map(|file| Input::Flag(literal_path(&file.path))).collect();
+    }
     // Only a mapper can say that there are no rows.
-    job.adds_empty_file = files.is_empty() && job.reducer_count()? > 0;
+    job.adds_empty_file = files.is_empty() && (is_pruned || job.reducer_count()? > 0);
+    // A mapper that opens its file itself also settles it.
+    if shares::survey(job, file_system).is_some() {
+        job.whole_files |= rows.needs_whole_files();
+        return files.iter().find_map(|file| look_at(file).transpose()).transpose();
+    }
     // A task knows its file by the path alone, which two file systems could share.
     let origins: BTreeSet<_> = files.iter().map(|file| uri::split(&file.path).0).collect();
     let is_printed_in_order = job.output.is_none() && job.reducer_count()? == 0;
     job.whole_files |= origins.len() > 1 || is_printed_in_order || rows.needs_whole_files();
     let cut = if job.whole_files { Vec::new() } else { choose_cuts(job, &files) };
 
-    let encoding = job.encoding;
     let settle = |file: &&InputFile| -> Result<()> {
         let head = Source::new(&*file.path, file_system.open(&file.path)?).encoded(encoding);
-        rows.settle(wanted, head, file_system.tail(file)?.as_deref())?;
+        rows.settle(wanted, head, file_system.tail(&file.path)?.as_deref())?;
         Ok(())
     };
     thread::scope(|scope| {
@@ -58,13 +79,10 @@ pub fn settle(
         threads.into_iter().try_for_each(|thread| thread.join().expect("settling does not panic"))
     })?;
 
-    let first =
-        files.iter().filter(|file| file.size > 0).map(|InputFile { path, .. }| {
-            match rows.schemas.as_ref().and_then(|schemas| schemas.get(path)) {
-                Some(schema) => Ok(Some(schema)),
-                None => preview(rows, wanted, path, file_system.open(path)?, encoding),
-            }
-        });
+    let first = files.iter().filter(|file| file.size > 0).map(|file| {
+        let settled = rows.schemas.as_ref().and_then(|schemas| schemas.get(&file.path));
+        settled.map_or_else(|| look_at(file), |schema| Ok(Some(schema)))
+    });
     first.take(FEW).find_map(Result::transpose).transpose()
 }
 

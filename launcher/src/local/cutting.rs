@@ -1,12 +1,11 @@
 //! Decides how each file of a job is shared out among its mappers.
 
-use std::io::{self, Read};
 use std::num::NonZeroU64;
 
-use tabmill::{Encoding, Peeked, Source};
+use tabmill::{Binary, Encoding, Peeked, Source};
 
 use super::flow::{Flow, Queue, on_threads};
-use super::input::{Dealer, Ends, InputFile, Split, TAIL};
+use super::input::{Dealer, Ends, InputFile, Split};
 use super::monitor::Rank;
 use super::plan::Plan;
 use super::properties as property;
@@ -16,6 +15,8 @@ use crate::{Result, Task};
 
 /// The size of a block of a local file, to Hadoop.
 const HADOOP_BLOCK: u64 = 32 << 20;
+/// The least split of a SequenceFile, to Hadoop.
+const SYNC_INTERVAL: u64 = 100 << 10;
 /// Enough input to be worth a new process.
 const PROCESS_SHARE: u64 = 4 << 20;
 /// Enough input to be worth a new call of a task.
@@ -45,6 +46,8 @@ enum Way<'a> {
     Whole,
     /// Into splits of the job's size, which each find their own lines.
     Bytes,
+    /// Into splits of that size, each of the row groups that start in it.
+    RowGroups,
     /// Into splits of this many lines.
     Lines(usize),
     /// By one reader, in blocks of whole records.
@@ -85,6 +88,9 @@ impl<'a> Cutting<'a> {
             match way {
                 Way::Whole => splits.push(Split::whole(file, position)),
                 Way::Bytes => splits.extend(Split::by_size(file, self.split_size, position)),
+                Way::RowGroups => {
+                    splits.extend(Split::by_row_groups(file, self.split_size, position))
+                }
                 Way::Lines(count) => splits.extend(Split::by_lines(file, count, position)?),
                 Way::Dealt(records) => {
                     let rank = Rank::of_split(position);
@@ -121,8 +127,8 @@ impl<'a> Cutting<'a> {
         if let Some(count) = self.plan.format.lines_per_split {
             return Ok(Way::Lines(count));
         }
-        if !file.is_seekable() {
-            return Ok(self.uncut(file));
+        if !file.is_seekable() || self.records.is_some() && file.is_named_parquet() {
+            return self.uncut(file);
         }
         if !self.is_large(file) {
             return Ok(Way::Whole);
@@ -135,13 +141,13 @@ impl<'a> Cutting<'a> {
         let head = Peeked::new(stored).cannot("read", &file.name)?;
         let encoding = Encoding::of_file(head.head(), self.plan.job.encoding);
         if !encoding.is_ok_and(|encoding| encoding.is_none_or(Encoding::has_plain_line_ends)) {
-            return Ok(self.uncut(file));
+            return self.uncut(file);
         }
         let Some(records) = self.records else {
             return Ok(if self.takes_chances { Way::Bytes } else { Way::Whole });
         };
         let head = Source::new(&*file.name, head).encoded(self.plan.job.encoding);
-        let ends = Ends::settle(records, head, Some(&tail(file).cannot("read", &file.name)?))?;
+        let ends = Ends::settle(records, head, Some(&file.tail().cannot("read", &file.name)?))?;
         // Part files stay those of Hadoop's splits for as long as that works.
         let is_bad_chance = ends.has_quoted_line_ends() && !writes_splits_to_parts(self.plan);
         Ok(match ends.has_quoting() && (!self.takes_chances || is_bad_chance) {
@@ -157,17 +163,22 @@ impl<'a> Cutting<'a> {
 
     /// The way of a file that has to be read from its start. Dealing costs a copy, so it is for
     /// those that would leave threads idle.
-    fn uncut(&self, file: &InputFile) -> Way<'a> {
+    fn uncut(&self, file: &InputFile) -> Result<Way<'a>> {
         let is_worth = |size| {
             Split::is_cut(size, self.fair_share)
                 && size > self.split_size.min(CALL_SHARE) / COMPRESSION
         };
-        match self.records {
+        let has_row_groups = file.can_read_columns()
+            && self.plan.maps_in_process()
+            && (self.is_large(file) || file.size().is_some_and(is_worth))
+            && file.signature().cannot("read", &file.name)? == Some(Binary::Parquet);
+        Ok(match self.records {
+            _ if has_row_groups => Way::RowGroups,
             Some(records) if self.threads > 1 && file.size().is_none_or(is_worth) => {
                 Way::Dealt(records)
             }
             _ => Way::Whole,
-        }
+        })
     }
 }
 
@@ -186,11 +197,6 @@ fn split_size(plan: &Plan<'_>, total: u64, threads: u64) -> Result<u64> {
         },
         (block, maps) => (total / maps.unwrap_or(1)).min(block.unwrap_or(HADOOP_BLOCK)),
     };
-    Ok(size.max(plan.properties.number(property::MIN_SPLIT)?.unwrap_or(0)).max(1))
-}
-
-fn tail(file: &InputFile) -> io::Result<Vec<u8>> {
-    let (size, mut tail) = (file.size().unwrap_or(0), Vec::new());
-    let (mut stored, _) = file.open_at(|_| Ok(size.saturating_sub(TAIL as u64)..size))?;
-    stored.read_to_end(&mut tail).map(|_| tail)
+    let least = if plan.format.reads_sequence_files() { SYNC_INTERVAL } else { 1 };
+    Ok(size.max(plan.properties.number(property::MIN_SPLIT)?.unwrap_or(0)).max(least))
 }

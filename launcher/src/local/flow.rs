@@ -132,19 +132,19 @@ impl InOrder {
 }
 
 /// Reads chunks as one stream.
-pub struct ChunkReader<I> {
+pub struct ChunkReader<I, C> {
     chunks: I,
-    current: io::Cursor<Vec<u8>>,
+    current: io::Cursor<C>,
 }
 
-impl<I: Iterator<Item = io::Result<Vec<u8>>>> ChunkReader<I> {
+impl<I: Iterator<Item = io::Result<C>>, C: Default> ChunkReader<I, C> {
     pub fn new(chunks: I) -> Self {
         let current = io::Cursor::default();
         Self { chunks, current }
     }
 }
 
-impl<I: Iterator<Item = io::Result<Vec<u8>>>> Read for ChunkReader<I> {
+impl<I: Iterator<Item = io::Result<C>>, C: AsRef<[u8]>> Read for ChunkReader<I, C> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.current.fill_buf()?.is_empty() {
             match self.chunks.next() {

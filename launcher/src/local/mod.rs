@@ -7,7 +7,8 @@ mod codec;
 mod cutting;
 mod flow;
 mod framing;
-mod input;
+pub(crate) mod input;
+mod java;
 mod key_fields;
 mod map;
 mod map_only;
@@ -32,16 +33,18 @@ use tabmill::{Columns, RowOptions, Schema, Source};
 
 use self::cutting::Cutting;
 use self::flow::{Flow, Halt, Sink};
-use self::input::Split;
+use self::input::{Decoding, Finder, InputFile, Split};
 use self::memory::Memory;
 use self::monitor::{BYTES_READ, Monitor};
 use self::output::Staging;
 use self::plan::{Plan, Stage};
 use self::properties::Properties;
 use self::task::{Attempt, Workspace};
-use crate::error::Context;
-use crate::preview::preview;
-use crate::{Counters, Engine, Error, Event, Job, ListedFile, Observer, Outcome, Result};
+use crate::pruning::prune;
+use crate::task::Records;
+use crate::{
+    Counters, Engine, Error, Event, Job, ListedFile, Observer, Outcome, Program, Result, Task,
+};
 
 /// How many bytes are passed on at a time.
 const CHUNK: usize = 128 << 10;
@@ -83,7 +86,12 @@ impl Local {
         check: &dyn Fn(&Counters) -> Result<()>,
     ) -> Result<Outcome> {
         let plan = Plan::new(job, observer)?;
-        let files = input::list(&job.inputs, &plan.properties)?;
+        let files = match &job.mapper {
+            Some(Task::Program(Program { records: Some(Records::Rows(rows, wanted)), .. })) => {
+                self.files_with_rows(job, rows, wanted)?
+            }
+            _ => self.finder(job)?.list(&job.inputs, &mut |_| true)?,
+        };
         let mut printed = 0;
         let mut execute = |splits: &[Split<'_>]| {
             // A second try starts by repeating what the first has printed.
@@ -111,6 +119,28 @@ impl Local {
             Err(Halt::Failed(error) | Halt::CutRecord(error)) => Err(error),
             Err(Halt::Stopped) => unreachable!("only a recorded failure stops a job"),
         }
+    }
+
+    fn finder(&self, job: &Job) -> Result<Finder> {
+        let properties = Properties::new(&job.settings)?;
+        let mut finder =
+            Finder::new(Decoding::new(self.memory(), self.threads(), job.open_columns));
+        finder.recursive = properties.switch(properties::RECURSIVE)?.unwrap_or(false);
+        finder.skip_folders = properties.switch(properties::SKIP_FOLDERS)?.unwrap_or(false);
+        finder.settings.clone_from(&job.settings);
+        Ok(finder)
+    }
+
+    /// The job's files, less those in folders that the options rule out.
+    fn files_with_rows(
+        &self,
+        job: &Job,
+        rows: &RowOptions,
+        wanted: &Columns,
+    ) -> Result<Vec<InputFile>> {
+        let finder = self.finder(job)?;
+        let schema = |file: &InputFile| file.preview(rows, wanted, job.encoding);
+        Ok(prune(rows, wanted, |keep| finder.list(&job.inputs, keep), schema)?.0)
     }
 
     fn execute(
@@ -158,15 +188,8 @@ impl Engine for Local {
     }
 
     fn list(&self, job: &Job) -> Result<Vec<ListedFile>> {
-        let (files, encoding) =
-            (input::list(&job.inputs, &Properties::new(&job.settings)?)?, job.encoding);
-        let listed = files.into_iter().map(|file| {
-            ListedFile::new(file.name.clone(), file.size(), move || {
-                let text = file.open().and_then(|stored| file.unpack(stored));
-                Ok(Source::new(&*file.name, text.cannot("read", &file.name)?).encoded(encoding))
-            })
-        });
-        Ok(listed.collect())
+        let files = self.finder(job)?.list(&job.inputs, &mut |_| true)?;
+        Ok(files.into_iter().map(|file| file.listed(job.encoding)).collect())
     }
 
     fn settle(
@@ -175,12 +198,9 @@ impl Engine for Local {
         rows: &RowOptions,
         wanted: &Columns,
     ) -> Result<Option<Arc<Schema>>> {
-        let files = input::list(&job.inputs, &Properties::new(&job.settings)?)?;
-        let schemas = files.iter().take_while(|file| file.size().is_some()).map(|file| {
-            let text = file.open().and_then(|stored| file.unpack(stored));
-            preview(rows, wanted, &file.name, text.cannot("read", &file.name)?, job.encoding)
-        });
-        schemas.filter_map(Result::transpose).next().transpose()
+        let files = self.files_with_rows(job, rows, wanted)?;
+        let mut stored = files.iter().take_while(|file| file.size().is_some());
+        stored.find_map(|file| file.preview(rows, wanted, job.encoding).transpose()).transpose()
     }
 }
 

@@ -283,5 +283,8 @@ fn output_codec(properties: &Properties) -> Result<Option<Codec>> {
         return Ok(Some(Codec::Deflate));
     };
     let refusal = || unsupported(format!("-D {}={class}", property::CODEC));
-    Codec::from_class(class.trim()).map(Some).ok_or_else(refusal)
+    Codec::from_class(class.trim())
+        .filter(|codec| codec.has_encoder())
+        .map(Some)
+        .ok_or_else(refusal)
 }

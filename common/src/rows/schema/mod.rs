@@ -62,6 +62,7 @@ impl Schema {
     pub fn names(&self) -> Option<&[String]> {
         match &self.layout {
             Layout::Log => Some(&*log::NAMES),
+            Layout::Columns(names) => Some(names),
             layout => layout.table()?.names.as_deref(),
         }
     }
@@ -104,6 +105,18 @@ impl Schema {
         // Hadoop gives a line to the split that holds the byte before it.
         let first = source.start + u64::from(source.form == Form::HadoopSplit && source.start > 0);
         self.line_starts.iter().rev().skip(1).take_while(|&&start| start >= first).count()
+    }
+
+    pub(super) fn of_columns(names: &[String]) -> Self {
+        Self {
+            layout: Layout::Columns(names.to_vec()),
+            line_starts: Vec::new(),
+            holds_text: Vec::new(),
+            has_quoted_line_ends: false,
+            refuses_total: false,
+            footer: 0,
+            note: None,
+        }
     }
 
     /// Settles the file that `head` starts, for splits that will know only their offsets in it.
@@ -197,6 +210,7 @@ impl fmt::Display for Schema {
             Layout::Empty => return f.write_str("An empty input"),
             Layout::Json => return f.write_str("JSON lines"),
             Layout::Pattern => return f.write_str("Lines that match a pattern"),
+            Layout::Columns(_) => return f.write_str("Parquet"),
             Layout::Log => return f.write_str("An access log"),
         };
         let delimiter = char::from(table.dialect.delimiter);

@@ -3,16 +3,17 @@
 //! There is no reading thread. Whichever mapper wants a block reads it, while the others map theirs.
 
 use std::io::{self, Cursor, Read};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tabmill::{Encoding, Peeked, Source, split};
 
 use super::ends::{Ends, TAIL};
-use super::file::{Reader, watched};
+use super::file::{Content, watched};
 use super::{InputFile, Piece};
 use crate::Result;
 use crate::error::Context;
+use crate::local::codec::Reader;
 use crate::local::flow::Flow;
 use crate::local::monitor::{Monitor, Rank};
 use crate::task::Records;
@@ -83,7 +84,7 @@ impl<'a> Dealer<'a> {
         let piece = |rank, bytes| Piece {
             file: self.file,
             rank,
-            bytes,
+            content: Content::Text(bytes),
             encoding,
             offset,
             lines_before: Some(lines),
@@ -111,12 +112,19 @@ impl<'a> Dealer<'a> {
 
     fn open(&self, monitor: &Monitor<'_>) -> io::Result<Deck> {
         let (unreported, alarm) = (Arc::clone(&self.unreported), monitor.alarm());
-        let rank = self.reading_rank();
-        let stored = watched(self.file.open()?, move |count| {
-            unreported.fetch_add(count, Relaxed);
-            alarm.check(rank)
-        });
-        let unpacked = Peeked::new(self.file.unpack(stored)?)?;
+        let (rank, furthest) = (self.reading_rank(), Arc::new(AtomicU64::new(0)));
+        let watch = move |stored, mut position: u64| {
+            let (unreported, alarm, furthest) =
+                (unreported.clone(), alarm.clone(), furthest.clone());
+            watched(stored, move |count| {
+                // What is read a second time is no progress.
+                position += count as u64;
+                let new = position.saturating_sub(furthest.fetch_max(position, Relaxed));
+                unreported.fetch_add(new as usize, Relaxed);
+                alarm.check(rank)
+            })
+        };
+        let unpacked = Peeked::new(self.file.unpack_in_parallel(watch)?)?;
         let encoding = Encoding::of_file(unpacked.head(), self.encoding)?;
         let unread: Reader<'static> = match encoding {
             Some(encoding) => Box::new(encoding.decode(unpacked)),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use tabmill::{Schema, Source, split};
 
-use super::file::Reader;
 use crate::Result;
+use crate::local::codec::Reader;
 use crate::task::Records;
 
 /// How much of a file's end is looked at for a row of totals.

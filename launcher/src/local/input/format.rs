@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use tabmill::Text;
 
 use super::Split;
+use super::sequence::Writable;
 use crate::Result;
 use crate::error::Context;
 use crate::local::CHUNK;
@@ -15,6 +16,7 @@ use crate::local::monitor::Monitor;
 use crate::local::properties::{self as property, Properties, unsupported};
 
 const PACKAGE: &str = "org.apache.hadoop.mapred.";
+const SEQUENCE_FILES: &str = "SequenceFileAsTextInputFormat";
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Debug)]
@@ -34,7 +36,7 @@ impl Format {
         let given = class.unwrap_or("TextInputFormat");
         let class = given.strip_prefix(PACKAGE).unwrap_or(given);
         let (key_end, lines_per_split) = match class {
-            "TextInputFormat" => (None, None),
+            "TextInputFormat" | SEQUENCE_FILES => (None, None),
             "KeyValueTextInputFormat" => {
                 let separator = properties.separator(property::INPUT_SEPARATOR);
                 (separator.encode_utf16().next().map(|unit| unit as u8), None)
@@ -62,11 +64,18 @@ impl Format {
 
     /// Whether a mapper is sent the lines as they are.
     pub fn is_plain(&self) -> bool {
-        self.key_end.is_none() && self.keyed.is_none()
+        self.key_end.is_none() && self.keyed.is_none() && !self.reads_sequence_files()
+    }
+
+    pub fn reads_sequence_files(&self) -> bool {
+        self.class == SEQUENCE_FILES
     }
 
     /// Sends a split's records to a mapper's stdin.
     pub fn feed(&self, split: &Split<'_>, monitor: &Monitor<'_>, stdin: Sink<'_>) -> Flow {
+        if self.reads_sequence_files() {
+            return self.feed_pairs(split, monitor, stdin);
+        }
         let name = &split.file.name;
         let (stored, offset) = split.open(monitor).cannot("read", name)?;
         let mut text = split.file.unpack_by_suffix(stored).cannot("read", name)?;
@@ -95,12 +104,38 @@ impl Format {
         stdin(&records)
     }
 
+    /// Sends the keys and values of a SequenceFile, as Java prints them.
+    fn feed_pairs(&self, split: &Split<'_>, monitor: &Monitor<'_>, stdin: Sink<'_>) -> Flow {
+        let name = &split.file.name;
+        let opened = split.file.sequence(split.range.clone(), |it| split.watched(it, monitor));
+        let (header, mut pairs) = opened.cannot("read", name)?;
+        let key_type = Writable::of(&header.key_class).cannot("read", name)?;
+        let value_type = Writable::of(&header.value_class).cannot("read", name)?;
+        let (mut key, mut value, mut records) = (Vec::new(), Vec::new(), Vec::new());
+        while let Some([stored_key, stored_value]) = pairs.next().cannot("read", name)? {
+            key_type.print(stored_key, &mut key).cannot("read", name)?;
+            value_type.print(stored_value, &mut value).cannot("read", name)?;
+            self.write_pair(&key, &value, &mut records);
+            key.clear();
+            value.clear();
+            if records.len() >= CHUNK {
+                stdin(&records)?;
+                records.clear();
+            }
+        }
+        stdin(&records)
+    }
+
     fn write_record(&self, offset: u64, line: Text<'_>, out: &mut Vec<u8>) {
         let mut digits = itoa::Buffer::new();
         let (key, value) = match self.key_end {
             Some(byte) => tabmill::split::key_value(line, &[byte], 1),
             None => (digits.format(offset).as_bytes(), line.as_bytes()),
         };
+        self.write_pair(key, value, out);
+    }
+
+    fn write_pair(&self, key: &[u8], value: &[u8], out: &mut Vec<u8>) {
         match &self.keyed {
             Some(framing) => framing.join(key, value, out),
             None => out.extend(value.iter().chain(b"\n")),

@@ -1,59 +1,131 @@
 //! Finds the files that a job's inputs stand for.
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tabmill::streaming::uri;
 
 use super::glob_syntax::split_list;
-use super::version::Version;
-use super::{InputFile, glob};
+use super::volume::{Disk, Place, Volume};
+use super::{Decoding, InputFile, glob};
 use crate::error::Context;
-use crate::local::codec::Codec;
-use crate::local::properties::{self as property, Properties, unsupported};
+use crate::local::properties::{self as property, unsupported};
+use crate::pruning::Keep;
 use crate::{Error, Input, Result};
 
-/// The files of `inputs` in order, those of a folder or a glob sorted by name.
-pub fn list(inputs: &[Input], properties: &Properties) -> Result<Vec<InputFile>> {
-    let mut listing = Listing {
-        files: Vec::new(),
-        recursive: properties.switch(property::RECURSIVE)?.unwrap_or(false),
-        skip_folders: properties.switch(property::SKIP_FOLDERS)?.unwrap_or(false),
-    };
-    for input in inputs {
-        match input {
-            Input::Stdin if listing.files.iter().any(|file| file.path.is_none()) => {
-                return Err(Error::Usage(
-                    "- is given twice, but stdin can be read only once".into(),
-                ));
-            }
-            Input::Stdin => listing.files.push(InputFile {
-                path: None,
-                name: "stdin".to_owned(),
-                version: None,
-                codec: None,
-            }),
-            Input::Path(path) if path.symlink_metadata().is_ok() => {
-                listing.add(path.clone(), true)?
-            }
-            Input::Path(pattern) => listing.add_matches(&pattern.to_string_lossy())?,
-            Input::Flag(list) => {
-                split_list(list)
-                    .into_iter()
-                    .try_for_each(|pattern| listing.add_matches(pattern))?;
-            }
+/// Looks for files on this machine and in HDFS.
+pub struct Finder {
+    pub decoding: Decoding,
+    /// Whether folders inside input folders are read, and if not, whether they are skipped.
+    pub recursive: bool,
+    pub skip_folders: bool,
+    /// Whether a path that is no URI leads into HDFS.
+    pub defaults_to_hdfs: bool,
+    /// The folder of the cluster's configuration, if it is not the usual, and what overrules that.
+    pub configuration: Option<PathBuf>,
+    pub settings: BTreeMap<String, String>,
+    /// Who reads HDFS, if not the owner of this process.
+    pub user: Option<String>,
+    clusters: Mutex<HashMap<String, Arc<dyn Volume>>>,
+}
+
+impl Finder {
+    pub fn new(decoding: Decoding) -> Self {
+        Self {
+            decoding,
+            recursive: false,
+            skip_folders: false,
+            defaults_to_hdfs: false,
+            configuration: None,
+            settings: BTreeMap::new(),
+            user: None,
+            clusters: Mutex::default(),
         }
     }
-    Ok(listing.files)
+
+    /// The files of `inputs` in order, those of a folder or a glob sorted by name.
+    pub fn list(&self, inputs: &[Input], keep: Keep<'_>) -> Result<Vec<InputFile>> {
+        let mut listing = Listing { finder: self, keep, files: Vec::new() };
+        for input in inputs {
+            match input {
+                Input::Stdin if listing.files.iter().any(InputFile::is_stdin) => {
+                    return Err(Error::Usage(
+                        "- is given twice, but stdin can be read only once".into(),
+                    ));
+                }
+                Input::Stdin => {
+                    let stdin = InputFile::new("stdin".into(), Place::Stream(None), &self.decoding);
+                    listing.files.push(stdin?);
+                }
+                Input::Path(path) if !self.defaults_to_hdfs && path.symlink_metadata().is_ok() => {
+                    listing.add(&Disk, path, true)?;
+                }
+                Input::Path(location) => listing.add_matches(&location.to_string_lossy(), true)?,
+                Input::Flag(list) => {
+                    split_list(list)
+                        .into_iter()
+                        .try_for_each(|it| listing.add_matches(it, false))?;
+                }
+            }
+        }
+        Ok(listing.files)
+    }
+
+    /// The one file at `location`, which is no glob.
+    pub fn file(&self, location: &str) -> Result<InputFile> {
+        let (volume, path) = self.locate(location)?;
+        let place = volume.file(Path::new(path), 0).cannot("read", location)?;
+        InputFile::new(location.to_owned(), place, &self.decoding)
+    }
+
+    /// The file system that `location` is in, and its path there.
+    fn locate<'l>(&self, location: &'l str) -> Result<(Arc<dyn Volume>, &'l str)> {
+        let (origin, path) = match uri::split(location) {
+            ("", _) if location.starts_with("hdfs:") => location.split_at("hdfs:".len()),
+            parts => parts,
+        };
+        if !(origin.starts_with("hdfs:") || origin.is_empty() && self.defaults_to_hdfs) {
+            return Ok((Arc::new(Disk), local_path(location)?));
+        }
+        let mut clusters = self.clusters.lock().unwrap_or_else(PoisonError::into_inner);
+        if !clusters.contains_key(origin) {
+            clusters.insert(origin.to_owned(), self.connect(origin, location)?);
+        }
+        Ok((clusters[origin].clone(), if path.is_empty() { "/" } else { path }))
+    }
+
+    #[cfg(feature = "hdfs")]
+    fn connect(&self, origin: &str, location: &str) -> Result<Arc<dyn Volume>> {
+        let hdfs = super::hdfs::Hdfs::new(
+            origin,
+            self.configuration.as_deref(),
+            &self.settings,
+            self.user.as_deref(),
+        );
+        Ok(Arc::new(hdfs.cannot("read", location)?))
+    }
+
+    #[cfg(not(feature = "hdfs"))]
+    fn connect(&self, _: &str, location: &str) -> Result<Arc<dyn Volume>> {
+        Err(unsupported(format!("{location} without the launcher's feature `hdfs`")))
+    }
 }
 
-struct Listing {
+struct Listing<'a> {
+    finder: &'a Finder,
+    keep: &'a mut dyn FnMut(&str) -> bool,
     files: Vec<InputFile>,
-    recursive: bool,
-    skip_folders: bool,
 }
 
-impl Listing {
-    fn add_matches(&mut self, pattern: &str) -> Result<()> {
-        let (hidden, visible): (Vec<_>, Vec<_>) =
-            glob::matches(local_path(pattern)?)?.into_iter().partition(|path| is_hidden(path));
+impl Listing<'_> {
+    /// With `may_be_plain`, a path of just that name comes before what the glob matches.
+    fn add_matches(&mut self, pattern: &str, may_be_plain: bool) -> Result<()> {
+        let (volume, glob) = self.finder.locate(pattern)?;
+        let is_plain = may_be_plain && volume.exists(glob.as_ref()).cannot("read", pattern)?;
+        let matches = if is_plain { vec![glob.into()] } else { glob::matches(&*volume, glob)? };
+        let (hidden, visible): (Vec<PathBuf>, _) =
+            matches.into_iter().partition(|path| is_hidden(path));
         if visible.is_empty() {
             return Err(Error::Failed(match hidden.is_empty() {
                 true => format!("cannot find the input {pattern}"),
@@ -62,28 +134,24 @@ impl Listing {
                 ),
             }));
         }
-        visible.into_iter().try_for_each(|path| self.add(path, true))
+        visible.iter().try_for_each(|path| self.add(&*volume, path, true))
     }
 
-    fn add(&mut self, path: PathBuf, named: bool) -> Result<()> {
-        let name = path.display().to_string();
-        let metadata = path.metadata().cannot("read", &name)?;
-        if !metadata.is_dir() {
-            let version =
-                metadata.is_file().then(|| Version::new(&path, metadata, self.files.len()));
-            self.files.push(InputFile {
-                codec: Codec::from_path(&path)?,
-                version: version.transpose().cannot("read", &name)?,
-                path: Some(path),
-                name,
-            });
-        } else if named || self.recursive {
-            for child in glob::children(&path).cannot("list", &name)? {
-                if !is_hidden(&child) {
-                    self.add(child, false)?;
-                }
+    fn add(&mut self, volume: &dyn Volume, path: &Path, named: bool) -> Result<()> {
+        let name = volume.name(path);
+        if !volume.is_folder(path).cannot("read", &name)? {
+            if (self.keep)(&name) {
+                let place = volume.file(path, self.files.len()).cannot("read", &name)?;
+                self.files.push(InputFile::new(name, place, &self.finder.decoding)?);
             }
-        } else if !self.skip_folders {
+        } else if named || self.finder.recursive {
+            let own_name = format!("{}/", path.file_name().unwrap_or_default().display());
+            if named || (self.keep)(&own_name) {
+                let children = glob::children(volume, path).cannot("list", &name)?;
+                let mut visible = children.iter().filter(|child| !is_hidden(child));
+                visible.try_for_each(|child| self.add(volume, child, false))?;
+            }
+        } else if !self.finder.skip_folders {
             return Err(Error::Failed(format!(
                 "{name} is a folder within an input folder; to read it too, add -D {}=true",
                 property::RECURSIVE

@@ -6,16 +6,22 @@ mod file;
 mod format;
 mod glob;
 pub(super) mod glob_syntax;
+#[cfg(feature = "hdfs")]
+mod hdfs;
 mod listing;
 mod piece;
+pub(super) mod sequence;
 mod split;
 mod stream;
 mod version;
+mod volume;
 
 pub use self::dealer::Dealer;
-pub use self::ends::{Ends, TAIL};
-pub use self::file::InputFile;
+pub use self::ends::Ends;
+pub use self::file::{Decoding, InputFile};
 pub use self::format::Format;
-pub use self::listing::{list, local_path};
+pub use self::listing::{Finder, local_path};
 pub use self::piece::Piece;
+pub use self::sequence::Lines;
 pub use self::split::{Split, largest_first};
+pub use self::volume::file_uri;

@@ -3,14 +3,14 @@
 use tabmill::{Encoding, Source};
 
 use super::InputFile;
-use super::file::Reader;
+use super::file::Content;
 use crate::local::monitor::Rank;
 
 /// Whole records of one file, decompressed.
 pub struct Piece<'a> {
     pub file: &'a InputFile,
     pub rank: Rank,
-    pub bytes: Reader<'a>,
+    pub content: Content<'a>,
     pub encoding: Option<Encoding>,
     pub offset: u64,
     /// If they have not been counted, the file can tell.
@@ -18,8 +18,9 @@ pub struct Piece<'a> {
 }
 
 impl<'a> From<Piece<'a>> for Source<'a> {
-    fn from(Piece { file, bytes, encoding, offset, lines_before, .. }: Piece<'a>) -> Self {
-        Self::new(&*file.name, bytes)
+    fn from(Piece { file, content, encoding, offset, lines_before, .. }: Piece<'a>) -> Self {
+        content
+            .into_source(&file.name)
             .encoded(encoding)
             .starting_at(offset)
             .after_lines(move || lines_before.or_else(|| file.lines_before(offset)))

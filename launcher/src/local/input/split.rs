@@ -1,17 +1,17 @@
 //! Cuts files into splits, and reads the lines that belong to each.
 
 use std::cmp::Reverse;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
 use tabmill::Encoding;
 
-use super::file::{Reader, watched};
+use super::file::{Content, watched};
 use super::format::for_each_line;
 use super::{Dealer, InputFile, Piece};
 use crate::error::Context;
+use crate::local::codec::Reader;
 use crate::local::flow::{Flow, pump};
 use crate::local::monitor::{Monitor, Rank};
 use crate::local::properties::unsupported;
@@ -26,6 +26,8 @@ pub struct Split<'a> {
     pub range: Range<u64>,
     pub rank: Rank,
     first: bool,
+    /// Whether it has instead the row groups that start in its range.
+    has_row_groups: bool,
     /// What hands out the file instead, to as many mappers as ask.
     dealer: Option<Arc<Dealer<'a>>>,
 }
@@ -41,7 +43,8 @@ pub fn largest_first<'a>(splits: &'a [Split<'a>]) -> Vec<&'a Split<'a>> {
 impl<'a> Split<'a> {
     pub fn whole(file: &'a InputFile, position: usize) -> Self {
         let rank = file.size().map_or(Rank::STREAM, |_| Rank::of_split(position));
-        Self { file, range: 0..file.size().unwrap_or(0), rank, first: true, dealer: None }
+        let range = 0..file.size().unwrap_or(0);
+        Self { file, range, rank, first: true, has_row_groups: false, dealer: None }
     }
 
     /// Splits of `step` bytes, with a last one of up to a tenth more.
@@ -52,6 +55,12 @@ impl<'a> Split<'a> {
         Self::ending_at(file, ends.map(|start| start + step).chain([size]), position)
     }
 
+    /// The same, each of the row groups that start in it.
+    pub fn by_row_groups(file: &'a InputFile, step: u64, position: usize) -> Vec<Self> {
+        let splits = Self::by_size(file, step, position).into_iter();
+        splits.map(|split| Self { has_row_groups: true, ..split }).collect()
+    }
+
     /// Splits of `count` lines. Each ends a byte short of the next one's first line, which keeps
     /// that line out of it.
     pub fn by_lines(file: &'a InputFile, count: usize, position: usize) -> Flow<Vec<Self>> {
@@ -60,7 +69,7 @@ impl<'a> Split<'a> {
             return Err(unsupported(refused).into());
         }
         let size = file.size().unwrap_or(0);
-        let (stored, _) = file.open_at(|_| Ok(0..size)).cannot("read", &file.name)?;
+        let stored = file.open_at(0..size).cannot("read", &file.name)?;
         let (mut ends, mut lines) = (Vec::new(), 0);
         let mut note = |offset: u64, _: tabmill::Text<'_>| {
             if lines > 0 && lines % count == 0 {
@@ -117,21 +126,28 @@ impl<'a> Split<'a> {
 
     /// Whether more of the file follows.
     pub fn is_cut_off(&self) -> bool {
-        !self.is_dealt() && self.range.end < self.file.size().unwrap_or(0)
+        !self.is_dealt() && !self.has_row_groups && self.range.end < self.file.size().unwrap_or(0)
     }
 
     /// The stored bytes of the split's lines, and the offset at which they start.
     pub fn open(&self, monitor: &'a Monitor<'_>) -> io::Result<(Reader<'a>, u64)> {
         let (stored, offset) = match self.is_whole_file() {
             true => (self.file.open()?, 0),
-            false => self.file.open_at(|file| self.lines_in(file))?,
+            false => {
+                let lines = self.lines()?;
+                (self.file.open_at(lines.clone())?, lines.start)
+            }
         };
+        Ok((self.watched(stored, monitor), offset))
+    }
+
+    /// Has `stored` count as progress, and end when the job does.
+    pub fn watched(&self, stored: Reader<'a>, monitor: &'a Monitor<'_>) -> Reader<'a> {
         let rank = self.rank;
-        let watch = move |count| {
+        watched(stored, move |count| {
             monitor.advance(&monitor.mapped, count);
             monitor.check(rank)
-        };
-        Ok((watched(stored, watch), offset))
+        })
     }
 
     /// What a mapper in this process reads of the split. A failure has been recorded.
@@ -150,47 +166,45 @@ impl<'a> Split<'a> {
     fn piece(&self, monitor: &'a Monitor<'_>, encoding: Option<Encoding>) -> Flow<Piece<'a>> {
         let Self { file, rank, .. } = *self;
         monitor.check(rank)?;
-        let (mut bytes, offset) = self.open(monitor).cannot("read", &file.name)?;
-        if self.is_whole_file() {
-            bytes = file.unpack(bytes).cannot("read", &file.name)?;
+        let (content, offset) = match self.has_row_groups {
+            true => (file.row_groups(self.range.clone())?, 0),
+            false => match self.open(monitor).cannot("read", &file.name)? {
+                (stored, _) if self.is_whole_file() => (file.content(stored)?, 0),
+                (stored, offset) => (Content::Text(stored), offset),
+            },
+        };
+        if matches!(content, Content::Columns(..)) {
+            monitor.advance(&monitor.mapped, self.size() as usize);
         }
-        Ok(Piece { file, rank, bytes, encoding, offset, lines_before: None })
+        Ok(Piece { file, rank, content, encoding, offset, lines_before: None })
     }
 
-    fn lines_in(&self, file: &mut File) -> io::Result<Range<u64>> {
+    fn lines(&self) -> io::Result<Range<u64>> {
         let start = match self.range.start {
             _ if self.first => 0,
             // Looking no further than the split keeps one huge line from being scanned by each.
-            start => match next_line(file, start..self.range.end)? {
+            start => match next_line(self.file, start..self.range.end)? {
                 Some(start) => start,
                 None => return Ok(start..start),
             },
         };
         let size = self.file.size().unwrap_or(0);
-        Ok(start..next_line(file, self.range.end..size)?.unwrap_or(size).max(start))
+        Ok(start..next_line(self.file, self.range.end..size)?.unwrap_or(size).max(start))
     }
 }
 
 /// Where the line starts that follows the first line ending in `range`.
-fn next_line(file: &mut File, range: Range<u64>) -> io::Result<Option<u64>> {
-    file.seek(SeekFrom::Start(range.start))?;
-    let mut reader = BufReader::with_capacity(4096, file);
-    let mut position = range.start;
-    while position < range.end {
-        let bytes = reader.fill_buf()?;
-        let count = bytes.len().min(usize::try_from(range.end - position).unwrap_or(usize::MAX));
-        if let Some(at) = memchr::memchr2(b'\n', b'\r', &bytes[..count]) {
-            let after_cr = bytes[at] == b'\r';
-            reader.consume(at + 1);
-            let crlf = after_cr && reader.fill_buf()?.starts_with(b"\n");
-            return Ok(Some(position + at as u64 + 1 + u64::from(crlf)));
+fn next_line(file: &InputFile, Range { mut start, end }: Range<u64>) -> io::Result<Option<u64>> {
+    let mut step = 4 << 10;
+    while start < end {
+        let length = step.min(end - start);
+        // One byte more tells a CR from a CRLF.
+        let bytes = file.read_range(start..start + length + 1)?;
+        let found = memchr::memchr2(b'\n', b'\r', &bytes).filter(|&at| (at as u64) < length);
+        if let Some(at) = found {
+            return Ok(Some(start + at as u64 + 1 + u64::from(bytes[at..].starts_with(b"\r\n"))));
         }
-        if count == 0 {
-            // The file has shrunk, which reading the split will report.
-            break;
-        }
-        reader.consume(count);
-        position += count as u64;
+        (start, step) = (start + length, (2 * step).min(1 << 20));
     }
     Ok(None)
 }

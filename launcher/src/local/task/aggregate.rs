@@ -6,6 +6,7 @@ use memchr::memchr_iter;
 
 use crate::Error;
 use crate::local::flow::{Chunks, Flow, Sink};
+use crate::local::java::format_float;
 
 /// Reduces records that come as two lines each, key and value, since either may hold tabs.
 pub fn reduce(records: Chunks<'_>, joiner: Option<&[u8]>, output: Sink<'_>) -> Flow {
@@ -105,7 +106,7 @@ impl State {
     fn report(self) -> String {
         match self {
             Self::Long(total, _) => total.to_string(),
-            Self::Double(sum) => format_double(sum),
+            Self::Double(sum) => format_float(sum),
             Self::Text(best, _) => best.unwrap_or_default(),
             Self::Distinct(counts) => counts.len().to_string(),
             Self::Histogram(counts) => {
@@ -115,7 +116,7 @@ impl State {
                 let mean = counts.iter().copied().fold(0, i64::wrapping_add) as f64 / items as f64;
                 let squares: f64 = counts.iter().map(|&count| (count as f64 - mean).powi(2)).sum();
                 let (min, median, max) = (counts[0], counts[items / 2], counts[items - 1]);
-                let [mean, deviation] = [mean, (squares / items as f64).sqrt()].map(format_double);
+                let [mean, deviation] = [mean, (squares / items as f64).sqrt()].map(format_float);
                 format!("{items}\t{min}\t{median}\t{max}\t{mean}\t{deviation}")
             }
         }
@@ -138,20 +139,6 @@ fn parse_double(text: &str) -> Option<f64> {
         .parse()
         .ok()
         .filter(|_| named || number.contains(|character: char| character.is_ascii_digit()))
-}
-
-/// What `Double.toString` prints, since Java 19.
-fn format_double(number: f64) -> String {
-    if number.is_infinite() {
-        return number.to_string().replace("inf", "Infinity");
-    }
-    if number == 0.0 || number.is_nan() || (1e-3..1e7).contains(&number.abs()) {
-        return format!("{number:?}");
-    }
-    match format!("{number:E}") {
-        text if text.contains('.') => text,
-        text => text.replace('E', ".0E"),
-    }
 }
 
 fn failure(key: &[u8], problem: &str) -> Error {

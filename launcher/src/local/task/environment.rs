@@ -6,6 +6,7 @@ use tabmill::Settings;
 
 use super::Attempt;
 use crate::Result;
+use crate::local::input::file_uri;
 use crate::local::properties::{self as property, Properties};
 use crate::local::worker::Worker;
 
@@ -41,16 +42,15 @@ impl Attempt<'_> {
         properties.set(property::ATTEMPT_ID, format!("attempt_{task}_0"));
         properties.set(property::IS_MAP, is_map);
         properties.set(property::PARTITION, self.number);
-        properties.set(property::WORKING_FOLDER, uri(Path::new(".")));
+        properties.set(property::WORKING_FOLDER, file_uri(Path::new(".")));
         if let Some(split) = self.split {
-            let path = split.file.path.as_deref();
-            properties.set(property::INPUT_FILE, uri(path.unwrap_or(Path::new("/dev/stdin"))));
+            properties.set(property::INPUT_FILE, split.file.uri());
             properties.set(property::INPUT_START, split.range.start);
             properties.set(property::INPUT_LENGTH, split.size());
         }
         if let Some(staging) = self.execution.staging {
-            properties.set(property::TASK_OUTPUT, uri(&staging.path()));
-            properties.set("mapreduce.output.fileoutputformat.outputdir", uri(staging.target));
+            properties.set(property::TASK_OUTPUT, file_uri(&staging.path()));
+            properties.set("mapreduce.output.fileoutputformat.outputdir", file_uri(staging.target));
         }
         properties
     }
@@ -84,9 +84,4 @@ impl Attempt<'_> {
             plan.job.env.iter().map(|(name, value)| (name.clone(), properties.expand(value)));
         Ok(configured.chain(given).collect())
     }
-}
-
-fn uri(path: &Path) -> String {
-    let absolute = std::path::absolute(path);
-    format!("file:{}", absolute.as_deref().unwrap_or(path).display())
 }

@@ -3,6 +3,7 @@
 //! The tests give each check seeded random cases. `fuzz/` compiles the same files and lets libFuzzer
 //! choose.
 
+pub mod containers;
 pub mod globs;
 pub mod key_fields;
 
@@ -26,6 +27,15 @@ mod tests {
         #[test]
         fn key_fields_match_their_twin(options in OPTIONS, a in KEY, b in KEY) {
             super::key_fields::check(&options, [a.as_bytes(), b.as_bytes()]);
+        }
+
+        #[test]
+        fn hadoops_containers_read_what_was_written(
+            choices: [u8; 4],
+            text in "([ab]{0,5}\n|a{130}){0,4}[ab]{0,9}",
+        ) {
+            super::containers::check_blocks(choices, text.as_bytes());
+            super::containers::check_sequence(choices, text.as_bytes());
         }
 
         #[test]

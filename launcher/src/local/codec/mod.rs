@@ -1,13 +1,21 @@
 //! The compression formats of input and part files.
 
+pub(super) mod blocks;
+mod bzip2_blocks;
+mod parallel;
+
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
 
 use flate2::bufread::ZlibDecoder;
+use lz4_flex::frame::FrameDecoder;
 use tabmill::Binary;
 
-use super::CHUNK;
+use self::blocks::{BlockReader, Packing};
+use self::bzip2_blocks::Bzip2Blocks;
+use self::parallel::Members;
+pub use self::parallel::{Cutter, Marked, Open, Parallel, Reader};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,12 +24,16 @@ pub enum Codec {
     Deflate,
     Bzip2,
     Zstd,
+    Xz,
+    Snappy,
+    Lz4,
 }
 
 impl Codec {
     /// The codec that reads a kind of file, if there is one.
     pub fn of(binary: Binary) -> Option<Self> {
-        let all = [Self::Gzip, Self::Deflate, Self::Bzip2, Self::Zstd];
+        use Codec::*;
+        let all = [Gzip, Deflate, Bzip2, Zstd, Xz, Snappy, Lz4];
         all.into_iter().find(|codec| codec.binary() == binary)
     }
 
@@ -42,6 +54,8 @@ impl Codec {
             "DefaultCodec" | "DeflateCodec" => Some(Self::Deflate),
             "BZip2Codec" => Some(Self::Bzip2),
             "ZStandardCodec" => Some(Self::Zstd),
+            "SnappyCodec" => Some(Self::Snappy),
+            "Lz4Codec" => Some(Self::Lz4),
             _ => None,
         }
     }
@@ -50,26 +64,67 @@ impl Codec {
         self.binary().suffix().expect("every compression has a suffix")
     }
 
-    fn binary(self) -> Binary {
+    pub fn binary(self) -> Binary {
         match self {
             Self::Gzip => Binary::Gzip,
             Self::Deflate => Binary::Deflate,
             Self::Bzip2 => Binary::Bzip2,
             Self::Zstd => Binary::Zstd,
+            Self::Xz => Binary::Xz,
+            Self::Snappy => Binary::Snappy,
+            Self::Lz4 => Binary::Lz4,
         }
     }
 
+    /// A decoder whose window or block takes no more than `limit` bytes.
     pub fn decoder<'a>(
         self,
-        stored: impl Read + Send + 'a,
-    ) -> io::Result<Box<dyn Read + Send + 'a>> {
-        let stored = BufReader::with_capacity(CHUNK, stored);
+        mut stored: impl BufRead + Send + 'a,
+        limit: usize,
+    ) -> io::Result<Reader<'a>> {
+        // Hadoop's framings have no signature. Those of `snzip` and `lz4` do.
+        let is_signed = matches!(self, Self::Snappy | Self::Lz4)
+            && Binary::by_signature(stored.fill_buf()?) == Some(self.binary());
         Ok(match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(stored)),
             Self::Deflate => Box::new(MultiZlibDecoder(ZlibDecoder::new(Box::new(stored)))),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(stored)),
-            Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored)?),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(stored)?;
+                decoder.window_log_max(limit.ilog2().min(30))?;
+                Box::new(decoder)
+            }
+            Self::Xz => {
+                let kibibytes = (limit >> 10).try_into().unwrap_or(u32::MAX);
+                Box::new(lzma_rust2::XzReader::new_mem_limit(stored, true, kibibytes))
+            }
+            Self::Snappy if is_signed => Box::new(snap::read::FrameDecoder::new(stored)),
+            Self::Lz4 if is_signed => Box::new(Lz4Frames(FrameDecoder::new(Unending(stored)))),
+            Self::Snappy => Box::new(BlockReader::new(stored, Packing::Snappy, limit)),
+            Self::Lz4 => Box::new(BlockReader::new(stored, Packing::Lz4, limit)),
         })
+    }
+
+    /// Decodes a piece of a file, which may grow to `limit` bytes.
+    pub fn unpack(self, packed: &[u8], limit: usize) -> io::Result<Vec<u8>> {
+        let mut unpacked = Vec::new();
+        self.decoder(packed, limit)?.take(limit as u64).read_to_end(&mut unpacked)?;
+        let too_large = || io::Error::other("it has a block that needs more --memory");
+        (unpacked.len() < limit).then_some(unpacked).ok_or_else(too_large)
+    }
+
+    /// What finds the parts that can be decoded side by side, if there may be any.
+    pub fn cutter(self) -> Option<Box<dyn Cutter>> {
+        match self {
+            Self::Gzip => Some(Box::new(Members::GZIP)),
+            Self::Zstd => Some(Box::new(Members::ZSTD)),
+            Self::Bzip2 => Some(Box::<Bzip2Blocks>::default()),
+            Self::Deflate | Self::Xz | Self::Snappy | Self::Lz4 => None,
+        }
+    }
+
+    pub fn has_encoder(self) -> bool {
+        !matches!(self, Self::Xz | Self::Snappy | Self::Lz4)
     }
 
     pub fn encoder(self, file: File) -> io::Result<Box<dyn Encoder>> {
@@ -82,6 +137,7 @@ impl Codec {
                 encoder.include_checksum(true)?;
                 Box::new(encoder)
             }
+            Self::Xz | Self::Snappy | Self::Lz4 => return Err(io::ErrorKind::Unsupported.into()),
         })
     }
 }
@@ -98,6 +154,32 @@ impl Read for MultiZlibDecoder<'_> {
             }
             let rest = self.0.reset(Box::new(io::empty()));
             *self.0.get_mut() = rest;
+        }
+    }
+}
+
+/// Reads one frame after another. By itself the decoder stops after each.
+struct Lz4Frames<R: Read>(FrameDecoder<Unending<R>>);
+
+impl<R: BufRead> Read for Lz4Frames<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.0.read(buffer)?;
+            if count > 0 || buffer.is_empty() || self.0.get_mut().0.fill_buf()?.is_empty() {
+                return Ok(count);
+            }
+        }
+    }
+}
+
+/// Fails at its end, which that decoder would take for the end of a frame.
+struct Unending<R>(R);
+
+impl<R: Read> Read for Unending<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            0 if !buffer.is_empty() => Err(io::Error::other("it ends inside a frame of lz4")),
+            count => Ok(count),
         }
     }
 }

@@ -1,0 +1,91 @@
+//! One column of a batch.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::{Kind, Values};
+use crate::number::NumberColumn;
+use crate::rows::ABSENT;
+use crate::{Text, Texts};
+
+/// A value for each row of a batch: either a list of them, or codes into such a list.
+#[derive(Default)]
+pub struct Column {
+    values: Rc<Values>,
+    codes: Vec<u32>,
+    is_coded: bool,
+    /// The span of each code's text, once it is asked for.
+    spans: OnceCell<Vec<[u32; 2]>>,
+}
+
+impl Column {
+    /// Empties the column, and lends a list to fill with a value for each row.
+    pub fn list(&mut self, kind: Kind) -> &mut Values {
+        (self.is_coded, self.spans) = Default::default();
+        if Rc::get_mut(&mut self.values).is_none() {
+            self.values = Rc::default();
+        }
+        let values = Rc::get_mut(&mut self.values).expect("the list is the column's own");
+        values.clear(kind);
+        values
+    }
+
+    /// Makes that list a dictionary, and lends its codes to fill with one for each row.
+    pub fn code_list(&mut self) -> &mut Vec<u32> {
+        (self.is_coded, self.spans) = (true, OnceCell::new());
+        self.codes.clear();
+        &mut self.codes
+    }
+
+    /// The same for a dictionary that lasts for many batches.
+    pub fn code_into(&mut self, dictionary: &Rc<Values>) -> &mut Vec<u32> {
+        self.values.clone_from(dictionary);
+        self.code_list()
+    }
+
+    /// Keeps only these rows, which ascend.
+    pub(crate) fn retain(&mut self, rows: &[u32]) {
+        if !self.is_coded {
+            return self.code_list().extend(rows);
+        }
+        rows.iter().enumerate().for_each(|(to, &from)| self.codes[to] = self.codes[from as usize]);
+        self.codes.truncate(rows.len());
+        self.spans.take();
+    }
+
+    pub(crate) fn texts(&self) -> Texts<'_> {
+        let all = self.values.texts();
+        let gather = || self.codes.iter().map(|&code| all.spans[code as usize]).collect();
+        if self.is_coded { Texts { spans: self.spans.get_or_init(gather), ..all } } else { all }
+    }
+
+    pub(crate) fn is_null(&self, row: usize) -> bool {
+        self.is_coded && self.values.null() == Some(self.codes[row])
+    }
+
+    pub(crate) fn text(&self, row: usize) -> Text<'_> {
+        if self.is_null(row) { Text::new(ABSENT) } else { self.texts().get(row) }
+    }
+
+    pub(crate) fn has_numbers(&self) -> bool {
+        self.values.kind.is_numeric()
+    }
+
+    /// Replaces `into` with the column's numbers, which it must have.
+    pub(crate) fn numbers(&self, into: &mut NumberColumn) {
+        fn gather<T: Copy>(into: &mut Vec<T>, all: &[T], codes: Option<&[u32]>) {
+            into.clear();
+            match codes {
+                Some(codes) => into.extend(codes.iter().map(|&code| all[code as usize])),
+                None => into.extend_from_slice(all),
+            }
+        }
+        let (all, codes) = (&self.values.numbers, self.is_coded.then_some(&self.codes[..]));
+        gather(&mut into.units, &all.units, codes);
+        gather(&mut into.scales, &all.scales, codes);
+    }
+
+    pub(crate) fn needs_escapes(&self) -> bool {
+        self.values.needs_escapes()
+    }
+}

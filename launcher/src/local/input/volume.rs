@@ -1,0 +1,100 @@
+//! Where files are kept. This machine's disks are here; HDFS is the other place.
+
+use std::fmt::Debug;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::version::Version;
+use crate::local::codec::Reader;
+
+/// A file system.
+pub trait Volume: Send + Sync {
+    /// What messages call a path.
+    fn name(&self, path: &Path) -> String;
+
+    fn exists(&self, path: &Path) -> io::Result<bool>;
+
+    fn is_folder(&self, path: &Path) -> io::Result<bool>;
+
+    /// The paths in `folder`, in any order.
+    fn children(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
+
+    /// The file at `path`, which is at `position` among those of the job.
+    fn file(&self, path: &Path, position: usize) -> io::Result<Place>;
+}
+
+/// Where one file's bytes come from.
+#[derive(Debug)]
+pub enum Place {
+    /// It can be read only once. `None` is stdin.
+    Stream(Option<PathBuf>),
+    Stored(Arc<dyn Stored>),
+}
+
+/// One version of a file, which can be read from any byte on.
+pub trait Stored: Debug + Send + Sync {
+    fn uri(&self) -> String;
+
+    fn size(&self) -> u64;
+
+    /// The part of `range` that the file has. It fails rather than end early.
+    fn read(&self, range: Range<u64>) -> io::Result<Reader<'static>>;
+}
+
+pub struct Disk;
+
+impl Volume for Disk {
+    fn name(&self, path: &Path) -> String {
+        path.display().to_string()
+    }
+
+    fn exists(&self, path: &Path) -> io::Result<bool> {
+        Ok(path.exists())
+    }
+
+    fn is_folder(&self, path: &Path) -> io::Result<bool> {
+        Ok(path.metadata()?.is_dir())
+    }
+
+    fn children(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        folder.join(".").read_dir()?.map(|entry| Ok(folder.join(entry?.file_name()))).collect()
+    }
+
+    fn file(&self, path: &Path, position: usize) -> io::Result<Place> {
+        let (metadata, path) = (path.metadata()?, path.to_owned());
+        if !metadata.is_file() {
+            return Ok(Place::Stream(Some(path)));
+        }
+        Ok(Place::Stored(Arc::new(DiskFile {
+            version: Version::new(&path, metadata, position)?,
+            path,
+        })))
+    }
+}
+
+#[derive(Debug)]
+struct DiskFile {
+    path: PathBuf,
+    version: Arc<Version>,
+}
+
+impl Stored for DiskFile {
+    fn uri(&self) -> String {
+        file_uri(&self.path)
+    }
+
+    fn size(&self) -> u64 {
+        self.version.size()
+    }
+
+    fn read(&self, range: Range<u64>) -> io::Result<Reader<'static>> {
+        Ok(Box::new(self.version.read(self.version.open(&self.path)?, range)?))
+    }
+}
+
+/// A path on this machine, as Hadoop spells it.
+pub fn file_uri(path: &Path) -> String {
+    format!("file:{}", std::path::absolute(path).as_deref().unwrap_or(path).display())
+}

@@ -1,0 +1,3 @@
+//! The formats that only `tabmill` reads. Each is one more source of rows for every job.
+
+pub mod parquet;

@@ -1,0 +1,65 @@
+//! Compressed files as the usual programs write them: whole, joined, and damaged.
+
+use crate::{shuffled_lines, workdir};
+
+/// Large enough for several units of a decoder that works in parallel.
+const LINES: u64 = 120_000;
+
+/// Compresses the input whole and in pieces, and compares what is read with what went in.
+fn check(program: &str, suffix: &str) {
+    let lines = shuffled_lines(LINES);
+    let dir = workdir(&lines);
+    dir.sh(&format!(
+        "{program} <in >whole.{suffix}; split -b 700000 in piece-
+         for piece in piece-*; do {program} <$piece; done >joined"
+    ))
+    .text();
+    let select =
+        |input: &str| dir.sh(&format!("tabmill select 1,2 --format tsv --threads 2 {input}"));
+    for input in [&format!("whole.{suffix}"), "joined"] {
+        assert!(select(input).text() == lines, "{input} is read wrongly");
+    }
+    let counted =
+        dir.sh(&format!("tabmill run -input whole.{suffix} -mapper 'wc -l' -reducer NONE"));
+    assert_eq!(counted.text().trim(), LINES.to_string());
+
+    let mut joined = dir.read("joined");
+    // These end in the checksum, in a last mark and in the data.
+    for cut in [3, 8, joined.len() / 5] {
+        dir.write("cut", &joined[..joined.len() - cut]);
+        dir.sh("tabmill wordcount --top 1 --threads 2 cut").fails(1, &["cut: ", "cannot read"]);
+    }
+    let middle = joined.len() / 2;
+    joined[middle] ^= 0x10;
+    dir.write("damaged", joined);
+    dir.sh("tabmill wordcount --top 1 --threads 2 damaged").fails(1, &["damaged"]);
+}
+
+#[test]
+fn gzip() {
+    check("gzip -1", "gz");
+}
+
+#[test]
+#[ignore = "needs bzip2"]
+fn bzip2() {
+    check("bzip2 -3", "bz2");
+}
+
+#[test]
+#[ignore = "needs zstd"]
+fn zstd() {
+    check("zstd -1", "zst");
+}
+
+#[test]
+#[ignore = "needs xz"]
+fn xz() {
+    check("xz -0", "xz");
+}
+
+#[test]
+#[ignore = "needs lz4"]
+fn lz4() {
+    check("lz4 -B4", "lz4");
+}
