@@ -5,9 +5,11 @@ Python 3.11 with venv, micromamba and Rust; the rows on Hadoop also need Java 17
 """
 
 import re
+import signal
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 from pathlib import Path
 
 from . import answers, chart, inputs, release, report
@@ -15,7 +17,7 @@ from .programs import Installer
 from .results import Results, current
 from .row import Row
 from .rows import ROWS, h2o
-from .timing import Timer
+from .timing import Timer, in_running_order
 from .workspace import CHECKOUT, Failure, Workspace
 
 
@@ -26,6 +28,7 @@ def main() -> int:
         for row in rows:
             print(report.commands(row) if options.show else row.name)
         return 0
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     root = options.work
     workspace = Workspace(
         root, options.bin or CHECKOUT / "target/release", CHECKOUT, root / "built"
@@ -42,6 +45,9 @@ def main() -> int:
     except (Failure, OSError) as error:
         print(f"compare: {error}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        print("compare: interrupted; --resume goes on from here", file=sys.stderr)
+        return 130
 
 
 def _path(text: str) -> Path:
@@ -54,14 +60,14 @@ def _parse_arguments() -> tuple[Namespace, list[Row]]:
     add("only", nargs="*", metavar="REGEX", help="run only the rows whose names match one of these")
     add("--skip", metavar="REGEX", help="leave out the rows whose names match")
     add("--resume", action="store_true", help="keep what was measured on these executables")
-    add("--rounds", type=int, default=7, metavar="N", help="most timed runs of a side (default 7)")
+    add("--rounds", type=int, default=5, metavar="N", help="timed runs of a side (default 5)")
     add("--bin", type=_path, metavar="DIR", help="our executables (default: a new release build)")
     add(
         "--work",
         type=_path,
         default=CHECKOUT / "target/compare",
         metavar="DIR",
-        help="keeps peers, results and 15 GB of inputs (default: target/compare)",
+        help="keeps peers, results and 20 GB of inputs (default: target/compare)",
     )
     last = parser.add_mutually_exclusive_group().add_argument
     last(
@@ -74,6 +80,7 @@ def _parse_arguments() -> tuple[Namespace, list[Row]]:
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--cpu", action="store_true", help="compare user+sys time, for tuning on a busy machine")
     mode("--prepare", action="store_true", help="install, build and make inputs, but time nothing")
+    mode("--check", action="store_true", help="compare every peer's answer, but time nothing")
     mode("--list", action="store_true", help="print the rows' names")
     mode("--show", action="store_true", help="print the rows' commands")
     mode("--publish", action="store_true", help="write the saved results to docs/performance.*")
@@ -91,7 +98,7 @@ def _parse_arguments() -> tuple[Namespace, list[Row]]:
         parser.error(f"bad REGEX {error.pattern!r}: {error}")
     if not rows:
         parser.error("no row matches; --list shows their names")
-    return options, rows
+    return options, in_running_order(rows)
 
 
 def _is_chosen(row: Row, only: list[str], skip: str | None) -> bool:
@@ -101,39 +108,44 @@ def _is_chosen(row: Row, only: list[str], skip: str | None) -> bool:
 def _run(rows: list[Row], workspace: Workspace, options: Namespace) -> int:
     """Prints and saves each row's outcome as it comes, and returns how many missed or failed."""
     last = None
-    if not options.no_release and any(row.faces_release for row in rows):
+    if not (options.no_release or options.check) and any(row.faces_release for row in rows):
         last = release.provide(workspace.root, options.release)
     installer = Installer(workspace)
     results = Results.load(workspace.results)
     saved = results.cpu_rows if options.cpu else results.rows
     kept = current(saved, rows, workspace.executables) if options.resume else {}
-    timer = Timer(workspace, last, results, options.rounds, options.cpu)
     faults = 0
-    for row in rows:
-        try:
-            installer.provide(row.words() | answers.NEEDS)
-            inputs.provide(row.words(), workspace, installer)
-            if last and row.faces_release:
-                Installer(last).provide_tasks(row.words())
-            if options.prepare:
-                continue
-            results.use_versions(installer.versions)
-            details = ""
-            if row.name not in kept or row.name not in saved:
-                start = time.perf_counter()
-                saved[row.name], peers = timer.compare(row)
-                details = report.details(row, peers, time.perf_counter() - start)
-            result = saved[row.name]
-            faults += result.regressed or not result.meets(row)
-            print(report.line(row, result), details, flush=True)
-        except Failure as failure:
-            faults += 1
-            print(f"FAIL {row.name}: {failure}", flush=True)
-            saved.pop(row.name, None)
-        results.save(workspace.results)
+    with closing(Timer(workspace, last, results, options.rounds, options.cpu)) as timer:
+        for row in rows:
+            try:
+                installer.provide(row.words() | answers.NEEDS)
+                inputs.provide(row.words(), workspace, installer)
+                if last and row.faces_release:
+                    Installer(last).provide_tasks(row.words())
+                if options.prepare:
+                    continue
+                results.use_versions(installer.versions)
+                if options.check:
+                    timer.check(row)
+                    results.save(workspace.results)
+                    print(f"same {row.name}", flush=True)
+                    continue
+                details = ""
+                if row.name not in kept or row.name not in saved:
+                    start = time.perf_counter()
+                    saved[row.name], peers = timer.compare(row)
+                    details = report.details(row, peers, time.perf_counter() - start)
+                result = saved[row.name]
+                faults += result.regressed or not result.meets(row)
+                print(report.line(row, result), details, flush=True)
+            except Failure as failure:
+                faults += 1
+                print(f"FAIL {row.name}: {failure}", flush=True)
+                saved.pop(row.name, None)
+            results.save(workspace.results)
 
     print(f"{faults} of {len(rows)} rows missed or failed")
-    if not options.prepare and any(row in h2o.ROWS for row in rows):
+    if not (options.prepare or options.check) and any(row in h2o.ROWS for row in rows):
         mean = report.h2o_mean(current(saved, h2o.ROWS, workspace.executables))
         print(mean.sentence)
         faults += mean.missed

@@ -4,7 +4,13 @@ import sys
 
 from .programs import Installer
 from .queries.engines import DUCKDB, DUCKDB_TSV
-from .workspace import Workspace, words_of
+from .workspace import Workspace, hosted, words_of
+
+STOP_WORDS = (
+    "a all an and are as at be but by came for from had have he her him his I if in into is it me"
+    " my not of on or out said shall she so that the their them there they this to up upon was we"
+    " were when which will with you your"
+)
 
 
 def _repeat(times: int, command: str) -> str:
@@ -13,6 +19,11 @@ def _repeat(times: int, command: str) -> str:
 
 def _repeat_rows(times: int, file: str) -> str:
     return f"head -n 1 {file}; " + _repeat(times, f"tail -n +2 {file}")
+
+
+def _pieces(count: int, file: str) -> str:
+    split = f"split -d -a {len(str(count - 1))} -n l/{count}"
+    return f'rm "$TARGET"; mkdir "$TARGET"; {split} {file} "$TARGET/"'
 
 
 def _sorted_words(times: int, text: str) -> str:
@@ -136,6 +147,31 @@ _MESSAGE = """array_to_string(list_transform(range(1 + skewed(i, 111, 60)), lamb
         to_base64(md5(skewed(i * 64 + n, 112, 300000)::VARCHAR)::BLOB),
         2 + ceil(ln(skewed(i * 64 + n, 112, 300000)) * 1.4)::INTEGER)), ' ')"""
 
+_PAGES = 1_000_000
+
+
+def _page_url(number: str) -> str:
+    name = f"md5(({number})::VARCHAR)"
+    return (
+        f"'http://' || left({name}, 8) || '.example.com/' || right({name}, 12 + {number} % 20)"
+        " || '.html'"
+    )
+
+
+_RANKING = f"""{_page_url("i")} AS page_url,
+    10000 // (1 + pick(i, 21, 10000)) AS page_rank, 1 + pick(i, 22, 100) AS avg_duration"""
+
+_VISITOR = "pick(i, 23, 250000)"
+_VISIT = f"""format('{{}}.{{}}.{{}}.{{}}', 150 + pick({_VISITOR}, 24, 20), 100 + pick({_VISITOR}, 25, 100),
+        pick({_VISITOR}, 26, 256), pick({_VISITOR}, 27, 256)) AS source_ip,
+    {_page_url(f"(skewed(i, 28, {_PAGES}) * 7919 % {_PAGES})")} AS dest_url,
+    DATE '1995-01-01' + pick(i, 29, 3653)::INTEGER AS visit_date,
+    pick(i, 30, 10000000) * 0.0001 AS ad_revenue,
+    ['Mozilla/4.0 (compatible; MSIE 5.5)', 'Opera/5.0', 'Lynx/2.8.3'][1 + pick(i, 31, 3)] AS user_agent,
+    ['USA', 'DEU', 'JPN', 'BRA', 'IND'][1 + pick(i, 32, 5)] AS country_code,
+    ['en-US', 'de-DE', 'ja-JP', 'pt-BR', 'hi-IN'][1 + pick(i, 32, 5)] AS language_code,
+    'w' || left(md5(skewed(i, 33, 50000)::VARCHAR), 7) AS search_word, 1 + pick(i, 34, 10) AS duration"""
+
 _WIDE_ROW = ", ".join(f"skewed(i, {n}, 100000) AS c{n}" for n in range(1, 121))
 
 # Each script prints its input, or fills the folder "$TARGET". It may read any input above it.
@@ -147,7 +183,9 @@ RECIPES = {
     "bible500.txt": _repeat(10, "cat bible50.txt"),
     "bible50-crlf.txt": _repeat(50, r"sed 's/$/\r/' bible.txt"),
     "bible50.txt.gz": "gzip -4 <bible50.txt",
-    "10000-files": 'rm "$TARGET"; mkdir "$TARGET"; split -d -a 4 -n l/10000 bible50.txt "$TARGET/"',
+    "100-files": _pieces(100, "bible50.txt"),
+    "10000-files": _pieces(10_000, "bible50.txt"),
+    "stop-words.txt": rf"printf '%s\n' {STOP_WORDS}",
     "gcide.txt": f"(zcat /usr/share/dictd/gcide.dict.dz; echo) | {_PLAIN}",
     "gcide5.txt": _repeat(5, "cat gcide.txt"),
     "russian.txt": f"cat /usr/share/games/fortunes/ru/*.u8 | {_PLAIN} | tr _ ' '",
@@ -188,6 +226,17 @@ RECIPES = {
     "h2o-skewed.csv": _h2o(draw="skewed"),
     "h2o.csv.gz": "gzip -1 <h2o.csv",
     "h2o-tenth.csv": "head -n 1000001 h2o.csv",
+    "h2o-tenth.csv.bz2": "lbzip2 <h2o-tenth.csv",
+    "h2o.csv.zst": "zstd <h2o.csv",
+    "h2o.csv.snappy": f"{hosted('blocks.py')} pack snappy <h2o.csv",
+    "h2o.csv.lz4": f"{hosted('blocks.py')} pack lz4 <h2o.csv",
+    "h2o.parquet": DUCKDB.script(
+        "COPY (FROM read_csv('h2o.csv', auto_type_candidates = ['INTEGER', 'DOUBLE']))"
+        " TO '/dev/stdout' (FORMAT parquet)"
+    ),
+    "lineitem.csv": '"$WORK/python/bin/tpchgen-cli" csv --scale-factor 1 --tables lineitem --stdout',
+    "rankings.csv": _rows(_PAGES, _RANKING, "HEADER true"),
+    "uservisits.csv": _rows(4_000_000, _VISIT, "HEADER true"),
     "100m-keys.txt": _rows(100_000_000, "hash(i)"),
     "100m-keys-tenth.txt": "head -n 10000000 100m-keys.txt",
     "integers.tsv": _rows(15_000_000, "'key' || pick(i, 1, 10000), pick(i, 2, 100000)"),

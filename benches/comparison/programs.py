@@ -75,11 +75,14 @@ _PEERS = (
     _pypi("DataFusion", "datafusion", "55.0.0", "datafusion"),
     _pypi("DuckDB", "duckdb", "2.0.1", "duckdb"),
     _pypi("Polars", "polars", "2.2.0", "polars"),
+    _pypi("cramjam", "cramjam", "2.14.0", "blocks.py"),
     _conda("ripgrep", "15.2.0", "rg"),
     _conda("tsv-utils", "2.2.3", "tsv-summarize", "tsv-select", "tsv-filter", "csv2tsv"),
     _debian("coreutils", "cat", "dd", "sort", "uniq"),
     _debian("datamash", "datamash"),
+    _debian("lbzip2", "lbzip2"),
     _debian("mawk", "mawk"),
+    _debian("zstd", "zstd"),
     Package(
         "xan",
         ("xan",),
@@ -107,6 +110,7 @@ _SUPPORT = (
     _debian("fortunes-ru", "ru"),
     _debian("fortunes-zh", "chinese"),
     _debian("time", "time"),
+    _pypi("tpchgen-cli", "tpchgen-cli", "4.0.0", "tpchgen-cli"),
 )
 
 _TASKS = (

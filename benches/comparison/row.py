@@ -53,6 +53,8 @@ class Row:
     """Whether timed runs write their result to a file, as the query engines do, or discard it."""
     against_release: bool = True
     """Whether the last release runs our side too, if the row measures time."""
+    on_hdfs: bool = False
+    """Whether the sides run beside a test HDFS that holds the input in its root folder."""
 
     @property
     def name(self) -> str:

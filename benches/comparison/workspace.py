@@ -36,6 +36,8 @@ class Workspace:
     """The crates that tasks are built on."""
     build: Path
     """Where those tasks are built and installed."""
+    wrapper: tuple[str, ...] = ()
+    """A command that runs each shell."""
 
     @property
     def inputs(self) -> Path:
@@ -55,7 +57,7 @@ class Workspace:
     def shell(self, script: str, folder: Path, stdout: IO[bytes] | int = subprocess.PIPE) -> bytes:
         """Runs a Bash script in `folder`, and returns its output unless that is sent elsewhere."""
         done = subprocess.run(
-            ["bash", "-euo", "pipefail", "-c", script],
+            [*self.wrapper, "bash", "-euo", "pipefail", "-c", script],
             cwd=folder,
             env=self._environment(),
             stdin=subprocess.DEVNULL,

@@ -1,15 +1,12 @@
-"""Runs a query on one engine, and writes its wall and CPU seconds to the file `cost`.
-
-The clock starts after Python, the imports and the engine have started.
-"""
+"""Times a query on one engine. The clock starts after the imports and the engine have started."""
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 
 import os
-import time
 from argparse import ArgumentParser
 from collections.abc import Callable
-from pathlib import Path
+
+from clock import measure
 
 Engine = Callable[[str], object]
 
@@ -66,11 +63,7 @@ def _main() -> None:
         # Each engine has helper threads that no setting removes.
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     engine = _ENGINES[options.engine](len(os.sched_getaffinity(0)))
-
-    wall, cpu = time.perf_counter(), time.process_time()
-    engine(options.query)
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    Path("cost").write_text(f"{wall} {cpu}")
+    measure(lambda: engine(options.query))
 
 
 if __name__ == "__main__":

@@ -62,6 +62,11 @@ class Query:
         }
         return replace(self, texts=texts)
 
+    def beside(self, other: "Query") -> "Query":
+        """The same rows, on engines that are ready to read the other's too."""
+        setup = {each: self.setup.get(each, "") + other.setup.get(each, "") for each in Engine}
+        return replace(self, setup=setup)
+
     def peers(self, *, one_thread: bool = False, csv: bool = False) -> tuple[Command, ...]:
         """Commands that write the rows to a file: plain TSV, or CSV if fields need quoting."""
         tidy = r"csv2tsv --newline-replacement '\n'" if csv else "cat"

@@ -14,13 +14,15 @@ class Type(Enum):
     LARGE = ("INTEGER", "pl.Int64", "INT", "Int32")
     FLOAT = ("DOUBLE", "pl.Float64", "DOUBLE", "Float64")
     PRICE = ("DECIMAL(9,2)", "pl.Float64", "DOUBLE", "Float64")
+    # Polars compares ISO dates as text, and is spared parsing them.
+    DATE = ("DATE", "pl.String", "DATE", "Date")
 
     def of(self, engine: Engine) -> str:
         """The engine's name for the type."""
         return self.value[list(Engine).index(engine)]
 
 
-TEXT, INTEGER, LARGE, FLOAT, PRICE = Type
+TEXT, INTEGER, LARGE, FLOAT, PRICE, DATE = Type
 
 
 def _schema(columns: dict[str, Type], engine: Engine, nullable: bool = False) -> str:
@@ -109,6 +111,25 @@ def lines(file: str) -> Query:
         CLICKHOUSE: f"file('{file}', LineAsString)",
     }
     return Query(texts, _declare("text", "line VARCHAR", "CSV", file, options))
+
+
+def named_lines(folder: str) -> Query:
+    """The columns `line` and `file` of a folder's files."""
+    rows = lines(f"{folder}/*")
+    # Two of the engines know a file by its whole path.
+    named = f"(SELECT line, '{folder}/' || {{}} AS file FROM {{}})"
+    texts = {
+        DUCKDB: rows.texts[DUCKDB].removesuffix(")") + ", filename='file')",
+        POLARS: rows.texts[POLARS].removesuffix(")") + ", include_file_paths='file')",
+        DATAFUSION: named.format("split_part(input_file_name(), '/', -1)", rows.texts[DATAFUSION]),
+        CLICKHOUSE: named.format("_file", rows.texts[CLICKHOUSE]),
+    }
+    return Query(texts, rows.setup)
+
+
+def parquet(file: str) -> Query:
+    """A Parquet file, for DuckDB and Polars."""
+    return Query({DUCKDB: f"read_parquet('{file}')", POLARS: f"pl.scan_parquet('{file}')"})
 
 
 def piped(file: str, query: Query) -> Query:

@@ -34,6 +34,12 @@ def _step(sql: str, polars: str) -> dict[Engine, str]:
     return dict.fromkeys(Engine, f"({sql})") | {POLARS: f"@.{polars}"}
 
 
+def spelled(rows: Query, sql: str, polars: str, **dialects: str) -> Query:
+    """A whole query. An engine named in `dialects` has SQL of its own, which suits it better."""
+    own = {Engine[name.upper()]: f"({text})" for name, text in dialects.items()}
+    return rows.then(_step(sql, polars) | own)
+
+
 def select(rows: Query, columns: str) -> Query:
     """Some of the columns."""
     return rows.then(_step(f"SELECT {columns} FROM @", f"select({columns.split(',')})"))
@@ -53,8 +59,7 @@ def join(rows: Query, other: Query, column: str) -> Query:
         else f"(SELECT * FROM @ AS l JOIN {text} AS r USING ({column}))"
         for engine, text in other.texts.items()
     }
-    setup = {each: rows.setup.get(each, "") + other.setup.get(each, "") for each in Engine}
-    return replace(rows.then(steps), setup=setup)
+    return rows.beside(other).then(steps)
 
 
 def _grouped(rows: Query, keys: str, sql: dict[Engine, str], polars: str, order: str) -> Query:
@@ -117,19 +122,52 @@ def blank(lines: Query, characters: str) -> Query:
     return lines.then(step | {CLICKHOUSE: f"(SELECT {translated} AS line FROM @)"})
 
 
-def words(lines: Query) -> Query:
-    """The column `word`, of lines whose words are set apart by spaces."""
+def words(lines: Query, beside: str = "") -> Query:
+    """The column `word`, of lines whose words are set apart by spaces, and the column `beside`."""
+    sql, polars = (f"{beside}, ", f"'{beside}', ") if beside else ("", "")
     split = lines.then(
         {
-            DUCKDB: "(SELECT unnest(string_split(line, ' ')) AS word FROM @)",
-            POLARS: "@.select(word=pl.col('line').str.split(' ')).explode('word')",
-            DATAFUSION: "(SELECT unnest(string_to_array(line, ' ')) AS word FROM @)",
+            DUCKDB: f"(SELECT {sql}unnest(string_split(line, ' ')) AS word FROM @)",
+            POLARS: f"@.select({polars}word=pl.col('line').str.split(' ')).explode('word')",
+            DATAFUSION: f"(SELECT {sql}unnest(string_to_array(line, ' ')) AS word FROM @)",
         }
     )
     clickhouse = lines.then(
-        {CLICKHOUSE: "(SELECT arrayJoin(splitByWhitespace(line)) AS word FROM @)"}
+        {CLICKHOUSE: f"(SELECT {sql}arrayJoin(splitByWhitespace(line)) AS word FROM @)"}
     )
     return replace(lines, texts={**where(split, "word", "!=", "").texts, **clickhouse.texts})
+
+
+def word_pairs(lines: Query) -> Query:
+    """The column `word`, of each two words in a row within a line."""
+    lists = lines.then(
+        {
+            DUCKDB: "(SELECT list_filter(string_split(line, ' '), lambda s: s != '') AS w FROM @)",
+            POLARS: "@.select(w=pl.col('line').str.split(' ').list.filter(pl.element() != ''))",
+            DATAFUSION: "(SELECT array_remove_all(string_to_array(line, ' '), '') AS w FROM @)",
+            CLICKHOUSE: "(SELECT splitByWhitespace(line) AS w FROM @)",
+        }
+    )
+    joined = "SELECT a || ' ' || b AS word FROM"
+    return spelled(
+        lists,
+        f"{joined} (SELECT unnest(array_pop_back(w)) a, unnest(array_pop_front(w)) b FROM @)",
+        "filter(pl.col('w').list.len() > 1)"
+        ".select(a=pl.col('w').list.head(pl.col('w').list.len() - 1), b=pl.col('w').list.slice(1))"
+        ".explode('a', 'b').select(word=pl.concat_str('a', 'b', separator=' '))",
+        clickhouse=f"{joined} @ ARRAY JOIN arrayPopBack(w) AS a, arrayPopFront(w) AS b",
+    )
+
+
+def without(counts: Query, words: str) -> Query:
+    """The counts of all but these words, in order."""
+    stop_words = words.split()
+    # No count is 0, but asking keeps the engines from testing each occurrence before they count.
+    return spelled(
+        counts,
+        f"SELECT * FROM @ WHERE word NOT IN {tuple(stop_words)} OR n = 0 ORDER BY word",
+        f"filter(~pl.col('word').is_in({stop_words}) | (pl.col('n') == 0)).sort('word')",
+    )
 
 
 def with_one(rows: Query) -> Query:

@@ -24,6 +24,11 @@ def job(work: str, file: str, script: str, query: Query, target: float, *others:
     return Row(work, file, Command(script), peers, target, ordered=True, written=True)
 
 
+def since_release(row: Row) -> Row:
+    """For work that the last release cannot do."""
+    return replace(row, against_release=False)
+
+
 def by_number(row: Row) -> Row:
     """For keys that are numbers, which the engines order by value and we by their bytes."""
     return replace(row, ours=replace(row.ours, tidy="sort -c stdout; cat"), ordered=False)

@@ -107,10 +107,11 @@ def _start_up(task: str, line: str, answer: str) -> Row:
 _STATS = "stats-mapper --key carrier --value distance"
 _REGIONS = delimited("regions.csv", {"id3": TEXT, "region": TEXT})
 
-_COUNT_IN_1G = "tabmill count --format tsv --key 1 --memory 1G"
+_COUNT_IN_1G = f"{PEAK} tabmill count --format tsv --key 1 --memory 1G"
 # Each key comes once, so the result is the input in strict order, with a count of 1 on each line.
 _RISING_KEYS = "sort -c -u stdout; wc -l -c | xargs"
 _ALL_KEYS = Command("echo 100000000 $(($(stat -L -c %s 100m-keys.txt) + 200000000))", "the input")
+_SPILLING = _against_a_tenth("--memory 1G", _COUNT_IN_1G, "100m-keys.txt", _ALL_KEYS, _RISING_KEYS)
 
 ROWS = [
     _peak(
@@ -170,15 +171,16 @@ ROWS = [
         "count --format tsv --key 1 --top 1000000",
         steps.count(tsv("10m-keys.tsv", k=TEXT), "k", top=1_000_000),
     ),
-    Row(
-        "peak memory under --memory 1G",
-        "100m-keys.txt",
-        Command(f"{PEAK} {_COUNT_IN_1G} 100m-keys.txt | wc -l -c | xargs"),
+    # One run gives both figures.
+    replace(
+        _SPILLING,
+        work="peak memory under --memory 1G",
+        peers=(),
+        target=1,
         limit=1024,
         measure=Measure.MEBIBYTES,
-        expected=_ALL_KEYS,
     ),
-    _against_a_tenth("--memory 1G", _COUNT_IN_1G, "100m-keys.txt", _ALL_KEYS, _RISING_KEYS),
+    _SPILLING,
     *map(_linear_question, (h2o.Q3, h2o.Q6, h2o.Q10)),
     _linear("wordcount-mapper", "bible50.txt", "bible500.txt", ADD_COUNTS),
     _linear("tabmill wordcount", "bible50.txt", "bible500.txt", ADD_COUNTS),

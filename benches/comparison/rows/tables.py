@@ -168,7 +168,6 @@ ROWS = [
         piped("h2o.csv", h2o.Q3.query(h2o.table("h2o.csv"))),
         1,
     ),
-    replace(h2o.Q3.row("h2o.csv.gz"), work="tabmill stats", target=1),
     job(
         "tabmill count, ordered",
         "10m-keys.tsv",

@@ -1,10 +1,11 @@
 """Word count with each of its options, and the tasks that do little more than read."""
 
+from ..inputs import STOP_WORDS
 from ..queries import steps
 from ..queries.engines import Query
-from ..queries.sources import INTEGER, TEXT, delimited, lines, piped
+from ..queries.sources import INTEGER, TEXT, delimited, lines, named_lines, piped
 from ..row import Command, Row
-from .commands import ADD_COUNTS, COUNT_WORDS, job, ripgrep, task
+from .commands import ADD_COUNTS, COUNT_WORDS, job, ripgrep, since_release, task
 
 _TEXTS = ("bible50.txt", "gcide5.txt", "russian56.txt", "chinese100.txt")
 _SORTED = ("bible-words.sorted", "gcide-words.sorted")
@@ -74,7 +75,26 @@ def _own_copy(file: str) -> Row:
     )
 
 
+def _terms(option: str, file: str, query: Query) -> Row:
+    work = f"tabmill wordcount {option}"
+    return since_release(
+        job(work.removesuffix(" stop-words.txt"), file, f"{work} {file}", query, 2)
+    )
+
+
 _BIBLE = lines("bible50.txt")
+
+TERM_ROWS = [
+    _terms("--ngram 2", "bible50.txt", steps.count(steps.word_pairs(_BIBLE), "word")),
+    _terms(
+        "--stop-words stop-words.txt", "bible50.txt", steps.without(_counts(_BIBLE), STOP_WORDS)
+    ),
+    _terms(
+        "--per-file",
+        "100-files",
+        steps.count(steps.words(named_lines("100-files"), "file"), "word,file"),
+    ),
+]
 
 ROWS = [
     *(_mapper("", file, _counts(lines(file)), 6) for file in _TEXTS),
