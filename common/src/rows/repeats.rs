@@ -12,30 +12,26 @@ use crate::{Error, Result, Text};
 const SEAMS: [&[u8]; 3] = [b"\x1a", b"\xef\xbb\xbf", b""];
 
 const SIEVE_BITS: u32 = 15;
+const ENDING_BITS: u32 = 12;
+
+/// In each byte, the bit that tells a capital letter from a small one.
+const CASE: u64 = u64::from_be_bytes([0x20; 8]);
 
 /// Tells the rows that hold a header's names, whatever their quotes, case and order.
 pub(super) struct Repeats {
     /// As they are compared. None if the table has no header that could be told from data.
     names: Vec<Vec<u8>>,
-    /// A bit for the ending of each name in each spelling, which clears nearly every row at once.
+    /// A bit for each name in each spelling, which clears nearly every other field at once.
     sieve: Box<[u64; (1 << SIEVE_BITS) / 64]>,
 }
 
 impl Repeats {
     /// `header` has the fields as they are spelt.
     pub fn new(header: &[Vec<u8>]) -> Self {
-        let (mut sieve, mut spelt) = (Box::new([0; _]), Vec::new());
-        for field in header {
-            for (name, quote) in [(&field[..], ""), (bare(field), ""), (bare(field), "\"")] {
-                for seam in SEAMS {
-                    spelt.clear();
-                    spelt.extend(
-                        [seam, quote.as_bytes(), name, quote.as_bytes()].into_iter().flatten(),
-                    );
-                    let slot = slot(&spelt, spelt.len());
-                    sieve[slot / 64] |= 1 << (slot % 64);
-                }
-            }
+        let mut sieve = Box::new([0; _]);
+        for spelt in header.iter().flat_map(|field| spellings(field)) {
+            let slot = slot(&spelt, spelt.len());
+            sieve[slot / 64] |= 1 << (slot % 64);
         }
         Self { names: comparable(header), sieve }
     }
@@ -79,6 +75,50 @@ impl Repeats {
     }
 }
 
+/// Tells nearly every row from a header by its last few bytes, at next to no cost.
+pub(super) struct Endings {
+    /// As many bytes as the shortest name and the one before it, without their case.
+    mask: u64,
+    is_possible: Box<[bool; 1 << ENDING_BITS]>,
+}
+
+impl Endings {
+    /// `header` has the fields as they are spelt.
+    pub fn new(header: &[Vec<u8>], delimiter: u8) -> Self {
+        let filled = header.iter().filter(|field| !bare(field).is_empty());
+        let shortest = filled.chain(header.last()).map(|field| bare(field).len()).min();
+        let bytes = LOW_BYTES[shortest.unwrap_or(0).min(7) + 1] as u64;
+        let mut endings = Self { mask: bytes & !CASE, is_possible: Box::new([false; _]) };
+        for spelt in header.iter().flat_map(|field| spellings(field)) {
+            for before in [delimiter, b' ', b'\n', b'\r'] {
+                let last =
+                    spelt.iter().fold(u64::from(before), |last, &byte| last << 8 | u64::from(byte));
+                endings.is_possible[endings.slot(last)] = true;
+            }
+        }
+        endings
+    }
+
+    /// Whether `text` may end with one of the names.
+    #[inline(always)]
+    pub fn may_end(&self, text: &[u8]) -> bool {
+        text.last_chunk().is_none_or(|&last| self.is_possible[self.slot(u64::from_be_bytes(last))])
+    }
+
+    #[inline(always)]
+    fn slot(&self, last: u64) -> usize {
+        ((last & self.mask).wrapping_mul(GOLDEN) >> (u64::BITS - ENDING_BITS)) as usize
+    }
+}
+
+/// The ways in which a header's `field` may be spelt when it comes again.
+fn spellings(field: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    let quoted = [(field, ""), (bare(field), ""), (bare(field), "\"")];
+    quoted.into_iter().flat_map(|(name, quote)| {
+        SEAMS.map(|seam| [seam, quote.as_bytes(), name, quote.as_bytes()].concat())
+    })
+}
+
 /// The error for a `row` that starts a second table, whose columns are not those of the first.
 pub(super) fn other_columns(row: Text<'_>) -> Error {
     Error::new(format!(
@@ -116,14 +156,14 @@ impl Likeness {
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The sieve's bit for the field of `length` bytes that ends `text`: a hash of up to eight of
-/// them, without the bit that tells a capital letter from a small one.
+/// them, without their case.
 #[inline(always)]
 fn slot(text: &[u8], length: usize) -> usize {
     let last = match text.last_chunk() {
         Some(&last) => u64::from_be_bytes(last),
         None => text.iter().fold(0, |last, &byte| last << 8 | u64::from(byte)),
     };
-    let ending = last & LOW_BYTES[length.min(8)] as u64 | u64::from_be_bytes([0x20; 8]);
+    let ending = last & LOW_BYTES[length.min(8)] as u64 | CASE;
     (ending.wrapping_mul(GOLDEN) >> (u64::BITS - SIEVE_BITS)) as usize
 }
 

@@ -47,6 +47,11 @@ impl Table {
         }
     }
 
+    /// Whether most rows have `width` fields.
+    pub fn is_usual(&self, width: usize) -> bool {
+        width == self.width.max(1) + usize::from(self.widths == Widths::UsuallyTrailing)
+    }
+
     /// Where in `block` a log declares other fields than at its start.
     pub fn change_of_fields(&self, block: &[u8]) -> Option<usize> {
         let line = self.fields_line.as_ref()?;

@@ -12,7 +12,7 @@ use structure::{Scanner, WINDOW, Window};
 
 use super::batch::Batch;
 use super::log;
-use super::repeats::Repeats;
+use super::repeats::{Endings, Repeats};
 use super::table::{Table, Widths};
 use crate::error::Kind;
 use crate::{Error, Result, Text, split};
@@ -21,6 +21,7 @@ use crate::{Error, Result, Text, split};
 pub(super) struct Cutter {
     table: Table,
     repeats: Repeats,
+    endings: Endings,
     picks: Vec<usize>,
     scanner: Scanner,
     record: Record,
@@ -33,6 +34,7 @@ impl Cutter {
         Self {
             scanner: Scanner::new(table.dialect),
             repeats: Repeats::new(&table.header),
+            endings: Endings::new(&table.header, table.dialect.delimiter),
             table,
             picks,
             record: Record::default(),
@@ -49,6 +51,7 @@ impl Cutter {
                 &window,
                 &self.table,
                 &self.repeats,
+                &self.endings,
                 &mut batch.starts,
                 &mut self.first_fields,
             )
@@ -77,13 +80,13 @@ impl Cutter {
 
     #[inline(never)]
     fn fill_plainly(&mut self, block: &[u8], mut start: usize, batch: &mut Batch) -> usize {
-        let Self { table, repeats, picks, record, .. } = self;
+        let Self { table, repeats, endings, picks, record, .. } = self;
         let stop = start + WINDOW;
         while start < stop
             && let Some(next) = table.dialect.cut(block, start, record)
         {
             let row = Text::within(block, start..record.end);
-            match is_data(table, repeats, block, row, record) {
+            match is_data(table, repeats, endings, block, row, record) {
                 Ok(true) => {
                     for &pick in &*picks {
                         let field = record.fields.get(pick).cloned().unwrap_or(start..start);
@@ -110,6 +113,7 @@ fn find_regular_rows(
     window: &Window<'_>,
     table: &Table,
     repeats: &Repeats,
+    endings: &Endings,
     starts: &mut Vec<u32>,
     first_fields: &mut Vec<u32>,
 ) -> Option<usize> {
@@ -124,9 +128,8 @@ fn find_regular_rows(
         let usual_end = field_ends.get(first + width - 1).map(|&end| end as usize);
         let end = match usual_end.filter(|&end| block[end] != dialect.delimiter) {
             Some(end) if !dialect.is_blank(&block[start..end]) => {
-                let first_end = field_ends[first] as usize;
-                if repeats.may_be_name(&block[..first_end], first_end - start)
-                    && may_be_header(repeats, block, start, &field_ends[first..][..table.width])
+                if endings.may_end(&block[..end - usize::from(ends_in_delimiter)])
+                    && may_be_header(repeats, block, start, &field_ends[first..], table.width)
                     || ends_in_delimiter && block[end - 1] != dialect.delimiter
                 {
                     return None;
@@ -152,8 +155,14 @@ fn find_regular_rows(
 
 /// Whether each field of the row at `start` may be a name of the header, given where they end.
 #[cold]
-fn may_be_header(repeats: &Repeats, block: &[u8], start: usize, ends: &[u32]) -> bool {
-    let ends = ends.iter().map(|&end| end as usize);
+fn may_be_header(
+    repeats: &Repeats,
+    block: &[u8],
+    start: usize,
+    ends: &[u32],
+    width: usize,
+) -> bool {
+    let ends = ends[..width].iter().map(|&end| end as usize);
     let starts = [start].into_iter().chain(ends.clone().map(|end| end + 1));
     repeats.may_be_names(starts.zip(ends).map(|(start, end)| &block[start..end]))
 }
@@ -162,6 +171,7 @@ fn may_be_header(repeats: &Repeats, block: &[u8], start: usize, ends: &[u32]) ->
 fn is_data(
     table: &Table,
     repeats: &Repeats,
+    endings: &Endings,
     block: &[u8],
     row: Text<'_>,
     record: &Record,
@@ -169,8 +179,12 @@ fn is_data(
     if record.bad_quote.is_none() {
         let Some(first) = record.fields.first() else { return Ok(false) };
         let fields = record.fields.iter().map(|field| &block[field.clone()]);
+        // A row that could as well be read in a window must pass the same test as there.
+        let may_end_header = !table.is_usual(record.width)
+            || endings.may_end(&block[..record.fields[table.width.max(1) - 1].end]);
         if table.dialect.is_blank(&row)
-            || repeats.may_be_name(&block[..first.end], first.len())
+            || may_end_header
+                && repeats.may_be_name(&block[..first.end], first.len())
                 && repeats.is_header(row, fields)?
         {
             return Ok(false);
