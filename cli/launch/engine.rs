@@ -53,7 +53,7 @@ impl Launch {
         let given = self.memory.unwrap_or(DEFAULT_MEMORY);
         let memory = if self.on_hadoop() { given } else { self.local().memory() };
         Ok(Setting {
-            prints: job.output.is_none(),
+            prints: self.prints(job),
             stores_partials: self.partial,
             has_one_reducer: job.reducer_count()? == 1,
             small: memory as u64 / JOIN_SHARE,
@@ -61,11 +61,16 @@ impl Launch {
         })
     }
 
+    /// Whether the result of `job` is printed. A dry run's script leaves it in part files.
+    pub fn prints(&self, job: &Job) -> bool {
+        job.output.is_none() && !self.dry_run
+    }
+
     pub fn local(&self) -> Local {
         Local { threads: self.threads.map(NonZeroUsize::get), memory: self.memory }
     }
 
-    pub(super) fn hadoop(&self) -> Hadoop {
+    pub fn hadoop(&self) -> Hadoop {
         let fresh = || Hadoop { streaming_jar: self.streaming_jar.clone(), ..Hadoop::default() };
         self.cancellable.get().cloned().unwrap_or_else(fresh)
     }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
+use std::ops::Range;
 
 use tabmill::{Review, SKIPPED_RECORDS};
 use tabmill_launcher::{Counters, Error, Event, Input, Job, Observer, Outcome, Result};
@@ -30,8 +31,8 @@ impl<'l> Sequence<'l> {
         }
     }
 
-    /// Runs the last job, and shows its result or only the first `head` lines of that.
-    pub fn finish(self, job: &Job, labels: Labels, head: Option<u64>) -> Result<()> {
+    /// Runs the last job, and shows its result or only the lines at `head`.
+    pub fn finish(self, job: &Job, labels: Labels, head: Option<Range<u64>>) -> Result<()> {
         if self.launch.dry_run || job.output.is_some() {
             return self.run(job, &mut io::sink()).map(|()| self.summarize());
         }

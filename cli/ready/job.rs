@@ -54,7 +54,7 @@ pub fn writing(
     }
     // What is printed is recoded here, where its parts have become one.
     Ok(Recoder::new(launch.to, labels, true)
-        .filter(|_| job.output.is_some())
+        .filter(|_| !launch.prints(job))
         .map_or(Writing::Lines, Writing::Recoded))
 }
 

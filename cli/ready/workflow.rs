@@ -27,7 +27,7 @@ impl Runner<'_> {
     /// Runs all steps, and shows the result.
     pub fn run(&self, workflow: Workflow, max_bad: u64) -> Result<()> {
         let (sequence, labels, head) =
-            (Sequence::start(self.launch, max_bad), workflow.labels.clone(), workflow.head);
+            (Sequence::start(self.launch, max_bad), workflow.labels.clone(), workflow.head.clone());
         let last = self.all_but_last(workflow, &sequence)?;
         sequence.finish(&last, labels, head)
     }
@@ -41,6 +41,9 @@ impl Runner<'_> {
         let held: Vec<_> =
             steps.iter_mut().flat_map(Step::side_files).map(|(step, _)| step).collect();
         let last = steps.pop().expect("a query has a step");
+        if self.launch.dry_run && !steps.is_empty() {
+            writeln!(io::stdout(), "set -e").map_err(Error::Write)?;
+        }
         for (number, step) in steps.into_iter().enumerate() {
             let (query, job) = self.prepare(step, has_empty_table)?;
             let mut job =
@@ -56,14 +59,8 @@ impl Runner<'_> {
             job.output = Some(self.output(number)?);
             sequence.run(&job, &mut io::sink())?;
             if held.contains(&number) {
-                let (parts, file) = (self.output(number)?, self.side_file(number)?);
-                writeln!(
-                    io::stdout(),
-                    "hadoop fs -cat '{}/part-*' > {}",
-                    parts.display(),
-                    file.display()
-                )
-                .map_err(Error::Write)?;
+                let fetch = self.launch.hadoop().fetch_command(&job, &self.side_file(number)?);
+                writeln!(io::stdout(), "{fetch}").map_err(Error::Write)?;
             }
         }
         let (query, job) = self.prepare(last, has_empty_table)?;
@@ -94,7 +91,8 @@ impl Runner<'_> {
         for (earlier, file) in step.side_files() {
             *file = self.side_file(earlier)?;
             if self.launch.on_hadoop() {
-                job.files.push(file.display().to_string());
+                let files = if self.launch.dry_run { &mut job.later_files } else { &mut job.files };
+                files.push(file.display().to_string());
                 *file = file.file_name().unwrap_or_default().into();
             }
         }

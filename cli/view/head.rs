@@ -1,22 +1,24 @@
-//! `LIMIT` for rows in the input's order.
+//! `LIMIT` and `OFFSET` for rows in the input's order.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
-/// Passes on only the first lines, if it has a limit.
+/// Passes on only the lines at some places, if it is given any.
 pub struct Head<W> {
     out: W,
-    lines_left: Option<u64>,
+    /// Counted from the line at hand.
+    places: Option<Range<u64>>,
     /// Whether it then acts as a closed pipe, to end the job, or drops the rest.
     closes: bool,
 }
 
 impl<W> Head<W> {
-    pub fn new(out: W, lines: Option<u64>, closes: bool) -> Self {
-        Self { out, lines_left: lines, closes }
+    pub fn new(out: W, places: Option<Range<u64>>, closes: bool) -> Self {
+        Self { out, places, closes }
     }
 
     pub fn is_full(&self) -> bool {
-        self.lines_left == Some(0)
+        self.places.as_ref().is_some_and(|places| places.end == 0)
     }
 
     pub fn into_inner(self) -> W {
@@ -26,14 +28,16 @@ impl<W> Head<W> {
 
 impl<W: Write> Write for Head<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let Some(left) = &mut self.lines_left else { return self.out.write(bytes) };
-        let mut end = 0;
+        let Some(places) = &mut self.places else { return self.out.write(bytes) };
+        let (mut start, mut end) = (0, 0);
         for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-            if *left > 0 {
-                (end, *left) = (end + line.len(), *left - u64::from(line.ends_with(b"\n")));
+            start += if places.start > 0 { line.len() } else { 0 };
+            end += if places.end > 0 { line.len() } else { 0 };
+            if line.ends_with(b"\n") {
+                *places = places.start.saturating_sub(1)..places.end.saturating_sub(1);
             }
         }
-        self.out.write_all(&bytes[..end])?;
+        self.out.write_all(&bytes[start..end])?;
         if self.is_full() && self.closes {
             Err(io::ErrorKind::BrokenPipe.into())
         } else {

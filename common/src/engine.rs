@@ -5,7 +5,7 @@ pub use crate::output::{escape, padded};
 pub use crate::rows::{Escapes, json_steps};
 pub use crate::stats::States;
 pub use crate::tally::{KeyQueue, Table};
-use crate::{Key, Output, Result, Text, Texts};
+use crate::{Input, Key, Output, Result, Text, Texts};
 
 /// Any bytes as text.
 #[inline]
@@ -64,6 +64,25 @@ pub fn first_low_byte(text: Text<'_>) -> Option<usize> {
         start += 16;
     }
     None
+}
+
+/// Like [`Input::lines`], but `each` is also told whether a line is the first of its file.
+pub fn lines_of_files(
+    input: Input<'_>,
+    out: &mut Output<'_>,
+    mut each: impl FnMut(Text<'_>, bool, &mut Output<'_>) -> Result<()>,
+) -> Result<()> {
+    input.each_named_source(out, |blocks, out| {
+        let mut is_first = blocks.source.start == 0;
+        while blocks.next_lines()? {
+            let block = blocks.block();
+            for line in crate::split::lines(block) {
+                each(line, std::mem::take(&mut is_first), out)
+                    .map_err(|error| blocks.locate(error, line.offset_in(block)))?;
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Writes whole lines as they are.

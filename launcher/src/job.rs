@@ -53,6 +53,8 @@ pub struct Job {
     /// promises that on Hadoop the mapper takes [`SHARES`](crate::SHARES), and then reads what
     /// [`read_shares`](crate::read_shares) gives.
     pub open_columns: Option<OpenColumns>,
+    /// For a printed command: the plain names of side files that exist only when it is run.
+    pub later_files: Vec<String>,
     /// Gives each input file to one mapper, uncut.
     pub whole_files: bool,
     /// Adds an empty file to the input on Hadoop, which runs no mapper for a folder without files.

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabmill::stats::{FigureOptions, Stat, StatList, StatOptions};
-use tabmill::{Columns, Error, Input, Output, Result, RowOptions, Source};
+use tabmill::{Columns, Error, Input, Output, Result, RowOptions, Source, engine};
 
 use crate::sql::Recipe;
 use crate::table::{enough, read_start};
@@ -128,18 +128,20 @@ impl StoredJob {
 
     /// The mapper of a merge: passes on all that is below `header`.
     pub fn pass_on(header: &str, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
-        input.lines(out, |line, out| match line.contains(&b'\t') {
-            true => out.line(line),
-            false if line == header => Ok(()),
-            false => {
-                let [ours, theirs] = [Self::parse(header)?, Self::parse(&line.to_string())?];
-                if ours == theirs {
-                    Ok(())
-                } else {
-                    Err(Error::new(format!(
-                        "these partials are of another job: {}",
-                        ours.difference(&theirs)
-                    )))
+        engine::lines_of_files(input, out, |line, is_first, out| {
+            match !is_first && line.contains(&b'\t') {
+                true => out.line(line),
+                false if line == header => Ok(()),
+                false => {
+                    let [ours, theirs] = [Self::parse(header)?, Self::parse(&line.to_string())?];
+                    if ours == theirs {
+                        Ok(())
+                    } else {
+                        Err(Error::new(format!(
+                            "these partials are of another job: {}",
+                            ours.difference(&theirs)
+                        )))
+                    }
                 }
             }
         })

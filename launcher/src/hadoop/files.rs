@@ -75,6 +75,11 @@ impl Files {
         Ok(())
     }
 
+    /// Adds a file of the current folder, which need not be there yet.
+    pub fn expect(&mut self, name: &str) -> Result<()> {
+        self.insert(name, name.to_owned(), Source::Uri(name.to_owned()))
+    }
+
     /// Adds a file that holds `text`.
     pub fn attach(&mut self, name: &str, text: &str) -> Result<()> {
         self.insert(name, name.to_owned(), Source::Text(text.to_owned()))

@@ -21,7 +21,7 @@ mod watch;
 mod yarn;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -33,6 +33,7 @@ use self::fs::FileSystem;
 use self::log::{Ending, Report};
 use self::output::Output;
 use self::printing::Order;
+use self::quoting::shell_line;
 pub(crate) use self::remote::RemoteFolder;
 pub use self::shares::{SHARES, read_shares};
 use self::submission::Submission;
@@ -61,8 +62,21 @@ impl Hadoop {
         if job.inputs.contains(&Input::Stdin) {
             return Err(Error::Usage("a printed command cannot read stdin; name the input".into()));
         }
-        let client = self.client().unwrap_or_else(|_| Client::assumed(self.streaming_jar.clone()));
-        Ok(Submission::spelt_out(&job)?.script(&client))
+        Ok(Submission::spelt_out(&job)?.script(&self.client_of_script()))
+    }
+
+    /// A shell command that joins the part files of `job` in a `file` on this machine.
+    pub fn fetch_command(&self, job: &Job, file: &Path) -> String {
+        let parts = job.output.clone().unwrap_or_default().join("part-*");
+        let words = [self.client_of_script().name().to_string(), "fs".into()]
+            .into_iter()
+            .chain(quoting::generic_arguments(&job.generic_args, &job.settings))
+            .chain(["-cat".into(), parts.display().to_string()]);
+        format!("{} >{}", shell_line(words), shell_line([file.display().to_string()]))
+    }
+
+    fn client_of_script(&self) -> Client {
+        self.client().unwrap_or_else(|_| Client::assumed(self.streaming_jar.clone()))
     }
 
     /// Whether the `hadoop` command and the Streaming jar can be found.

@@ -44,6 +44,7 @@ impl Submission {
     fn build(job: &Job, may_list_inputs: bool) -> Result<Self> {
         let mut files = Files::new();
         job.files.iter().try_for_each(|entry| files.add(entry))?;
+        job.later_files.iter().try_for_each(|name| files.expect(name))?;
         job.attachments.iter().try_for_each(|(name, text)| files.attach(name, text))?;
         let mut settings = job.settings.clone();
         let mut streaming = Vec::new();

@@ -38,6 +38,7 @@ impl Aggregated<'_> {
                 Ok(self.stat(name, value).map(|stat| self.graph.add(Op::Same, [stat], ty))?)
             }
             ("min" | "max" | "arg_min" | "arg_max", _) => {
+                let args = &args.iter().map(|&arg| self.seen(arg)).collect::<Typed<Vec<_>>>()?;
                 self.leave_out_nulls(args)?;
                 let by = self.graph.ordered(args[args.len() - 1])?;
                 let args: Vec<_> = self
@@ -79,9 +80,13 @@ impl Aggregated<'_> {
 
     /// A statistic as `--stats` names it.
     fn stat(&mut self, stat: &str, value: Expr) -> Typed {
-        let seen =
-            self.filter.map_or(Ok(value), |filter| self.graph.case(&[(filter, value)], None))?;
+        let seen = self.seen(value)?;
         Ok(self.node(Aggregate::Stat(stat.parse()?), &[seen], Type::Number))
+    }
+
+    /// `value`, which is not computed for the rows that the filter leaves out.
+    fn seen(&mut self, value: Expr) -> Typed {
+        self.filter.map_or(Ok(value), |filter| self.graph.case(&[(filter, value)], None))
     }
 
     fn percent(&self, fraction: Expr) -> Typed<Decimal> {

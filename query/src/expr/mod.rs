@@ -12,6 +12,6 @@ mod typing;
 pub use aggregates::Aggregated;
 pub use cast::{boolean, is_code, looks_like_number, parse, parse_unusual, why_not};
 pub use frame::{Evaluator, Frame};
-pub use functions::{FUNCTIONS, is_interval_unit};
+pub use functions::{FUNCTIONS, interval_unit};
 pub use graph::{Aggregate, Boundary, Expr, Graph, Node, Op};
 pub use typing::Typed;

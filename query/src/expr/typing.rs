@@ -11,6 +11,9 @@ use crate::value::{Numbers, Strings, Type, Vector};
 /// An expression, or why there can be none.
 pub type Typed<T = Expr> = Result<T, String>;
 
+/// The most bytes of a constant, which aliases could double again and again.
+const LONGEST_CONSTANT: usize = 1 << 20;
+
 impl Graph {
     fn constant(&mut self, value: &Vector<'_>, ty: Type) -> Expr {
         let mut record = Vec::new();
@@ -74,6 +77,9 @@ impl Graph {
         let value = evaluator.frame(1, inputs).value(expr).clone();
         match evaluator.take_faults().first() {
             Some((_, error)) => Err(error.to_string()),
+            None if ty.is_text() && value.strings().at(0).len() > LONGEST_CONSTANT => {
+                Err(format!("this text passes the limit of {} MiB", LONGEST_CONSTANT >> 20))
+            }
             None if is_constant => Ok(self.constant(&value, ty)),
             None => Ok(self.add(op, args, ty)),
         }

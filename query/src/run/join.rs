@@ -10,6 +10,9 @@ use super::records::{BATCH_BYTES, BATCH_ROWS, Reader, Writer};
 use crate::expr::{Frame, Graph};
 use crate::step::SmallJoin;
 
+/// A side of so many bytes is held in any memory, as even an empty table takes some.
+const ALWAYS_HELD: usize = 1 << 20;
+
 /// The records of the small side, by key.
 pub struct Partners {
     keys: Table,
@@ -38,8 +41,8 @@ impl Partners {
         let unreadable =
             |cause| Error::fatal(format!("cannot read {}: {cause}", join.file.display()));
         let mut memory = budget.hold();
-        let mut require = |bytes: usize| match u32::try_from(bytes).is_ok() && memory.grow_to(bytes)
-        {
+        let mut fits = |bytes| bytes <= ALWAYS_HELD || memory.grow_to(bytes);
+        let mut require = |bytes: usize| match u32::try_from(bytes).is_ok() && fits(bytes) {
             true => Ok(()),
             false => Err(Error::fatal(
                 "the smaller side of a join has grown beyond the memory; raise --memory, or write that side to a folder first",

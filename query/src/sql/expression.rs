@@ -8,7 +8,7 @@ use tabmill::{NumberFormat, engine};
 
 use super::refusal::{At, Located, Result};
 use super::scope::{Catalog, Column, Scope};
-use crate::expr::{Boundary, Expr, Graph, Op, Typed, is_interval_unit};
+use crate::expr::{Boundary, Expr, Graph, Op, Typed, interval_unit};
 use crate::relation::SortKey;
 use crate::table::folded;
 use crate::value::Type;
@@ -31,6 +31,8 @@ pub struct Context<'c, 's> {
     pub aliases: Vec<Column>,
     /// Set after `GROUP BY`, where an alias comes before a column that is not one of these.
     pub keys: Option<Vec<Expr>>,
+    /// How often an alias has so come before a column.
+    shadowings: usize,
     pub grouping: Boundary,
     pub aggregates: bool,
     pub ranking: Boundary,
@@ -45,6 +47,7 @@ impl<'c, 's> Context<'c, 's> {
             catalog,
             aliases: Vec::new(),
             keys: None,
+            shadowings: 0,
             grouping,
             aggregates: false,
             ranking,
@@ -99,7 +102,10 @@ impl<'c, 's> Context<'c, 's> {
         let is_gone =
             |(_, value): &Column| self.keys.as_ref().is_some_and(|keys| !keys.contains(value));
         match (listed, alias) {
-            (Some(column), Some(alias)) if is_gone(&column) => return Ok(alias.clone()),
+            (Some(column), Some(alias)) if is_gone(&column) => {
+                self.shadowings += 1;
+                return Ok(alias.clone());
+            }
             (Some(column), _) => return Ok(column),
             (None, Some(alias)) => return Ok(alias.clone()),
             (None, None) => {}
@@ -109,7 +115,9 @@ impl<'c, 's> Context<'c, 's> {
         }
         // A path into the JSON that a column holds.
         for known in (1..path.len().min(3)).rev() {
-            if let Some((_, json)) = self.scope.listed(&path[..known], at, self.catalog)? {
+            if let Some((_, json)) = self.scope.listed(&path[..known], at, self.catalog)?
+                && self.graph()[json].ty.is_text()
+            {
                 let inner = self.graph().text(&format!("$.{}", path[known..].join(".")));
                 return Ok((
                     path[known - 1..].join("."),
@@ -123,10 +131,7 @@ impl<'c, 's> Context<'c, 's> {
     pub fn expression(&mut self, syntax: &Syntax) -> Result<Expr> {
         let expr = match path(syntax)? {
             Some(path) => self.column(&path, At(syntax.place()))?.1,
-            None => self
-                .compound(syntax)
-                .and_then(|typed| syntax.check(typed))
-                .map_err(|it| it.within(syntax))?,
+            None => self.key_or_compound(syntax).map_err(|it| it.within(syntax))?,
         };
         if self.graph().depth(expr) > DEEPEST_EXPRESSION {
             return syntax.refuse(format!(
@@ -134,6 +139,18 @@ impl<'c, 's> Context<'c, 's> {
             ));
         }
         Ok(expr)
+    }
+
+    /// What is written as a key of `GROUP BY` is that key, though an alias hides a column in it.
+    fn key_or_compound(&mut self, syntax: &Syntax) -> Result<Expr> {
+        let shadowings = self.shadowings;
+        let bound = self.compound(syntax).and_then(|typed| syntax.check(typed));
+        let Some(keys) = self.keys.take_if(|_| self.shadowings > shadowings) else { return bound };
+        // A window is kept as it was first bound.
+        let window = self.window.take();
+        let key = self.compound(syntax).ok().and_then(Typed::ok).filter(|it| keys.contains(it));
+        (self.keys, self.window) = (Some(keys), window);
+        key.map_or(bound, Ok)
     }
 
     pub fn call<'e>(
@@ -152,6 +169,15 @@ impl<'c, 's> Context<'c, 's> {
     /// The inner result is an error that this expression itself is to blame for.
     fn compound(&mut self, syntax: &Syntax) -> Result<Typed> {
         let (positive, negated) = match syntax {
+            // The parser would compare first, and DuckDB last.
+            Syntax::In { expr, .. }
+            | Syntax::Between { expr, .. }
+            | Syntax::Like { expr, .. }
+            | Syntax::ILike { expr, .. }
+                if is_comparison(expr) =>
+            {
+                return Ok(Err("two comparisons in a row need parentheses".into()));
+            }
             Syntax::IsNull(value) => (self.call("IS NULL", [&**value])?, false),
             Syntax::IsNotNull(value) => (self.call("IS NULL", [&**value])?, true),
             Syntax::UnaryOp { op: UnaryOperator::Not, expr } => (Ok(self.expression(expr)?), true),
@@ -160,7 +186,8 @@ impl<'c, 's> Context<'c, 's> {
                 (is_among(&args, self.graph()), *negated)
             }
             Syntax::Between { expr, negated, low, high } => {
-                let terms = [self.call("<=", [&**low, expr])?, self.call("<=", [&**expr, high])?];
+                let ascending = self.all([&**low, expr, high])?;
+                let terms = [0, 1].map(|at| self.graph().call("<=", &ascending[at..at + 2]));
                 (
                     terms
                         .into_iter()
@@ -204,11 +231,12 @@ impl<'c, 's> Context<'c, 's> {
             }
             Syntax::BinaryOp { left, op, right } => self.binary(left, op, right),
             Syntax::Case { operand, conditions, else_result, .. } => {
-                let mut branches = Vec::new();
+                let (operand, mut branches) = (self.all(operand.as_deref())?.pop(), Vec::new());
                 for ast::CaseWhen { condition, result } in conditions {
                     let test = match operand {
                         Some(operand) => {
-                            condition.check(self.call("=", [&**operand, condition])?)?
+                            let pair = [operand, self.expression(condition)?];
+                            condition.check(self.graph().call("=", &pair))?
                         }
                         None => self.typed(condition, Type::Boolean)?,
                     };
@@ -281,16 +309,13 @@ impl<'c, 's> Context<'c, 's> {
             }
             (Binary::Gt, ..) => self.call("<", [right, left]),
             (Binary::GtEq, ..) => self.call("<=", [right, left]),
-            (Binary::Multiply | Binary::Divide | Binary::Modulo | Binary::StringConcat, ..)
-            | (
-                Binary::Eq
-                | Binary::NotEq
-                | Binary::Lt
-                | Binary::LtEq
-                | Binary::Arrow
-                | Binary::LongArrow,
-                ..,
-            ) => self.call(&op.to_string(), [left, right]),
+            (Binary::Multiply | Binary::Divide | Binary::Modulo | Binary::LongArrow, ..)
+            | (Binary::Eq | Binary::NotEq | Binary::Lt | Binary::LtEq, ..) => {
+                self.call(&op.to_string(), [left, right])
+            }
+            (Binary::Custom(name), ..) if matches!(&**name, "||" | "->") => {
+                self.call(name, [left, right])
+            }
             (Binary::DuckIntegerDivide, ..) => {
                 Ok(Err("the operator // is not supported; write floor(a / b)".into()))
             }
@@ -313,16 +338,33 @@ impl<'c, 's> Context<'c, 's> {
             }
             _ => {}
         }
-        if parts.is_empty() || !parts.iter().all(|(_, unit)| is_interval_unit(unit)) {
+        let parts: Option<Vec<_>> =
+            parts.into_iter().map(|(count, unit)| Some((count, interval_unit(&unit)?))).collect();
+        let Some(parts) = parts.filter(|parts| !parts.is_empty()) else {
             return Ok(Err(
                 "an interval is written INTERVAL 2 DAY, or INTERVAL '1 day 2 hours'".into()
             ));
-        }
-        for (count, unit) in parts {
-            time = interval.value.check(shift(time, sign, count, &unit, graph))?;
+        };
+        // All months come first and at once, since each step may move the day to a month's last.
+        for unit in ["month", "microsecond"] {
+            let mut total = None;
+            for &(count, (size, _)) in parts.iter().filter(|(_, (_, base))| *base == unit) {
+                let factors = [count, graph.number(size)];
+                let part = interval.value.check(graph.call("*", &factors))?;
+                let sum = total.map_or(Ok(part), |total| graph.call("+", &[total, part]));
+                total = Some(interval.value.check(sum)?);
+            }
+            if let Some(total) = total {
+                time = interval.value.check(shift(time, sign, total, unit, graph))?;
+            }
         }
         Ok(Ok(time))
     }
+}
+
+fn is_comparison(syntax: &Syntax) -> bool {
+    use Binary::*;
+    matches!(syntax, Syntax::BinaryOp { op: Eq | NotEq | Lt | LtEq | Gt | GtEq, .. })
 }
 
 fn shift(time: Expr, sign: &str, count: Expr, unit: &str, graph: &mut Graph) -> Typed {
@@ -446,7 +488,7 @@ fn path(syntax: &Syntax) -> Result<Option<Vec<String>>> {
     Ok(Some(steps))
 }
 
-fn unnested(syntax: &Syntax) -> &Syntax {
+pub fn unnested(syntax: &Syntax) -> &Syntax {
     if let Syntax::Nested(inner) = syntax { unnested(inner) } else { syntax }
 }
 

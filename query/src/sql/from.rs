@@ -75,7 +75,7 @@ impl Binder<'_> {
                         )
                     }
                     (None, Some(path)) if path.quote_style.is_some() => {
-                        let table = self.catalog.open(&path.value)?;
+                        let table = self.catalog.open(&path.value).map_err(|it| it.within(name))?;
                         let stem = Path::new(&path.value)
                             .file_prefix()
                             .unwrap_or_default()

@@ -12,6 +12,8 @@ mod refusal;
 mod scope;
 mod select;
 
+use std::ops::Range;
+
 use calls::AGGREGATES;
 use expression::Context;
 use from::Ordered;
@@ -59,8 +61,8 @@ struct Binder<'s> {
     catalog: Catalog<'s>,
     setting: Setting,
     sources: usize,
-    /// How many of the first rows are wanted, if the result is just those.
-    head: Option<u64>,
+    /// The places of the wanted rows, if those keep the input's order.
+    head: Option<Range<u64>>,
     /// What a merge has in place of the outermost `FROM`.
     stored: Option<Scope>,
     /// The outermost grouping, and how to finish it.
@@ -170,13 +172,8 @@ impl<'s> Binder<'s> {
         let is_in_input_order = matches!(selection.rows.relation.unfiltered(), Relation::Table(_))
             && selection.rows.order.is_empty();
         match limit.transpose()? {
-            Some(places)
-                if is_outermost
-                    && self.setting.prints
-                    && is_in_input_order
-                    && places.start == 0 =>
-            {
-                self.head = Some(places.end)
+            Some(places) if is_outermost && self.setting.prints && is_in_input_order => {
+                self.head = Some(places)
             }
             Some(places) => selection.sort(places, graph),
             None if is_outermost && !selection.rows.order.is_empty() => {

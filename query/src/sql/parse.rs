@@ -15,12 +15,14 @@ use crate::table::folded;
 pub const LONGEST_QUERY: usize = 256 << 10;
 /// The most parentheses, calls and subqueries within one another.
 const DEEPEST_NESTING: usize = 40;
+/// A subquery takes the parser two levels.
+const DEEPEST_RECURSION: usize = 2 * DEEPEST_NESTING + 20;
 /// The most operators and keywords that may end up above one another in an expression.
 const LONGEST_CHAIN: usize = 400;
 
 pub struct Syntax {
     pub query: Box<Query>,
-    /// All its names and keywords, [`folded`].
+    /// All in it that may name a column, [`folded`].
     pub words: BTreeSet<String>,
 }
 
@@ -31,14 +33,11 @@ pub fn parse(sql: &str) -> Result<Syntax> {
         tokens.or_else(|error| point(error.location).refuse(error.message.to_lowercase()))?;
     tokens.retain(|it| !matches!(it.token, Token::Whitespace(_)));
     check_depth(&tokens)?;
-    let word = |it: &TokenWithSpan| {
-        if let Token::Word(word) = &it.token { Some(folded(&word.value)) } else { None }
-    };
-    let (words, end) =
-        (tokens.iter().filter_map(word).collect(), tokens.last().map(|last| last.span.end));
-    let end = point(end.unwrap_or(Location::empty()));
+    tokens.iter_mut().try_for_each(read_as_duckdb_does)?;
+    let words = (0..tokens.len()).filter_map(|at| column_name(&tokens, at)).collect();
+    let end = point(tokens.last().map_or(Location::empty(), |last| last.span.end));
 
-    let parser = Parser::new(&DuckDbDialect).with_recursion_limit(3 * DEEPEST_NESTING);
+    let parser = Parser::new(&DuckDbDialect).with_recursion_limit(DEEPEST_RECURSION);
     let mut parser = parser.with_tokens_with_locations(tokens);
     let query = parser.parse_query().or_else(|error| match error {
         ParserError::RecursionLimitExceeded => At(parser.peek_token().span).refuse(too_deep()),
@@ -65,6 +64,37 @@ pub fn parse(sql: &str) -> Result<Syntax> {
     }
 }
 
+/// The parser would bind `||` as tightly as `*`, take `a -> b` for a lambda, and `ISNULL` for an alias.
+fn read_as_duckdb_does(TokenWithSpan { token, span }: &mut TokenWithSpan) -> Result<()> {
+    match token {
+        Token::StringConcat | Token::Arrow => {
+            *token = Token::CustomBinaryOperator(token.to_string())
+        }
+        Token::Word(word)
+            if word.quote_style.is_none() && word.value.eq_ignore_ascii_case("isnull") =>
+        {
+            return At(*span).refuse("ISNULL is not supported; write IS NULL");
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The word at `at`, unless it is a clause's, a function's or an alias.
+fn column_name(tokens: &[TokenWithSpan], at: usize) -> Option<String> {
+    use Keyword::*;
+    let token = |at: usize| tokens.get(at).map(|it| &it.token);
+    match (at.checked_sub(1).and_then(token), token(at)?, token(at + 1)) {
+        (Some(Token::Word(before)), ..) if before.keyword == AS => None,
+        (.., Some(Token::LParen)) => None,
+        (_, Token::Word(word), _) => match word.keyword {
+            SELECT | FROM | JOIN | ON | WHERE | GROUP | ORDER | BY | LIMIT | AS | AND | OR => None,
+            _ => Some(folded(&word.value)),
+        },
+        _ => None,
+    }
+}
+
 fn too_deep() -> String {
     format!("the query is nested deeper than the limit of {DEEPEST_NESTING}")
 }
@@ -72,9 +102,10 @@ fn too_deep() -> String {
 /// The parser limits only its own recursion, but `1 + 1 + …` grows as deep without any.
 fn check_depth(tokens: &[TokenWithSpan]) -> Result<()> {
     // For each open bracket: the chain at hand, and the longest that has ended.
-    let (mut open, mut level) = (Vec::new(), (0, 0));
+    let (mut open, mut level, mut was_operator) = (Vec::new(), (0, 0), false);
     for TokenWithSpan { token, span } in tokens {
         let keyword = if let Token::Word(word) = token { word.keyword } else { Keyword::NoKeyword };
+        let follows_operator = std::mem::take(&mut was_operator);
         match (token, keyword) {
             (Token::LParen | Token::LBracket | Token::LBrace, _) | (_, Keyword::CASE) => {
                 open.push(std::mem::take(&mut level))
@@ -86,7 +117,9 @@ fn check_depth(tokens: &[TokenWithSpan]) -> Result<()> {
             (Token::Comma, _) | (_, Keyword::WHEN) => level = (0, level.0.max(level.1)),
             (Token::Word(_), Keyword::NoKeyword)
             | (Token::Number(..) | Token::SingleQuotedString(_) | Token::Period, _) => {}
-            _ => level.0 += 1,
+            // Many a column's name is a keyword.
+            (Token::Word(_), _) if follows_operator => {}
+            _ => (level.0, was_operator) = (level.0 + 1, true),
         }
         if open.len() > DEEPEST_NESTING {
             return At(*span).refuse(too_deep());

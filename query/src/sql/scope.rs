@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use sqlparser::tokenizer::Span;
 use tabmill::RowOptions;
 
 use super::refusal::{At, Located, Result};
@@ -25,7 +26,13 @@ impl Catalog<'_> {
         if let Some(known) = self.tables.iter().position(|table| table.path == path) {
             return Ok(known);
         }
-        self.tables.push(Table::open(self.storage, path, self.rows, &self.words)?);
+        let table = Table::open(self.storage, path, self.rows, &self.words)?;
+        if let Some(first_row) = &table.possible_header {
+            return At(Span::empty()).refuse(format!(
+                "the first row of {path}, {first_row:?}, may be a header or data; say --header or --no-header"
+            ));
+        }
+        self.tables.push(table);
         Ok(self.tables.len() - 1)
     }
 
@@ -81,7 +88,11 @@ impl Source {
 
     fn listed(&self, name: &str, catalog: &mut Catalog<'_>) -> Result<Option<Column>> {
         let found = match &self.origin {
-            Origin::Query(columns) => columns.get(name).cloned(),
+            Origin::Query(columns) => columns.get(name).cloned().map(|(name, value)| {
+                // Seen from outside, a constant is a column like any other.
+                let is_constant = catalog.graph.is_constant(value);
+                (name, if is_constant { catalog.graph.wrap(Op::Same, value) } else { value })
+            }),
             &Origin::Table(table) => match catalog.tables[table].columns.get(name).cloned() {
                 Some((name, column)) => Some((name, catalog.listed_field(table, &column)?)),
                 None => None,
@@ -94,6 +105,10 @@ impl Source {
     /// it has been seen to have values.
     fn unlisted(&self, path: &[String], catalog: &mut Catalog<'_>) -> Option<(Column, bool)> {
         let Origin::Table(table) = self.origin else { return None };
+        // The reader would take it for a position.
+        if path[0].trim().parse::<usize>().is_ok() && !catalog.tables[table].is_json() {
+            return None;
+        }
         let first = catalog.tables[table].columns.get(&path[0]).map_or(&path[0], |(name, _)| name);
         let column = [std::slice::from_ref(first), &path[1..]].concat().join(".");
         let (field, reading) = catalog.field(table, &column).ok()?;

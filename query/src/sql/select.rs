@@ -8,7 +8,7 @@ use sqlparser::ast::{
 };
 use sqlparser::tokenizer::Span;
 
-use super::expression::{Context, Window, direction};
+use super::expression::{Context, Window, direction, unnested};
 use super::from::Ordered;
 use super::refusal::{At, Located, Result};
 use super::scope::{Catalog, Column, Scope};
@@ -81,7 +81,7 @@ impl Selection {
         }
 
         let groups = keys.is_some() || aggregates || having.is_some();
-        if let Some(window) = window.as_mut().filter(|_| !groups) {
+        if let Some(window) = window.as_mut().filter(|window| !groups && window.order.is_empty()) {
             window.order.extend(&rows.order);
         }
         if groups
@@ -277,7 +277,8 @@ impl Context<'_, '_> {
                 let is_key = |&value: &Expr| {
                     self.is_of_one_row(value) && !self.catalog.graph.is_constant(value)
                 };
-                return Ok(Some(columns.iter().map(|&(_, value)| value).filter(is_key).collect()));
+                let keys: Vec<_> = columns.iter().map(|&(_, value)| value).filter(is_key).collect();
+                return Ok(Some(keys).filter(|keys| !keys.is_empty()));
             }
             _ => return clause.lacks(format_args!("`{clause}`")),
         };
@@ -298,10 +299,8 @@ impl Context<'_, '_> {
             }
             OrderByKind::Expressions(items) => {
                 for item in items {
-                    // Here the result's names come before the input's.
-                    let is_named = |(name, _): &&Column| matches!(&item.expr, ast::Expr::Identifier(it) if folded(&it.value) == folded(name));
                     let known = at_position(&item.expr, columns)?
-                        .or(columns.iter().find(is_named).map(|&(_, value)| value));
+                        .or_else(|| self.in_result(&item.expr, columns));
                     let value = known.map_or_else(|| self.expression(&item.expr), Ok)?;
                     keys.push(SortKey { value, direction: direction(&item.options, item)? });
                 }
@@ -311,6 +310,16 @@ impl Context<'_, '_> {
             key.value = clause.check(self.catalog.graph.ordered(key.value))?;
         }
         Ok(keys)
+    }
+
+    /// The one column of the result that `expr` names. In `ORDER BY` those come before the input's.
+    fn in_result(&self, expr: &ast::Expr, columns: &[Column]) -> Option<Expr> {
+        let ast::Expr::Identifier(wanted) = unnested(expr) else { return None };
+        let value =
+            |(name, value): &Column| (folded(name) == folded(&wanted.value)).then_some(*value);
+        let mut named = columns.iter().filter_map(value);
+        let only = named.next().filter(|&first| named.all(|other| other == first));
+        self.aliases.iter().rev().find_map(value).or(only)
     }
 
     /// The places that `LIMIT` and `OFFSET` keep.
@@ -338,7 +347,13 @@ fn bare(name: &ast::ObjectName) -> String {
 
 /// The column that `expr` stands for, if it is a number.
 fn at_position(expr: &ast::Expr, columns: &[Column]) -> Result<Option<Expr>> {
-    let ast::Expr::Value(constant) = expr else { return Ok(None) };
+    let constant = match unnested(expr) {
+        ast::Expr::Value(constant) => constant,
+        ast::Expr::UnaryOp { expr: inner, .. } if matches!(**inner, ast::Expr::Value(_)) => {
+            return expr.refuse("a position has no sign; DESC after it reverses an order");
+        }
+        _ => return Ok(None),
+    };
     let ast::Value::Number(digits, _) = &constant.value else {
         return expr
             .refuse("this is a constant; a column's name goes in double quotes, or in none");

@@ -4,6 +4,7 @@
 mod grouping;
 mod planner;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -40,8 +41,8 @@ pub struct Workflow {
     pub steps: Vec<Step>,
     /// What the result's columns are.
     pub labels: Labels,
-    /// How many of the lines that the last step prints are the result, if not all.
-    pub head: Option<u64>,
+    /// Which of the lines that the last step prints are the result, if not all.
+    pub head: Option<Range<u64>>,
     /// Set if the last step writes partials.
     pub recipe: Option<Recipe>,
     /// Whether a table has no bytes, so that some step may have no input at all.

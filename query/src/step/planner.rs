@@ -1,6 +1,7 @@
 //! Cuts a relation into steps, and chooses how to join.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use tabmill::{Columns, NumberFormat, RowOptions};
@@ -42,12 +43,15 @@ impl<'p> Planner<'p> {
         mut self,
         relation: Relation,
         columns: &Names<Expr>,
-        head: Option<u64>,
+        head: Option<Range<u64>>,
     ) -> Workflow {
         let (names, columns): (_, Vec<_>) = columns.iter().cloned().unzip();
         let types = columns.iter().map(|&column| self.graph[column].ty).collect();
         let last = self.open(&relation, &columns, true);
-        self.close(last, Sink::Lines { columns, most: head.unwrap_or(u64::MAX) });
+        self.close(
+            last,
+            Sink::Lines { columns, most: head.as_ref().map_or(u64::MAX, |it| it.end) },
+        );
         let graph = Arc::new(self.graph);
         self.steps.iter_mut().for_each(|step| step.graph = graph.clone());
         let has_empty_table = self.tables.iter().any(|table| table.size == 0);
@@ -101,7 +105,9 @@ impl<'p> Planner<'p> {
             Op::Field { table: its, column, .. } if *its == table => Some((column.clone(), field)),
             _ => None,
         };
-        let (columns, fields) = self.graph.inputs(needed).into_iter().filter_map(column).unzip();
+        let (mut columns, fields): (Vec<_>, Vec<_>) =
+            self.graph.inputs(needed).into_iter().filter_map(column).unzip();
+        columns.extend(self.tables[table].sign_of_header(&columns));
         let Table { path, rows, .. } = &self.tables[table];
         Scan { path: path.clone(), rows: rows.clone(), columns: Columns(columns), fields }
     }
@@ -187,7 +193,7 @@ impl<'p> Planner<'p> {
     /// About the most bytes that the rows of `relation` can have.
     fn size(&self, relation: &Relation) -> u64 {
         match relation {
-            Relation::Table(table) => self.tables[*table].size,
+            Relation::Table(table) => self.tables[*table].weight(),
             Relation::Stored => u64::MAX,
             Relation::Filter(input, _) => self.size(input),
             Relation::Join(join) => {

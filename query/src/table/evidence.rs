@@ -1,6 +1,6 @@
 //! Settles a column's type by its first values.
 
-use tabmill::{NumberFormat, Text};
+use tabmill::{NumberFormat, Text, engine};
 
 use crate::expr::{boolean, is_code, looks_like_number};
 use crate::value::time::{self, DateOrder};
@@ -71,6 +71,14 @@ impl Evidence {
         } else {
             self.like_numbers += usize::from(looks_like_number(text));
         }
+    }
+
+    /// Whether `row` has values, and no number, date or truth among them.
+    pub fn is_all_text(row: &[String], format: &NumberFormat) -> bool {
+        let mut all = Self::default();
+        row.iter().for_each(|field| all.see(engine::text(field.as_bytes()), false, format));
+        let Self { values, numbers, like_numbers, codes, dates, truths, .. } = all;
+        values > 0 && numbers + like_numbers + codes + dates + truths == 0
     }
 
     pub fn reading(&self, is_json: bool) -> Reading {

@@ -25,6 +25,9 @@ const SAMPLE_FIELDS: usize = 200_000;
 const FEW_ROWS: usize = 1000;
 const SAMPLE_FILES: usize = 8;
 
+/// A row of fewer columns may be much shorter than what is kept beside it in memory.
+const USUAL_COLUMNS: u64 = 6;
+
 /// One file of a table.
 #[derive(Clone, Debug)]
 pub struct StoredFile {
@@ -56,6 +59,8 @@ pub struct Table<'s> {
     pub schema: Option<Arc<Schema>>,
     /// What `*` stands for, each with what the reader of rows calls it.
     pub columns: Names<String>,
+    /// The start of a first row that is read as data, though nothing shows it to be.
+    pub possible_header: Option<String>,
     readings: HashMap<String, Reading>,
 }
 
@@ -76,6 +81,7 @@ impl<'s> Table<'s> {
             rows: RowOptions { escapes: Escapes::Never, schemas: None, ..rows.clone() },
             schema: None,
             columns: Names::from_iter([]),
+            possible_header: None,
             readings: HashMap::new(),
         };
         let mut schema = table.settle(&table.rows);
@@ -85,11 +91,15 @@ impl<'s> Table<'s> {
             && schema.as_ref().map_or(true, |schema| schema.as_ref().is_some_and(is_nameless))
         {
             let with_header = RowOptions { header: true, ..table.rows.clone() };
-            let is_named = |schema: &Arc<Schema>| {
-                schema.names().into_iter().flatten().any(|name| words.contains(&folded(name)))
-            };
-            if let Some(named) = table.settle(&with_header).ok().flatten().filter(is_named) {
-                (table.rows, schema) = (with_header, Ok(Some(named)));
+            let named = table.settle(&with_header).ok().flatten();
+            let names = named.as_deref().and_then(Schema::names).unwrap_or_default();
+            let is_used = |name: &str| words.contains(&folded(name));
+            if names.iter().any(|name| is_used(name)) {
+                (table.rows, schema) = (with_header, Ok(named));
+            } else if !(0..names.len()).any(|index| is_used(&by_position(index).0))
+                && Evidence::is_all_text(names, &rows.numbers)
+            {
+                table.possible_header = Some(names.join(",").chars().take(60).collect());
             }
         }
         table.schema = schema?;
@@ -115,8 +125,23 @@ impl<'s> Table<'s> {
         self.schema.as_ref().is_some_and(|schema| schema.is_json())
     }
 
+    /// Its size for a join, which takes as much memory for a short row as for a usual one.
+    pub fn weight(&self) -> u64 {
+        let columns = self.columns.iter().count().max(1) as u64;
+        self.size.saturating_mul(USUAL_COLUMNS.div_ceil(columns))
+    }
+
+    /// A column to read as well, if none of `wanted` is named in the header. Only such a name tells
+    /// the reader that every file has a header, also one that is all text or has no rows.
+    pub fn sign_of_header(&self, wanted: &[String]) -> Option<String> {
+        let schema = self.schema.as_ref().filter(|it| it.width().is_some() && self.files.len() > 1);
+        let names = schema?.names()?;
+        let is_named = |column: &&String| names.contains(column);
+        let first = self.columns.iter().map(|(_, column)| column).find(is_named);
+        first.filter(|_| !wanted.iter().any(|column| is_named(&column))).cloned()
+    }
+
     fn list_columns(&self) -> Result<Names<String>> {
-        let by_position = |index: usize| (format!("column{index}"), (index + 1).to_string());
         if let Some(pattern) = &self.rows.pattern {
             let regex = regex_automata::meta::Regex::new(pattern).map_err(Error::usage)?;
             let groups = regex.group_info().pattern_names(PatternID::ZERO).skip(1).enumerate();
@@ -216,6 +241,11 @@ impl<'s> Table<'s> {
         }
         Ok(())
     }
+}
+
+/// A nameless column's name in a query, and for the reader of rows.
+fn by_position(index: usize) -> (String, String) {
+    (format!("column{index}"), (index + 1).to_string())
 }
 
 /// The types of some columns, as `rows` and `--key` name them, by the first rows at `path`.

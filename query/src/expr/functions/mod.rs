@@ -10,7 +10,7 @@ use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use tabmill::{Decimal, Result, Small};
-pub use times::is_interval_unit;
+pub use times::interval_unit;
 
 use super::call::Call;
 use super::graph::{Expr, Graph};

@@ -19,7 +19,8 @@ fn compile(call: &Call<'_, '_>, options: usize, known: &str) -> Result<Regex> {
         .case_insensitive(options.contains('i'))
         .dot_matches_new_line(options.contains('s'));
     Regex::builder().syntax(syntax).build(&with_ascii_classes(&call.setting(1))).map_err(|error| {
-        let cause = error.syntax_error().map_or(error.to_string(), ToString::to_string);
+        let too_large = "it passes the limit of 10 MiB when it is compiled";
+        let cause = error.syntax_error().map_or(too_large.into(), ToString::to_string);
         Error::new(format!("bad pattern: {}", cause.rsplit("error: ").next().unwrap_or_default()))
     })
 }

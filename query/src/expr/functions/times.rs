@@ -36,8 +36,12 @@ fn unit_named(name: &str) -> Option<Unit> {
     UNITS.iter().find(|(known, _)| *known == name.trim_end_matches('s')).map(|&(_, unit)| unit)
 }
 
-pub fn is_interval_unit(name: &str) -> bool {
-    unit_named(name).is_some()
+/// A unit as so many months or microseconds.
+pub fn interval_unit(name: &str) -> Option<(u64, &'static str)> {
+    Some(match unit_named(name)? {
+        Unit::Months(count) => (count.unsigned_abs(), "month"),
+        Unit::Micros(count) => (count.unsigned_abs(), "microsecond"),
+    })
 }
 
 fn unit(call: &Call<'_, '_>, arg: usize) -> Result<Unit> {
