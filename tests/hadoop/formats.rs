@@ -44,7 +44,9 @@ fn sequence_files_and_snappy() {
     let (dir, table) = written_by_hadoop();
     let rows = table.split_once('\n').unwrap().1.replace(',', "\t");
     for name in dir.list("packed").iter().filter(|name| !name.starts_with('.')) {
-        let read = dir.sh(&format!("tabmill select key,n,text packed/{name}"));
+        let read = dir.sh(&format!(
+            "tabmill select key,n,text --threads 2 -D fs.local.block.size=999 packed/{name}"
+        ));
         assert!(read.text() == rows, "{name} is read wrongly");
         let file = dir.read(format!("packed/{name}"));
         dir.write(format!("cut/{name}"), &file[..file.len() - 25]);
@@ -107,8 +109,9 @@ fn hdfs_is_read_with_and_without_yarn() {
     }
     dir.sh("tabmill count hdfs:///formats/none")
         .fails(1, &["cannot find the input hdfs:///formats/none"]);
-    let on_yarn = dir.sh(&format!("tabmill {stats} --engine hadoop /formats/t")).text();
-    assert_eq!(on_yarn, dir.sh(&format!("tabmill {stats} formats/t")).text());
+    let query = "SELECT part, key, sum(x) FROM 'formats/t' WHERE part > 0 GROUP BY ALL";
+    let on_yarn = dir.tabmill(&["query", "--engine", "hadoop", &query.replace("'f", "'/f")]).text();
+    assert_eq!(on_yarn, dir.tabmill(&["query", query]).text());
 }
 
 /// These need what the recipes of Hive and Spark do, and run with them.

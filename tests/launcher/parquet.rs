@@ -70,6 +70,10 @@ fn jobs_agree_with_duckdb() {
         let sql = format!("CREATE VIEW t AS FROM read_parquet('t'); FROM ({sql}) ORDER BY ALL");
         assert_eq!(dir.sh(&format!("tabmill {job} t")).text(), duckdb(&dir, &sql), "{job}");
     }
+    let query = "SELECT city, year(day) AS y, count(s.a), max(text), sum(tiny), max(id * 2) FROM 't.parquet'
+        WHERE even AND price > 1 GROUP BY ALL ORDER BY 1, 2";
+    dir.write("t.parquet", dir.read("t"));
+    assert_eq!(dir.tabmill(&["query", query]).text(), duckdb(&dir, query));
     dir.sh("tabmill select list t").fails(1, &["t: ", "\"list\" holds lists"]);
     dir.sh("tabmill count --key citi t").fails(1, &["t: ", "did you mean \"city\""]);
     dir.sh("tabmill stats --value city --where 'id > 4999' t").fails(1, &["t, row 5001: ", "Oslo"]);

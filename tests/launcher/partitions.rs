@@ -22,6 +22,13 @@ fn folders_and_the_file_name_are_columns() {
 }
 
 #[test]
+fn a_star_ends_with_the_folders() {
+    let query = "SELECT *, _file FROM 't/dt=2024-01-01' WHERE km = 2";
+    let rows = table().tabmill(&["query", "--print-header", query]).text();
+    assert_eq!(rows, "name\tkm\tdt\tcity\t_file\ny\t2\t2024-01-01\tSão/Paulo\ta.csv\n");
+}
+
+#[test]
 fn a_filter_leaves_other_folders_unread() {
     let dir = table();
     dir.write("t/dt=2023-12-31/city=x/broken.gz", "not gzip");

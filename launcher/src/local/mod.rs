@@ -29,7 +29,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use tabmill::{Columns, RowOptions, Schema, Source};
+use tabmill::{Columns, RowOptions, Schema};
 
 use self::cutting::Cutting;
 use self::flow::{Flow, Halt, Sink};

@@ -103,7 +103,12 @@ impl<'s> Table<'s> {
             }
         }
         table.schema = schema?;
-        table.columns = table.list_columns()?;
+        let own = table.list_columns()?;
+        let first = table.schema.as_ref().zip(table.files.first());
+        let mut partitions = first.map_or(Vec::new(), |(it, file)| it.partition_names(&file.name));
+        partitions.retain(|name| own.get(name).is_none());
+        let partitions = partitions.into_iter().map(|name| (name.clone(), name));
+        table.columns = own.iter().cloned().chain(partitions).collect();
         Ok(table)
     }
 
