@@ -135,12 +135,12 @@ open("expected", "w").write("".join(line + "\n" for line in lines.collect()))
 "#;
 
     const HIVE: &str = "
-        CREATE TABLE numbers AS SELECT pos AS id FROM (SELECT posexplode(split(space(999), ' '))) AS t;
+        CREATE EXTERNAL TABLE numbers (id INT, moment TIMESTAMP) LOCATION 'file://ROOT/numbers';
         CREATE TABLE columns (id INT, price DECIMAL(7, 2), moment TIMESTAMP) PARTITIONED BY (part STRING)
             STORED AS PARQUET LOCATION 'file://ROOT/parquet';
         SET hive.exec.dynamic.partition.mode = nonstrict;
         INSERT INTO columns PARTITION (part)
-            SELECT id, id / 4, TIMESTAMP '2024-01-31 10:00:00', if(id % 3 = 0, NULL, 'a=b c') FROM numbers;
+            SELECT id, id / 4, moment, if(id % 3 = 0, NULL, 'a=b c') FROM numbers;
         CREATE TABLE pairs ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t'
             STORED AS SEQUENCEFILE LOCATION 'file://ROOT/sequence' AS SELECT * FROM columns;
         SELECT * FROM columns;";
@@ -181,6 +181,8 @@ pl.read_parquet("t").write_csv("expected", separator="\t", include_header=False,
     #[ignore = "needs Hive"]
     fn hive_writes() {
         let dir = Workdir::new();
+        let row = |id| format!("{id}\x01{}-01-31 10:00:59\n", 1950 + id % 100);
+        dir.write("numbers/all", (0..1000).map(row).collect::<String>());
         let read =
             crate::recipes::run_hive(&dir, &HIVE.replace("ROOT", dir.root().to_str().unwrap()));
         let expected = read.replace("__HIVE_DEFAULT_PARTITION__", "\\N");

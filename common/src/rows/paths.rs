@@ -19,7 +19,7 @@ const DEFAULT_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 fn partitions(path: &str) -> impl Iterator<Item = (String, &str)> {
     path.rsplit(is_separator).skip(1).filter_map(|folder| {
         let (name, value) = folder.split_once('=')?;
-        let name = percent_decode_str(name).decode_utf8_lossy().into_owned();
+        let name = String::from_utf8_lossy(&Vec::from_iter(percent_decode_str(name))).into_owned();
         (!name.is_empty() && number(&name).is_none()).then_some((name, value))
     })
 }

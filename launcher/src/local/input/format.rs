@@ -112,7 +112,7 @@ impl Format {
         let key_type = Writable::of(&header.key_class).cannot("read", name)?;
         let value_type = Writable::of(&header.value_class).cannot("read", name)?;
         let (mut key, mut value, mut records) = (Vec::new(), Vec::new(), Vec::new());
-        while let Some([stored_key, stored_value]) = pairs.next().cannot("read", name)? {
+        while let Some([stored_key, stored_value]) = pairs.next_pair().cannot("read", name)? {
             key_type.print(stored_key, &mut key).cannot("read", name)?;
             value_type.print(stored_value, &mut value).cannot("read", name)?;
             self.write_pair(&key, &value, &mut records);

@@ -106,7 +106,7 @@ pub fn of(schema: &SchemaDescriptor) -> (Vec<String>, Vec<Field>) {
 /// The first step of `path` from `node` on that is neither a struct nor a plain column, counted
 /// from 1, and what it holds.
 fn container(mut node: &Type, path: &[String]) -> Option<(usize, &'static str)> {
-    for depth in 1..path.len() {
+    for (depth, next) in path.iter().enumerate().skip(1) {
         let info = node.get_basic_info();
         match (info.logical_type_ref(), info.converted_type()) {
             (_, ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE) => return Some((depth, "maps")),
@@ -116,7 +116,7 @@ fn container(mut node: &Type, path: &[String]) -> Option<(usize, &'static str)> 
                 return Some((depth, "lists"));
             }
             _ if node.is_primitive() => return None,
-            _ => node = node.get_fields().iter().find(|field| field.name() == path[depth])?,
+            _ => node = node.get_fields().iter().find(|field| field.name() == next)?,
         }
     }
     None

@@ -99,7 +99,7 @@ impl<R: BufRead> Records<R> {
     }
 
     /// The next key and value, as they are serialised. Not to be called again after `None`.
-    pub fn next(&mut self) -> io::Result<Option<[&[u8]; 2]>> {
+    pub fn next_pair(&mut self) -> io::Result<Option<[&[u8]; 2]>> {
         while self.left == 0 {
             if self.stored.stored.fill_buf()?.is_empty() {
                 return Ok(None);
@@ -197,7 +197,7 @@ impl<R: BufRead> Read for Lines<R> {
             let lines = self.lines.get_mut();
             lines.clear();
             while let Some(records) = self.records.as_mut().filter(|_| lines.len() < LINES) {
-                match records.next()? {
+                match records.next_pair()? {
                     Some([_, value]) => {
                         self.value.print(value, lines)?;
                         lines.push(b'\n');
