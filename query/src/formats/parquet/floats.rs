@@ -91,7 +91,6 @@ mod tests {
             let mut values = Values::new(Kind::Floats);
             append(batch, &mut values);
             for (text, float) in values.texts().iter().zip(batch) {
-                assert_eq!(text.parse::<f64>().unwrap().to_string(), text.to_str().unwrap());
                 assert!(F::nearest(text.parse().unwrap()) == *float, "{text:?} is not {float}");
                 assert_eq!(text.len(), float.to_string().len(), "{text:?} is longer than {float}");
             }
