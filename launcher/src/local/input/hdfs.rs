@@ -191,8 +191,9 @@ fn spell(path: &Path) -> String {
 
 fn explain(error: HdfsError) -> io::Error {
     let message = error.to_string();
-    // A name node adds Java's stack trace.
-    let cause = message.lines().next().unwrap_or_default();
+    // A name node adds Java's stack trace, and the client all that it knows of each data node.
+    let line = message.lines().next().unwrap_or_default();
+    let cause = line.split_once(": [").map_or(line, |(cause, _)| cause);
     match error {
         HdfsError::FileNotFound(_) => io::Error::new(io::ErrorKind::NotFound, cause),
         HdfsError::PermissionDenied(_) => io::Error::new(io::ErrorKind::PermissionDenied, cause),
