@@ -37,10 +37,17 @@ pub fn text_at(texts: Texts<'_>, index: usize) -> Text<'_> {
     texts.get(index)
 }
 
-/// A text's first two bytes, with zeros past its end.
+/// A text's first 16 bytes as a little-endian number, with zeros past its end.
 #[inline(always)]
-pub fn first_two(text: Text<'_>) -> [u8; 2] {
-    (text.head() as u16).to_le_bytes()
+pub fn head(text: Text<'_>) -> u128 {
+    text.head()
+}
+
+/// Sets the top bit of the first byte that is below 16, and of none before it.
+#[inline(always)]
+pub fn low_bytes(bytes: u128) -> u128 {
+    const EACH: u128 = u128::MAX / 255;
+    bytes.wrapping_sub(16 * EACH) & !bytes & (0x80 * EACH)
 }
 
 /// Whether two texts are equal. Short ones take no call.
@@ -52,12 +59,9 @@ pub fn are_equal(a: Text<'_>, b: Text<'_>) -> bool {
 /// The position of the first byte below 16.
 #[inline]
 pub fn first_low_byte(text: Text<'_>) -> Option<usize> {
-    const EACH: u128 = u128::MAX / 255;
     let mut start = 0;
     while start < text.len() {
-        let bytes = u128::from_le_bytes(text.slice(start..text.len()).peek());
-        // A borrow can mark bytes wrongly, but only after the first that is low.
-        let low = bytes.wrapping_sub(16 * EACH) & !bytes & (0x80 * EACH);
+        let low = low_bytes(u128::from_le_bytes(text.slice(start..text.len()).peek()));
         if low != 0 {
             return Some(start + low.trailing_zeros() as usize / 8).filter(|&at| at < text.len());
         }

@@ -10,6 +10,8 @@ pub struct NumberColumn {
     pub units: Vec<i64>,
     /// Each row's [`Small::scale`].
     pub scales: Vec<u8>,
+    /// False if no number was written with a leading zero, as codes are.
+    pub may_have_codes: bool,
 }
 
 impl NumberColumn {
@@ -24,6 +26,7 @@ impl NumberColumn {
         if let Some(avx2) = crate::simd::level().as_avx2().filter(|_| format.null.is_empty()) {
             return lanes::read(avx2, self, texts, format);
         }
+        self.may_have_codes = true;
         let slots = self.units.iter_mut().zip(&mut self.scales);
         for (text, (units, scale)) in texts.iter().zip(slots) {
             (*units, *scale) = slot(format.parse_plain(text));
@@ -89,7 +92,8 @@ mod lanes {
             let vector = |bytes: &[u8; 16]| __m128i::from(u8x16::from_slice(avx2, bytes));
             let (zero, nine) = (_mm_set1_epi8(b'0'.cast_signed()), _mm_set1_epi8(9));
             let mark = _mm_set1_epi8(format.point().cast_signed());
-            let quick = |[start, end]: [u32; 2]| {
+            let mut may_have_codes = false;
+            let mut quick = |[start, end]: [u32; 2]| {
                 let room: &[u8; 17] = texts.buffer.get(start as usize..)?.first_chunk()?;
                 let sign = usize::from(room[0] == b'-');
                 let len = ((end - start) as usize).wrapping_sub(sign);
@@ -102,6 +106,7 @@ mod lanes {
                 if _mm_testz_si128(above_nine, above_nine) == 0 || len <= usize::from(point < len) {
                     return None;
                 }
+                may_have_codes |= (room[0] == b'0') & (point > 1);
                 let pairs = _mm_maddubs_epi16(digits, _mm_set1_epi16(1 << 8 | 10));
                 let fours = _mm_madd_epi16(pairs, _mm_set1_epi32(1 << 16 | 100));
                 let eights = _mm_madd_epi16(
@@ -113,16 +118,19 @@ mod lanes {
                 let units = std::hint::select_unpredictable(sign == 1, -size, size);
                 Some((units, len.saturating_sub(point + 1) as u8))
             };
+            let mut has_others = false;
             let slots = column.units.iter_mut().zip(&mut column.scales);
             for (&span, (units, scale)) in texts.spans.iter().zip(slots) {
                 (*units, *scale) = match quick(span) {
                     Some(found) => found,
-                    None => plainly(
-                        Text::within(texts.buffer, span[0] as usize..span[1] as usize),
-                        format,
-                    ),
+                    None => {
+                        let text = Text::within(texts.buffer, span[0] as usize..span[1] as usize);
+                        has_others |= text.first() == Some(&b'0');
+                        plainly(text, format)
+                    }
                 };
             }
+            column.may_have_codes = may_have_codes || has_others;
         }
     );
 
@@ -167,6 +175,8 @@ mod tests {
             crate::on_every_level(|| {
                 let mut column = NumberColumn::default();
                 column.read(texts, &format);
+                let is_code = |text: crate::Text<'_>| matches!(*text, [b'0', b'0'..=b'9', ..]);
+                assert!(column.may_have_codes || !texts.iter().any(is_code));
                 assert_eq!(column.units.into_iter().zip(column.scales).collect::<Vec<_>>(), expected);
             });
         }

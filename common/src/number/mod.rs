@@ -95,6 +95,12 @@ impl Small {
     pub fn write(self, into: &mut Vec<u8>) {
         const ZEROS: u128 = u128::from_le_bytes([b'0'; 16]);
         let (size, scale) = (self.units.unsigned_abs(), usize::from(self.scale));
+        if scale == 0 && (0..100_000_000).contains(&self.units) {
+            let digits = eight_digits(size as u32);
+            let zeros = (digits.trailing_zeros() as usize / 8).min(7);
+            into.extend_from_slice(&((digits | ZEROS as u64) >> (8 * zeros)).to_le_bytes());
+            return into.truncate(into.len() - zeros);
+        }
         if size >= POWERS_OF_TEN[16].unsigned_abs() || scale >= 16 {
             return decimal::write_scaled(
                 itoa::Buffer::new().format(self.units),

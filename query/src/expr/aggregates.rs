@@ -101,7 +101,7 @@ impl Aggregated<'_> {
     /// From exact sums over the rows that have both numbers.
     fn correlation(&mut self, y: Expr, x: Expr) -> Typed {
         let (y, x) = (self.graph.coerce(y, Type::Number)?, self.graph.coerce(x, Type::Number)?);
-        self.leave_out_nulls(&[y, x])?;
+        let (y, x) = (self.graph.call("beside", &[y, x])?, self.graph.call("beside", &[x, y])?);
         let count = self.stat("count", x)?;
         let mut spread = |a: Expr, b: Expr| {
             let product = self.graph.call("*", &[a, b])?;

@@ -16,11 +16,8 @@ use crate::value::record::Direction;
 const MARK: &[u8] = b"\\R";
 const STORED_MARK: &[u8] = b"\\C";
 
-/// How far apart the scores of equal numbers can be, as floats are rounded.
-const SCORE_ERROR: u64 = 8;
-
-/// A record and its score.
-type Entry = (Box<[u8]>, u64);
+/// A record after its score, which settles most comparisons without a look at the record.
+type Entry = (u64, Box<[u8]>);
 
 pub struct Leaders<'s> {
     contest: &'s Contest,
@@ -72,20 +69,22 @@ impl<'s> Leaders<'s> {
             record.clear();
             writer.write(row, record);
             if kept.len() as u64 == *most {
-                let Some(mut worst) = kept.peek_mut().filter(|worst| **record < *worst.0) else {
+                let Some(mut worst) =
+                    kept.peek_mut().filter(|worst| (scores[row], &**record) < (worst.0, &worst.1))
+                else {
                     continue;
                 };
-                self.entry_bytes = self.entry_bytes + record.len() - worst.0.len();
-                *worst = (record[..].into(), scores[row]);
+                self.entry_bytes = self.entry_bytes + record.len() - worst.1.len();
+                *worst = (scores[row], record[..].into());
             } else {
                 if kept.is_empty() {
                     kept.reserve_exact(*most.min(&2) as usize);
                 }
                 self.entry_bytes += record.len() + 3 * size_of::<Entry>();
-                kept.push((record[..].into(), scores[row]));
+                kept.push((scores[row], record[..].into()));
             }
-            if let Some((_, score)) = kept.peek().filter(|_| kept.len() as u64 == *most) {
-                self.bars[group] = score.saturating_add(SCORE_ERROR);
+            if let Some(&(score, _)) = kept.peek().filter(|_| kept.len() as u64 == *most) {
+                self.bars[group] = score;
             }
         }
     }
@@ -96,14 +95,14 @@ impl<'s> Leaders<'s> {
         group: usize,
         partials: &mut Partials<'_, '_>,
     ) -> Result<()> {
-        std::mem::take(&mut self.kept[group]).into_iter().try_for_each(|(record, _)| {
+        std::mem::take(&mut self.kept[group]).into_iter().try_for_each(|(_, record)| {
             start_partial(MARK, number, &record, &mut self.record);
             partials.write(framed(engine::padded(&mut self.record)))
         })
     }
 }
 
-/// For each value, a number that is never much lower than that of a value which comes before it.
+/// For each value, a number that is never lower than that of a value which comes before it.
 fn scores(values: &Vector<'_>, direction: Direction) -> Vec<u64> {
     let directed = |score: Option<u64>| match score {
         Some(score) if direction.descending => !score,
@@ -115,14 +114,10 @@ fn scores(values: &Vector<'_>, direction: Direction) -> Vec<u64> {
         Vector::Numbers(numbers) => {
             let bits =
                 |float: f64| if float < 0.0 { !float.to_bits() } else { float.to_bits() | 1 << 63 };
-            (0..numbers.len())
-                .map(|row| directed(numbers.get(row).map(|it| bits(it.to_f64()))))
-                .collect()
+            (0..numbers.len()).map(|row| directed(numbers.nearest_float(row).map(bits))).collect()
         }
         Vector::Strings(strings) => {
-            let start = |text: Text<'_>| {
-                (0..8).fold(0, |high, at| high << 8 | u64::from(*text.get(at).unwrap_or(&0)))
-            };
+            let start = |text| (engine::head(text) as u64).swap_bytes();
             (0..strings.texts().iter().len())
                 .map(|row| directed(strings.get(row).map(start)))
                 .collect()

@@ -28,9 +28,11 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     /// The records of the first `len` rows.
     pub fn all(&self, len: usize) -> Strings<'static> {
-        let mut records = StringsBuilder::with_capacity(len);
-        (0..len).for_each(|row| records.push_with(|into| self.write(row, into)));
-        records.finish()
+        record::write_short(&self.0, len).unwrap_or_else(|| {
+            let mut records = StringsBuilder::with_capacity(len);
+            (0..len).for_each(|row| records.push_with(|into| self.write(row, into)));
+            records.finish()
+        })
     }
 }
 

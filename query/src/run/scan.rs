@@ -88,11 +88,9 @@ impl<'r> Field<'_, 'r> {
                 |text: Text<'_>| self.contradict(row, why_not(text, Type::Number, self.format));
             parse_unusual(self.rows.field(self.index, row), Type::Number, self.format, refuse)
         });
-        if self.rows.stores_numbers(self.index) {
-            return numbers;
-        }
-        for (row, text) in self.rows.column(self.index).enumerate() {
-            if is_code(&engine::first_two(text)) && !numbers.is_null(row) {
+        let doubted = numbers.plain.may_have_codes.then(|| self.rows.column(self.index));
+        for (row, text) in doubted.into_iter().flatten().enumerate() {
+            if is_code(&text) && !numbers.is_null(row) {
                 self.contradict(row, format!("{text:?} starts with a zero, as a code does"));
             }
         }

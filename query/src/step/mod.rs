@@ -2,6 +2,7 @@
 //! may then filter and join again.
 
 mod grouping;
+mod hints;
 mod planner;
 
 use std::ops::Range;

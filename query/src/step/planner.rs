@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tabmill::{Columns, NumberFormat, RowOptions};
 
 use super::grouping::{Grouping, Yield};
+use super::hints::hints;
 use super::{
     Layout, Operation, Pairs, Scan, Setting, Shuffle, Sink, Slot, SmallJoin, Source, Step, Workflow,
 };
@@ -70,7 +71,10 @@ impl<'p> Planner<'p> {
             &Relation::Table(table) => self.begin(Source::Table(self.scan(table, needed).into())),
             Relation::Stored => self.begin(Source::Stored),
             &Relation::Filter(ref input, condition) => {
-                let step = self.open(input, &[needed, &[condition]].concat(), order_shows);
+                let mut step = self.open(input, &[needed, &[condition]].concat(), order_shows);
+                if let (Relation::Table(_), Source::Table(scan)) = (&**input, &mut step.source) {
+                    scan.rows.hints.extend(hints(condition, &self.graph));
+                }
                 then(step, Operation::Filter(condition))
             }
             Relation::Join(join) => self.join(join, needed, order_shows),

@@ -1,7 +1,7 @@
 //! The numbers of a batch: in machine words, but for the rare one that does not fit.
 
-use tabmill::engine::NumberColumn;
-use tabmill::{Number, Small};
+use tabmill::engine::{NumberColumn, POWERS_OF_TEN};
+use tabmill::{Decimal, Number, Small};
 
 const NONE: u8 = NumberColumn::NONE;
 
@@ -24,7 +24,8 @@ impl Numbers {
     /// The plain number that `each` gives for every row, or NULL.
     #[inline]
     pub fn from_fn(len: usize, mut each: impl FnMut(usize) -> Option<Small>) -> Self {
-        let mut plain = NumberColumn { units: vec![0; len], scales: vec![0; len] };
+        let mut plain =
+            NumberColumn { units: vec![0; len], scales: vec![0; len], may_have_codes: false };
         for (row, slot) in plain.units.iter_mut().zip(&mut plain.scales).enumerate() {
             (*slot.0, *slot.1) = each(row).map_or((0, NONE), |small| (small.units, small.scale));
         }
@@ -77,6 +78,18 @@ impl Numbers {
     pub fn get(&self, row: usize) -> Option<Number> {
         let big = || Some(self.big[(self.plain.units[row] as usize).checked_sub(1)?].clone());
         self.small(row).map(Number::Small).or_else(big)
+    }
+
+    /// Equal numbers give equal floats, and a larger one never a smaller.
+    #[inline]
+    pub fn nearest_float(&self, row: usize) -> Option<f64> {
+        match self.small(row) {
+            // Both are exact as floats, so their quotient is rounded once.
+            Some(Small { units, scale }) if units.unsigned_abs() < 1 << 53 || scale == 0 => {
+                Some(units as f64 / POWERS_OF_TEN[usize::from(scale)] as f64)
+            }
+            _ => self.get(row).map(|number| Decimal::from(&number).to_f64()),
+        }
     }
 
     #[inline]
@@ -144,6 +157,7 @@ impl Numbers {
         let plain = NumberColumn {
             units: rows.iter().map(|&row| self.plain.units[row as usize]).collect(),
             scales: rows.iter().map(|&row| self.plain.scales[row as usize]).collect(),
+            may_have_codes: false,
         };
         Self { plain, big: self.big.clone() }
     }

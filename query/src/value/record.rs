@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tabmill::engine::{self, LARGEST_SCALE, POWERS_OF_TEN};
 use tabmill::{Decimal, Number, Small, Text};
 
-use super::{NULL, Numbers, StringsBuilder, Type, Vector};
+use super::{NULL, Numbers, Strings, StringsBuilder, Type, Vector};
 
 /// A field's first byte. The numbers' tell their sign and size.
 const NULL_FIRST: u8 = b'!';
@@ -50,6 +50,67 @@ fn flip(byte: u8) -> u8 {
 #[inline]
 fn flip_all(bytes: &mut [u8]) {
     bytes.iter_mut().for_each(|byte| *byte = flip(*byte));
+}
+
+/// A field of up to 16 bytes, the first in the lowest, and its length. Those past it are arbitrary.
+type Short = (u128, u32);
+
+/// The field of a short and plain text.
+#[inline(always)]
+fn short_text(text: Text<'_>) -> Option<Short> {
+    let (bytes, len) = (engine::head(text), text.len() as u32);
+    let is_plain = text.len() <= 14 && engine::low_bytes(bytes).trailing_zeros() / 8 == len;
+    (is_plain && text != NULL)
+        .then(|| ((bytes | u128::from(END) << (8 * len)) << 8 | u128::from(TEXT), len + 2))
+}
+
+/// The field of a whole number that is not negative, and has eight groups of seven bits at most.
+#[inline(always)]
+fn short_number(units: i64, scale: u8) -> Option<Short> {
+    let doubled = Some(units.cast_unsigned()).filter(|units| units >> 55 == 0 && scale == 0)? << 1;
+    let size = (64 - (doubled | 1).leading_zeros()).div_ceil(7);
+    // The bits move apart in halves, quarters and eighths, until each group has a byte.
+    let halves = doubled & 0x0fff_ffff | (doubled >> 28) << 32;
+    let quarters = halves & 0x0000_3fff_0000_3fff | (halves & 0x0fff_c000_0fff_c000) << 2;
+    let groups = quarters & 0x007f_007f_007f_007f | (quarters & 0x3f80_3f80_3f80_3f80) << 1;
+    let bytes = (groups | 0x8080_8080_8080_8080).swap_bytes() >> (64 - 8 * size);
+    Some((u128::from(bytes) << 8 | u128::from(ZERO_SIZE + size as u8), size + 1))
+}
+
+/// The records of `len` rows, if all their fields are short. This goes a column at a time.
+pub fn write_short(fields: &[(&Vector<'_>, Direction)], len: usize) -> Option<Strings<'static>> {
+    const ROOM: usize = size_of::<u128>();
+    let stride = u32::try_from(ROOM * fields.len() * len).ok()?.checked_div(len as u32)?;
+    let mut bytes = vec![0; stride as usize * len + 2 * ROOM];
+    let mut spans: Vec<_> = (0..len as u32).map(|row| [row * stride; 2]).collect();
+    for &(vector, direction) in fields {
+        let null = (direction.null().into(), 1);
+        let mut put = |[_, end]: &mut [u32; 2], (field, len): Short| {
+            bytes[*end as usize..][..ROOM].copy_from_slice(&field.to_le_bytes());
+            *end += len;
+        };
+        match vector {
+            _ if direction.descending => return None,
+            Vector::Strings(strings) => {
+                for (span, text) in spans.iter_mut().zip(strings.texts().iter()) {
+                    put(span, short_text(text).or_else(|| (text == NULL).then_some(null))?);
+                }
+            }
+            Vector::Numbers(numbers) => {
+                let (units, scales) = (&numbers.plain.units, &numbers.plain.scales);
+                for (row, (span, (&units, &scale))) in
+                    spans.iter_mut().zip(units.iter().zip(scales)).enumerate()
+                {
+                    put(
+                        span,
+                        short_number(units, scale)
+                            .or_else(|| numbers.is_null(row).then_some(null))?,
+                    );
+                }
+            }
+        }
+    }
+    Some(Strings::new(bytes, spans))
 }
 
 /// Appends the field of one row.
@@ -343,6 +404,34 @@ mod tests {
         numbers.push(None);
         let len = numbers.len();
         check(Type::Number, &numbers.into(), len);
+    }
+
+    #[test]
+    fn short_records_are_what_they_would_be_one_by_one() {
+        let (mut numbers, mut strings) = (Numbers::default(), StringsBuilder::default());
+        for bits in 0..55 {
+            numbers.push((bits != 9).then(|| Number::from(0x55_aa33_cc0f_f07f_u64 >> bits)));
+            strings.push(engine::text(if bits == 20 {
+                NULL
+            } else {
+                &b"\x10abcdef\xffghijkl"[..bits % 15]
+            }));
+        }
+        let vectors = [numbers.into(), strings.finish().into()];
+        let fields = [0, 1, 0].map(|index| (&vectors[index], Direction::default()));
+        for (row, short) in write_short(&fields, 55).unwrap().texts().iter().enumerate() {
+            let mut plain = Vec::new();
+            fields
+                .iter()
+                .for_each(|&(vector, direction)| write(vector, row, direction, &mut plain));
+            assert_eq!(short, plain);
+        }
+        for text in [&b"a\tb"[..], b"a\0", b"fifteen bytes.."] {
+            assert!(
+                write_short(&[(&Strings::repeat(text, 1).into(), Direction::default())], 1)
+                    .is_none()
+            );
+        }
     }
 
     #[test]

@@ -27,9 +27,12 @@ enum Buffer<'a> {
 }
 
 impl<'a> Strings<'a> {
+    pub fn new(bytes: Vec<u8>, spans: Vec<Span>) -> Self {
+        Self { buffer: Buffer::Shared(bytes.into()), spans: spans.into() }
+    }
+
     pub fn repeat(text: &[u8], len: usize) -> Self {
-        let buffer = Buffer::Shared([text, &SLACK].concat().into());
-        Self { buffer, spans: vec![[0, text.len() as u32]; len].into() }
+        Self::new([text, &SLACK].concat(), vec![span(0..text.len()); len])
     }
 
     #[inline]
@@ -94,7 +97,7 @@ impl StringsBuilder {
     pub fn finish<'a>(mut self) -> Strings<'a> {
         assert!(u32::try_from(self.bytes.len()).is_ok(), "the texts of a few rows pass 4 GiB");
         self.bytes.extend(SLACK);
-        Strings { buffer: Buffer::Shared(self.bytes.into()), spans: self.spans.into() }
+        Strings::new(self.bytes, self.spans)
     }
 }
 

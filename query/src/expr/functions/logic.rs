@@ -59,6 +59,13 @@ pub fn is_null<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     Ok(Numbers::of_wholes(call.len(), |row| Some(marks[row].into())).into())
 }
 
+/// The first number, where there is a second.
+pub fn beside<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
+    let (mut first, second) = (call.numbers(0).clone(), call.numbers(1));
+    second.plain.gaps().filter(|&row| second.is_null(row)).for_each(|row| first.set(row, None));
+    Ok(first.into())
+}
+
 pub fn coalesce(graph: &mut Graph, args: &[Expr]) -> Typed {
     let branches = args[..args.len() - 1].iter().map(|&arg| Ok((graph.is_not_null(arg)?, arg)));
     let branches = branches.collect::<Typed<Vec<_>>>()?;

@@ -155,6 +155,7 @@ pub static FUNCTIONS: &[Function] = {
         kernel("->>", "", &[TEXT, SETTING], Unknown, |call| json::extract(call, true)),
         kernel("+ INTERVAL", "", &[TIME, NUMBER, SETTING], Timestamp, times::add),
 
+        kernel("beside", "", &[NUMBER, NUMBER], Number, logic::beside),
         kernel("ends with", "", &[TEXT, TEXT], Boolean, |call| texts::test(call, <[u8]>::ends_with)),
         kernel("root of quotient", "", &[NUMBER, NUMBER], Number, |call| call.arithmetic(never, root_of_quotient)),
         kernel("is missing", "", &[TEXT], Boolean, texts::is_missing),
