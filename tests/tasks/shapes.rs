@@ -320,3 +320,9 @@ fn long_first_rows_and_wide_headers() {
         (&some, "", &(values[90_000..].join("\t") + "\n")),
     ]);
 }
+
+#[test]
+fn files_without_a_header_may_be_joined_with_their_marks() {
+    let joined = "\u{feff}a,1\nb,2\n\u{feff}a,3\n\u{feff}\"b\",4\n";
+    jobs_print(&[("stats --key 1 --value 2 --stats sum", joined, "a\t4\nb\t6\n")]);
+}

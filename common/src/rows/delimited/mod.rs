@@ -17,6 +17,8 @@ use super::table::{Table, Widths};
 use crate::error::Kind;
 use crate::{Error, Result, Text, split};
 
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
 /// Cuts the blocks of one table into rows, and picks some fields of each.
 pub(super) struct Cutter {
     table: Table,
@@ -55,6 +57,7 @@ impl Cutter {
                 &mut batch.starts,
                 &mut self.first_fields,
             )
+            && !(self.picks.contains(&0) && has_mark(&self.table, block, &batch.starts))
         {
             for (&pick, column) in self.picks.iter().zip(&mut batch.columns) {
                 let (ends, rows) = (
@@ -82,10 +85,11 @@ impl Cutter {
     fn fill_plainly(&mut self, block: &[u8], mut start: usize, batch: &mut Batch) -> usize {
         let Self { table, repeats, endings, picks, record, .. } = self;
         let stop = start + WINDOW;
-        while start < stop
-            && let Some(next) = table.dialect.cut(block, start, record)
-        {
-            let row = Text::within(block, start..record.end);
+        while start < stop {
+            let is_marked = has_mark(table, block, &[start as u32]);
+            let first = start + if is_marked { BYTE_ORDER_MARK.len() } else { 0 };
+            let Some(next) = table.dialect.cut(block, first, record) else { break };
+            let row = Text::within(block, first..record.end);
             match is_data(table, repeats, endings, block, row, record) {
                 Ok(true) => {
                     for &pick in &*picks {
@@ -102,6 +106,13 @@ impl Cutter {
         }
         start
     }
+}
+
+/// Whether a row at one of `starts` begins with the mark of a file that was joined on. Where there
+/// is a header, the mark comes before that.
+fn has_mark(table: &Table, block: &[u8], starts: &[u32]) -> bool {
+    table.header.is_empty()
+        && starts.iter().any(|&start| block[start as usize..].starts_with(BYTE_ORDER_MARK))
 }
 
 /// Notes where each row that is not blank starts, and its first field. Returns where the rows end.
