@@ -319,7 +319,8 @@ fn interrupt(dir: &Workdir, mut command: Command, input: &str, output: &str, cue
     while !said.contains(cue) {
         assert!(stderr.read_line(&mut said).unwrap() > 0, "{said}");
     }
-    dir.sh(&format!("kill -INT {}", child.id())).text();
+    // Twice at once, as `timeout` does.
+    dir.sh(&format!("kill -INT {0}; sleep 0.01; kill -INT {0}", child.id())).text();
     stderr.read_to_string(&mut said).unwrap();
     assert!(!child.wait().unwrap().success());
     assert!(said.ends_with("the job was cancelled\n"), "{said}");

@@ -24,7 +24,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
 
 use tabmill::{Columns, RowOptions, Schema};
 
@@ -40,6 +42,9 @@ use self::submission::Submission;
 use self::yarn::Application;
 use crate::error::Context;
 use crate::{Counters, Engine, Error, Event, Input, Job, ListedFile, Observer, Outcome, Result};
+
+/// A signal that follows another within this time is taken for the same.
+const SIGNAL_ECHO: Duration = Duration::from_millis(200);
 
 /// Runs jobs through the `hadoop` command, on whatever that is set up for.
 ///
@@ -93,8 +98,18 @@ impl Hadoop {
         use signal_hook::consts::{SIGINT, SIGTERM};
         use signal_hook::flag;
 
+        // `timeout` signals its command and then their group, which is not a second request.
+        let (cancel, may_insist) = (self.cancel.clone(), Arc::new(AtomicBool::new(false)));
+        let arms = may_insist.clone();
+        thread::spawn(move || {
+            while !cancel.load(Relaxed) {
+                thread::sleep(SIGNAL_ECHO);
+            }
+            thread::sleep(SIGNAL_ECHO);
+            arms.store(true, Relaxed);
+        });
         for signal in [SIGINT, SIGTERM] {
-            flag::register_conditional_default(signal, self.cancel.clone())
+            flag::register_conditional_default(signal, may_insist.clone())
                 .and_then(|_| flag::register(signal, self.cancel.clone()))
                 .cannot("watch for", "signals")?;
         }
