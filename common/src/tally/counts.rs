@@ -125,6 +125,7 @@ impl Counts {
     }
 
     /// Counts one occurrence of each of `words`.
+    #[inline(never)]
     pub fn add_all(&mut self, words: Texts<'_>, out: &mut Output<'_>) -> Result<()> {
         if self.combine {
             self.groups.add_all(words, out, Occurrences::count)

@@ -44,8 +44,8 @@ impl Numbers {
         let len = self.len();
         let [a, b] = [self, other].map(|it| (&it.plain.units[..len], &it.plain.scales[..len]));
         Self::from_fn(len, |row| {
-            let [a, b] =
-                [a, b].map(|(units, scales)| Small { units: units[row], scale: scales[row] });
+            let a = Small { units: a.0[row], scale: a.1[row] };
+            let b = Small { units: b.0[row], scale: b.1[row] };
             if (a.scale | b.scale) & NONE == 0 { each(a, b) } else { None }
         })
     }

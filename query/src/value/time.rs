@@ -11,6 +11,9 @@ pub const DAY: i64 = 24 * HOUR;
 
 const EPOCH: Date = civil::date(1970, 1, 1);
 
+/// Its number among the days from March of the year -400.
+const EPOCH_DAY: i64 = 865_566;
+
 /// The years 1 to 9999.
 const RANGE: std::ops::Range<i64> = -719_162 * DAY..2_932_897 * DAY;
 
@@ -50,9 +53,14 @@ pub fn in_range(micros: i64) -> Option<i64> {
     RANGE.contains(&micros).then_some(micros)
 }
 
+/// Every date of the input comes through here, and jiff's own way takes three times as long.
 #[inline]
 pub fn of_date(date: Date) -> i64 {
-    date.duration_since(EPOCH).as_secs() * SECOND
+    // Years that begin in March end with their leap day, and any five months then have 153 days.
+    let months = (12 * (i32::from(date.year()) + 400) + i32::from(date.month()) - 3) as u32;
+    let (year, month) = (months / 12, months % 12);
+    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5;
+    (i64::from(days) + i64::from(date.day()) - EPOCH_DAY) * DAY
 }
 
 pub fn of_datetime(time: DateTime) -> Option<i64> {
@@ -270,6 +278,13 @@ mod tests {
             ("25/04/2024", "2024-04-25 00:00:00"),
         ] {
             assert_eq!(read(text, DateOrder::Unknown).as_deref(), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn days_are_counted_as_jiff_counts_them() {
+        for micros in RANGE.step_by(97 * DAY as usize).chain((0..1500).map(|day| day * DAY)) {
+            assert_eq!(of_date(date(micros)), micros);
         }
     }
 
