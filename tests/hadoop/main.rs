@@ -2,6 +2,8 @@
 //!
 //! Those with `yarn` in their path run while a cluster is up, the others in Hadoop's local mode.
 
+#[path = "../query/generator.rs"]
+mod generator;
 #[path = "../docs/page.rs"]
 mod page;
 #[path = "../support/mod.rs"]
@@ -12,6 +14,7 @@ mod cookbook;
 mod examples;
 mod formats;
 mod java_word_count;
+mod queries;
 mod ready_made;
 mod recipes;
 mod review;
