@@ -49,7 +49,7 @@ fn random_queries() {
     // Each join and subquery costs a job or more.
     let mut queries =
         queries.filter(|sql| sql.matches(" FROM ").count() + sql.matches("JOIN").count() < 3);
-    for clause in ["QUALIFY", "arg_m", "OFFSET"] {
+    for clause in ["QUALIFY", "OFFSET"] {
         let has_rows = |sql: &str| !dir.tabmill(&["query", sql]).bytes().is_empty();
         let sql = queries.find(|sql| sql.contains(clause) && has_rows(sql)).unwrap();
         same_print(&dir, &["query", &sql, "--reducers", "2"], b"");

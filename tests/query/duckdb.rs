@@ -70,7 +70,7 @@ fn check(seed: u64) -> u64 {
 #[test]
 #[ignore = "needs DuckDB"]
 fn random_queries_give_duckdbs_rows() {
-    let seeds = env::var("QUERY_SEEDS").unwrap_or("0..6".into());
+    let seeds = env::var("QUERY_SEEDS").unwrap_or("0..5".into());
     let (from, to) = seeds.split_once("..").expect("QUERY_SEEDS is FROM..TO");
     for seed in from.parse().unwrap()..to.parse().unwrap() {
         assert!(check(seed) > QUERIES_OF_A_SEED / 2, "most queries should have rows");

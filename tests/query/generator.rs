@@ -22,7 +22,7 @@ enum Kind {
 const COLUMNS: [(&str, Kind, &str); 7] = [
     ("id", Whole, "BIGINT"),
     ("n", Whole, "BIGINT"),
-    ("price", Decimal, "DECIMAL(30, 2)"),
+    ("price", Decimal, "DECIMAL(12, 2)"),
     ("label", Text, "VARCHAR"),
     ("born", Date, "DATE"),
     ("seen", Time, "TIMESTAMP"),
@@ -249,7 +249,11 @@ impl Generator {
             0 => (format!("count(*){filter}"), Whole),
             1 => (format!("count({value}){filter}"), Whole),
             2 => (format!("count(DISTINCT {value}){filter}"), Whole),
-            3 => (format!("sum({}){filter}", self.expression(Decimal, 1)), Decimal),
+            3 => {
+                // Beside a sum of 38 digits, DuckDB would drop the decimals of other numbers.
+                let sum = format!("sum({}){filter}", self.expression(Decimal, 1));
+                (self.spelt(sum.clone(), format!("CAST({sum} AS DECIMAL(18, 2))")), Decimal)
+            }
             4 => {
                 let test = if test.is_empty() { "true" } else { &test };
                 let ours = format!("arg_{extreme}({value}, {by}){filter}");
