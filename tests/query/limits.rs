@@ -80,6 +80,8 @@ fn length() {
         select(&format!("id IN ({values})"))
     };
     assert_eq!(among(45_000).text(), "true\n");
+    let aliases = Vec::from_iter((0..20_000).map(|n| format!("id a{n}")));
+    assert_eq!(select(&aliases.join(",")).text().len(), 2 * aliases.len());
     among(46_000).fails(2, &["limit of 256 KiB"]);
     select("regexp_matches(w, '((a{100}){100}){100}')").fails(2, &["limit of 10 MiB"]);
 }

@@ -1,5 +1,7 @@
 //! Expressions: from their syntax to typed nodes.
 
+use std::collections::BTreeMap;
+
 use sqlparser::ast::{
     self, AccessExpr, BinaryOperator as Binary, CastKind, CeilFloorKind, DataType, DateTimeField,
     ExactNumberInfo, Expr as Syntax, InTarget, OrderBySort, Subscript, UnaryOperator, Value,
@@ -28,7 +30,8 @@ pub struct Window {
 pub struct Context<'c, 's> {
     pub scope: &'c mut Scope,
     pub catalog: &'c mut Catalog<'s>,
-    pub aliases: Vec<Column>,
+    /// By their [`folded`] names. Of two alike, the later counts.
+    pub aliases: BTreeMap<String, Column>,
     /// Set after `GROUP BY`, where an alias comes before a column that is not one of these.
     pub keys: Option<Vec<Expr>>,
     /// How often an alias has so come before a column.
@@ -45,7 +48,7 @@ impl<'c, 's> Context<'c, 's> {
         Self {
             scope,
             catalog,
-            aliases: Vec::new(),
+            aliases: BTreeMap::new(),
             keys: None,
             shadowings: 0,
             grouping,
@@ -95,20 +98,17 @@ impl<'c, 's> Context<'c, 's> {
 
     pub fn column(&mut self, path: &[String], at: At) -> Result<Column> {
         let listed = self.scope.listed(path, at, self.catalog)?;
-        let alias = self
-            .aliases
-            .iter()
-            .rfind(|(name, _)| path.len() == 1 && folded(name) == folded(&path[0]));
         let is_gone =
             |(_, value): &Column| self.keys.as_ref().is_some_and(|keys| !keys.contains(value));
-        match (listed, alias) {
-            (Some(column), Some(alias)) if is_gone(&column) => {
-                self.shadowings += 1;
-                return Ok(alias.clone());
-            }
-            (Some(column), _) => return Ok(column),
-            (None, Some(alias)) => return Ok(alias.clone()),
-            (None, None) => {}
+        if let [name] = path
+            && listed.as_ref().is_none_or(is_gone)
+            && let Some(alias) = self.aliases.get(&folded(name))
+        {
+            self.shadowings += usize::from(listed.is_some());
+            return Ok(alias.clone());
+        }
+        if let Some(column) = listed {
+            return Ok(column);
         }
         if let Some(column) = self.scope.unlisted(path, at, self.catalog)? {
             return Ok(column);
@@ -125,7 +125,12 @@ impl<'c, 's> Context<'c, 's> {
                 ));
             }
         }
-        self.scope.no_column(path, &self.aliases, at, self.catalog)
+        self.scope.no_column(
+            path,
+            &Vec::from_iter(self.aliases.values().cloned()),
+            at,
+            self.catalog,
+        )
     }
 
     pub fn expression(&mut self, syntax: &Syntax) -> Result<Expr> {

@@ -235,7 +235,7 @@ impl Context<'_, '_> {
             SelectItem::UnnamedExpr(expr) => return Ok(vec![self.named(expr)?]),
             SelectItem::ExprWithAlias { expr, alias } => {
                 let column = (alias.value.clone(), self.expression(expr)?);
-                self.aliases.push(column.clone());
+                self.aliases.insert(folded(&alias.value), column.clone());
                 return Ok(vec![column]);
             }
             SelectItem::Wildcard(options) => (None, options),
@@ -315,11 +315,13 @@ impl Context<'_, '_> {
     /// The one column of the result that `expr` names. In `ORDER BY` those come before the input's.
     fn in_result(&self, expr: &ast::Expr, columns: &[Column]) -> Option<Expr> {
         let ast::Expr::Identifier(wanted) = unnested(expr) else { return None };
+        if let Some(&(_, value)) = self.aliases.get(&folded(&wanted.value)) {
+            return Some(value);
+        }
         let value =
             |(name, value): &Column| (folded(name) == folded(&wanted.value)).then_some(*value);
         let mut named = columns.iter().filter_map(value);
-        let only = named.next().filter(|&first| named.all(|other| other == first));
-        self.aliases.iter().rev().find_map(value).or(only)
+        named.next().filter(|&first| named.all(|other| other == first))
     }
 
     /// The places that `LIMIT` and `OFFSET` keep.
