@@ -60,7 +60,8 @@ fn expressions(kind: Kind) -> &'static [&'static str] {
             "($S + INTERVAL (#W) MONTH)", "($D - INTERVAL '1 day 1 month 90 minutes')",
         ],
         Truth => &[
-            "($B AND $B)", "($B OR $B AND $B)", "(NOT $B)", "($W < $W)", "($N >= $W)", "($N <> #N)", "($T <= $T)",
+            "($B AND $B)", "($B OR $B AND $B)", "(NOT coalesce($B))", "($W < $W)", "($N >= $W)",
+            "($N <> #N)", "($T <= $T)",
             "($T = #T)", "($D > $S)", "($S BETWEEN #S AND $S)", "($W NOT BETWEEN #W AND 9)", "($W IN (#W, #W, $W))",
             "($T NOT IN (#T, #T))", "($N IN (#N, NULL))", "($T IS NULL)", "($W IS NOT NULL)", "($T LIKE 'a%')",
             "($T NOT LIKE '_b')", "($T ILIKE '%A%B')", "contains($T, $T)", "starts_with($T, 'a')",
