@@ -82,6 +82,22 @@ fn jobs_agree_with_duckdb() {
 
 #[test]
 #[ignore = "needs DuckDB"]
+fn a_query_takes_the_types_that_the_file_declares() {
+    let dir = Workdir::new();
+    let late = "SELECT i AS n, i > 10009 AS b, DATE '2000-01-01' + i::INT AS d, d::TIMESTAMP AS t";
+    let rows = format!(
+        "SELECT ['4.3.2024', '2024-03-04'][i % 2 + 1] AS day, i::TEXT AS code, late.*
+         FROM range(10020) AS r(i) LEFT JOIN ({late} FROM range(10005, 10020) AS r(i)) AS late
+         ON i = n ORDER BY i"
+    );
+    duckdb(&dir, &format!("COPY ({rows}) TO 't.parquet'"));
+    let query = "SELECT day, max(code), max(n), count(*) FILTER (WHERE b), min(d) + 1, max(t)
+        FROM 't.parquet' GROUP BY day ORDER BY day";
+    assert_eq!(dir.tabmill(&["query", query]).text(), duckdb(&dir, query));
+}
+
+#[test]
+#[ignore = "needs DuckDB"]
 fn texts_are_escaped_and_other_jobs_read_lines() {
     let dir = Workdir::new();
     duckdb(
@@ -121,6 +137,7 @@ fn damage_is_an_error_that_names_the_file() {
         dir.tabmill(&["select", "n,k,t", "--memory", "64M", "bad"])
     };
     read(&good[..good.len() - 1]).fails(1, &["bad: ", "cut short"]);
+    read(&good.repeat(2)).fails(1, &["bad: ", "several Parquet files"]);
     dir.write("empty.parquet", "");
     dir.sh("tabmill count empty.parquet").fails(1, &["empty.parquet: ", "cut short"]);
     // The first page's header says that it unpacks to 2 GiB.

@@ -60,6 +60,18 @@ fn jobs_unpack_a_file_whatever_it_is_called() {
 }
 
 #[test]
+fn hadoops_blocks_are_read_by_their_suffix_and_refused_without() {
+    let dir = Workdir::new();
+    let block = b"\0\0\0\x09\0\0\0\x0a\x90one\none\n\n";
+    dir.write("in.lz4", block);
+    dir.write("in", block);
+    dir.prints(&[("tabmill wordcount -q in.lz4", "", "one\t2\n")]);
+    for job in ["tabmill wordcount in", "tabmill wordcount - <in.lz4"] {
+        dir.refuses(1, &[(job, "", "Hadoop's snappy or lz4…ends in .snappy or .lz4")]);
+    }
+}
+
+#[test]
 fn joined_deflate_streams_are_read_to_the_end() {
     let dir = Workdir::new();
     dir.write("in.deflate", DEFLATE.concat());

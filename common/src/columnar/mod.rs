@@ -74,7 +74,9 @@ pub enum Kind {
     Decimals,
     /// Numbers that are spelt without trailing zeros.
     Floats,
-    /// Dates or timestamps, as texts that are in the order of time.
+    /// Dates, as texts that are in the order of time.
+    Dates,
+    /// Timestamps, likewise.
     Times,
     /// The texts `true` and `false`.
     Booleans,

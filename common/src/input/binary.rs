@@ -32,6 +32,8 @@ pub enum Binary {
     Avro,
     Arrow,
     SequenceFile,
+    /// Hadoop's framing of snappy or lz4. Only a file's suffix tells which.
+    HadoopBlocks,
 }
 
 /// The suffixes of compressed files. Hadoop goes by these alone.
@@ -91,6 +93,8 @@ impl Binary {
             [b'O', b'R', b'C', ..] if has_controls(head) => Self::Orc,
             [b'O', b'b', b'j', 1, ..] if head.contains_str("avro.") => Self::Avro,
             [b'S', b'E', b'Q', 4..=6, ..] => Self::SequenceFile,
+            // Two sizes of about 256 KiB at most, and a chunk. No chunk starts with a zero.
+            [0, 0..=4, _, _, 0, 0..=4, _, _, 1..=255, ..] if is_noise() => Self::HadoopBlocks,
             _ if head.starts_with(b"\xff\x06\0\0sNaPpY") => Self::Snappy,
             _ if head.starts_with(b"SQLite format 3\0") => Self::Sqlite,
             _ if head.starts_with(b"ARROW1\0\0") => Self::Arrow,
@@ -133,6 +137,11 @@ impl Binary {
             Self::Avro => ("an Avro file", REWRITE),
             Self::Arrow => ("an Arrow file", REWRITE),
             Self::SequenceFile => ("a SequenceFile", HADOOP_TEXT),
+            Self::HadoopBlocks => (
+                "compressed with Hadoop's snappy or lz4",
+                "make it a job's input under a name that ends in .snappy or .lz4, \
+                 or unpack such a file with `hadoop fs -text FILE`",
+            ),
         };
         let or = match (self, self.suffix()) {
             (Self::Parquet | Self::SequenceFile, _) => {

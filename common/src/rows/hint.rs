@@ -13,7 +13,7 @@ pub enum Order {
     Numbers,
     /// Byte by byte.
     Texts,
-    /// As times in UTC, spelt `2024-01-31` or `2024-01-31 10:00:00.25`.
+    /// As times in UTC, spelt `2024-01-31` or `2024-01-31 10:00:00.25`, in whole microseconds.
     Times,
 }
 
@@ -51,7 +51,7 @@ impl Hint {
         match self.order {
             Order::Numbers => kind.is_numeric(),
             Order::Texts => !kind.is_numeric(),
-            Order::Times => kind == Kind::Times,
+            Order::Times => matches!(kind, Kind::Dates | Kind::Times),
         }
     }
 
@@ -95,13 +95,13 @@ impl Hint {
     }
 }
 
-/// A time with all the digits that it may have, so that its bytes compare as it does.
-fn full_time(time: &[u8]) -> Option<[u8; 29]> {
+/// A time with all its digits down to microseconds, so that its bytes compare as it does.
+fn full_time(time: &[u8]) -> Option<[u8; 26]> {
     let mut full = *b"0000-00-00 00:00:00.000000000";
     let fits = |(&own, &usual): (&u8, &u8)| own == usual || usual == b'0' && own.is_ascii_digit();
     (matches!(time.len(), 10 | 19 | 21..=29) && time.iter().zip(&full).all(fits)).then_some(())?;
     full[..time.len()].copy_from_slice(time);
-    Some(full)
+    full.first_chunk().copied()
 }
 
 #[cfg(test)]
@@ -124,5 +124,7 @@ mod tests {
         assert!(rules_out(Order::Times, Ordering::is_lt, midnight, ["2024-01-31"; 2]));
         assert!(!rules_out(Order::Times, Ordering::is_eq, midnight, ["2024-01-31"; 2]));
         assert!(!rules_out(Order::Times, Ordering::is_eq, midnight, ["2024-1-31"; 2]));
+        let just_after = "2024-01-31 00:00:00.000000500";
+        assert!(!rules_out(Order::Times, Ordering::is_eq, midnight, [just_after; 2]));
     }
 }

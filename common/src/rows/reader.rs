@@ -108,7 +108,7 @@ impl<'o> RowReader<'o> {
     fn picks(&self, file: &dyn ColumnFile, name: &str) -> Result<Picks> {
         let mut picks = Picks::new(file, name, &self.columns, &self.clashes, self.options)?;
         if let Some(lookup) = &self.lookup {
-            lookup.joined.iter().for_each(|&(cell, _)| picks.are_strings[cell] = false);
+            lookup.joined.iter().for_each(|&(cell, _)| picks.kinds[cell] = None);
         }
         Ok(picks)
     }
@@ -205,7 +205,7 @@ impl<'o> RowReader<'o> {
                     batch,
                     wanted: self.wanted,
                     holds_text: &picks.holds_text,
-                    strings: Strings::ByColumn(&picks.are_strings),
+                    strings: Strings::ByColumn(&picks.kinds),
                     typed: stays_typed.then(|| Typed::new(&columns[..self.wanted])).as_ref(),
                     faults: &mut faults,
                 })?;

@@ -51,7 +51,8 @@ pub(super) struct Picks {
     pub positions: Vec<Option<usize>>,
     constants: Vec<(usize, Rc<Values>)>,
     pub holds_text: Vec<bool>,
-    pub are_strings: Vec<bool>,
+    /// What the file declares each to hold.
+    pub kinds: Vec<Option<Kind>>,
 }
 
 impl Picks {
@@ -65,15 +66,15 @@ impl Picks {
         let (names, format) = (file.names(), &options.numbers);
         let index = NameIndex::new(names);
         index.refuse(clashes)?;
-        let (positions, constants, holds_text, are_strings) = Default::default();
-        let mut picks = Self { positions, constants, holds_text, are_strings };
+        let (positions, constants, holds_text, kinds) = Default::default();
+        let mut picks = Self { positions, constants, holds_text, kinds };
         for (cell, &column) in columns.iter().enumerate() {
             let numbered = number(column).filter(|number| (1..=names.len()).contains(number));
             let position =
                 numbered.map_or_else(|| index.position(column), |it| Ok(Some(it - 1)))?;
             let kind = position.map(|position| file.kind(position)).transpose()?;
             picks.positions.push(position);
-            picks.are_strings.push(kind == Some(Kind::Texts));
+            picks.kinds.push(kind);
             picks.holds_text.push(match kind {
                 Some(Kind::Decimals | Kind::Floats) if format.point() != b'.' => {
                     return Err(Error::usage(format!(

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::batch::{ABSENT, Batch, Span, text};
 use super::typed::Typed;
-use crate::columnar::Column;
+use crate::columnar::{self, Column};
 use crate::error::Kind;
 use crate::number::NumberColumn;
 use crate::tally::KeyQueue;
@@ -29,7 +29,7 @@ pub struct Rows<'a> {
 pub(super) enum Strings<'a> {
     Unknown,
     Quoted,
-    ByColumn(&'a [bool]),
+    ByColumn(&'a [Option<columnar::Kind>]),
 }
 
 impl<'a> Rows<'a> {
@@ -117,10 +117,13 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Whether the format stores the field at `index` as a number, so that its spelling tells nothing.
+    /// What the file declares the column at `index` to hold, if its format has types.
     #[doc(hidden)]
-    pub fn stores_numbers(&self, index: usize) -> bool {
-        self.typed.is_some_and(|typed| typed.columns[index].has_numbers())
+    pub fn declared(&self, index: usize) -> Option<columnar::Kind> {
+        match self.strings {
+            Strings::ByColumn(kinds) => kinds[index],
+            _ => None,
+        }
     }
 
     /// Whether the format has a word for an absent value, so that an empty field is not one.
@@ -138,8 +141,8 @@ impl<'a> Rows<'a> {
                 let [start, end] = self.batch.columns[index][row].map(|at| at as usize);
                 self.block.get(end) == Some(&b'"') && self.block[..start].ends_with(b"\"")
             }
-            Strings::ByColumn(are_strings) => {
-                are_strings[index] && self.field(index, row) != ABSENT
+            Strings::ByColumn(kinds) => {
+                kinds[index] == Some(columnar::Kind::Texts) && self.field(index, row) != ABSENT
             }
         }
     }

@@ -1,5 +1,6 @@
-//! Settles a column's type by its first values.
+//! Settles a column's type by what its files declare, and by its first values.
 
+use tabmill::columnar::Kind;
 use tabmill::{NumberFormat, Text, engine};
 
 use crate::expr::{boolean, is_code, looks_like_number};
@@ -20,6 +21,8 @@ pub struct Reading {
 /// How many of a column's values are of each kind.
 #[derive(Clone, Default)]
 pub struct Evidence {
+    /// What the files declare, without repeats.
+    declared: Vec<Option<Kind>>,
     values: usize,
     /// Words such as `NA`, which are missing among all but texts.
     blanks: usize,
@@ -39,6 +42,23 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    pub fn see_declared(&mut self, kind: Option<Kind>) {
+        self.declared.push(kind);
+        self.declared.dedup();
+    }
+
+    /// The type that all files declare, if they agree.
+    fn declared_type(&self) -> Option<Type> {
+        let [Some(kind)] = self.declared[..] else { return None };
+        Some(match kind {
+            Kind::Integers | Kind::Decimals | Kind::Floats => Type::Number,
+            Kind::Dates => Type::Date,
+            Kind::Times => Type::Timestamp,
+            Kind::Booleans => Type::Boolean,
+            Kind::Texts => Type::Text,
+        })
+    }
+
     /// `is_string` says that the format has put the value in quotes, which numbers do not have.
     pub fn see(&mut self, text: Text<'_>, is_string: bool, format: &NumberFormat) {
         if format.is_missing(text) {
@@ -88,9 +108,11 @@ impl Evidence {
             _ => DateOrder::Unknown,
         };
         let has_order = order != DateOrder::Unknown || self.undecided + self.day_first == 0;
+        // Other declared types yield to values that they cannot hold, such as `infinity`.
+        let declared = self.declared_type();
         let ty = match self.values {
-            0 => Type::Unknown,
-            _ if self.codes > 0 => Type::Text,
+            0 => declared.unwrap_or(Type::Unknown),
+            _ if self.codes > 0 || declared == Some(Type::Text) => Type::Text,
             all if all == self.numbers => Type::Number,
             all if all == self.dates && has_order && self.clocks == 0 => Type::Date,
             all if all == self.dates && has_order => Type::Timestamp,

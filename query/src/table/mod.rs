@@ -218,6 +218,7 @@ impl<'s> Table<'s> {
         self.look(|input, out| {
             input.row_batches(&options, columns, out, |rows, _| {
                 for (index, evidence) in evidence.iter_mut().enumerate() {
+                    evidence.see_declared(rows.declared(index));
                     for (row, text) in rows.column(index).take(most - seen).enumerate() {
                         evidence.see(text, rows.is_string(index, row), &options.numbers);
                     }

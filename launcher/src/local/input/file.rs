@@ -212,7 +212,7 @@ impl InputFile {
     }
 
     fn kind(&self, signature: Option<Binary>) -> Option<Binary> {
-        signature.or(self.codec.map(Codec::binary))
+        signature.filter(|&kind| kind != Binary::HadoopBlocks).or(self.codec.map(Codec::binary))
     }
 
     /// All that is in the stored bytes.

@@ -37,7 +37,8 @@ impl Meaning {
             Self::Decimal(0) | Self::Unsigned => Kind::Integers,
             Self::Decimal(_) => Kind::Decimals,
             Self::Float => Kind::Floats,
-            Self::Date | Self::Timestamp(_) => Kind::Times,
+            Self::Date => Kind::Dates,
+            Self::Timestamp(_) => Kind::Times,
             Self::Boolean => Kind::Booleans,
             Self::Text | Self::Uuid | Self::Time(_) => Kind::Texts,
         }

@@ -36,6 +36,11 @@ use self::stored::Stored;
 const TAIL: usize = 8;
 /// About how much more room the footer takes once it is parsed.
 const FOOTER_GROWTH: usize = 8;
+/// The end of one file and the start of the next, and how many bytes are searched for that.
+const SEAM: &[u8] = b"PAR1PAR1\x15";
+const SEAM_SEARCH: u64 = 64 << 10;
+/// `PAR1` and the tail.
+const SMALLEST_FILE: u64 = 12;
 
 /// Reads a file's footer. That and the pages which are read at once must fit in `budget`.
 pub fn open(bytes: Arc<dyn Bytes>, budget: &Budget) -> Result<Arc<dyn ColumnFile>> {
@@ -120,7 +125,35 @@ fn read_footer(bytes: &dyn Bytes, hold: &mut Hold) -> Result<ParquetMetaData> {
     let start = end.checked_sub(length as u64).ok_or_else(cut_short)?;
     reserve(hold, length.saturating_mul(FOOTER_GROWTH), "its footer")?;
     let footer = read(start..end)?;
-    guarded(|| ParquetMetaDataReader::decode_metadata(&footer))
+    let metadata = guarded(|| ParquetMetaDataReader::decode_metadata(&footer))?;
+    // The last of several joined files has a footer that could pass for the first's. It then leaves
+    // as many bytes unexplained as lie before its own file, and perhaps a few more.
+    if let unexplained @ SMALLEST_FILE.. = start.saturating_sub(described_end(&metadata)) {
+        let near = unexplained.saturating_sub(SEAM_SEARCH)..unexplained + SEAM.len() as u64;
+        if memchr::memmem::find(&read(near)?, SEAM).is_some() {
+            return Err(Error::fatal(
+                "it is several Parquet files joined end to end, as by `cat` or `getmerge`; \
+                 give the files themselves, or their folder",
+            ));
+        }
+    }
+    Ok(metadata)
+}
+
+/// Where the last thing ends that the footer tells of.
+fn described_end(metadata: &ParquetMetaData) -> u64 {
+    let chunks = metadata.row_groups().iter().flat_map(|group| group.columns());
+    let ends = chunks.flat_map(|chunk| {
+        [
+            (chunk.bloom_filter_offset(), chunk.bloom_filter_length()),
+            (chunk.column_index_offset(), chunk.column_index_length()),
+            (chunk.offset_index_offset(), chunk.offset_index_length()),
+        ]
+        .map(|(start, length)| start?.checked_add(length?.into())?.try_into().ok())
+        .into_iter()
+        .chain([pages::range(chunk).map(|range| range.end)])
+    });
+    ends.flatten().max().unwrap_or(0)
 }
 
 /// The row groups, if they lie within a file of `size` bytes and hold all of its rows.
