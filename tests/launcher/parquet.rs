@@ -159,3 +159,18 @@ fn damage_is_an_error_that_names_the_file() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs DuckDB"]
+fn groups_are_found_by_code_while_dictionaries_change_and_tables_fill() {
+    let dir = Workdir::new();
+    let table = "SELECT 'k' || (i * 7 % 40 + i // 500) AS a, nullif(i % 30, 7) AS b, i AS v FROM range(30000) AS numbers(i)";
+    duckdb(&dir, &format!("COPY ({table}) TO 't.parquet' (ROW_GROUP_SIZE 4096)"));
+    let query = "SELECT a, b, count(*), sum(v) FROM 't.parquet' WHERE v >= 9000 AND b > 2 GROUP BY ALL ORDER BY a, b::TEXT";
+    let theirs = duckdb(&dir, query);
+    for memory in ["100K", "1G"] {
+        assert_eq!(dir.tabmill(&["query", "--memory", memory, query]).text(), theirs);
+        let stats = "tabmill stats --key a,b --value v --stats count,sum --where 'v >= 9000' --where 'b > 2'";
+        assert_eq!(dir.sh(&format!("{stats} --memory {memory} t.parquet")).text(), theirs);
+    }
+}

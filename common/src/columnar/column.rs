@@ -2,10 +2,12 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{Kind, Values};
 use crate::number::NumberColumn;
 use crate::rows::ABSENT;
+use crate::tally::Codes;
 use crate::{Text, Texts};
 
 /// A value for each row of a batch: either a list of them, or codes into such a list.
@@ -14,6 +16,8 @@ pub struct Column {
     values: Rc<Values>,
     codes: Vec<u32>,
     is_coded: bool,
+    /// Tells a dictionary that lasts from all others.
+    dictionary: Option<u64>,
     /// The span of each code's text, once it is asked for.
     spans: OnceCell<Vec<[u32; 2]>>,
 }
@@ -21,7 +25,7 @@ pub struct Column {
 impl Column {
     /// Empties the column, and lends a list to fill with a value for each row.
     pub fn list(&mut self, kind: Kind) -> &mut Values {
-        (self.is_coded, self.spans) = Default::default();
+        (self.is_coded, self.dictionary, self.spans) = Default::default();
         if Rc::get_mut(&mut self.values).is_none() {
             self.values = Rc::default();
         }
@@ -37,9 +41,13 @@ impl Column {
         &mut self.codes
     }
 
-    /// The same for a dictionary that lasts for many batches.
+    /// The same for a dictionary that lasts for many batches. It has one value, or ends with null.
     pub fn code_into(&mut self, dictionary: &Rc<Values>) -> &mut Vec<u32> {
-        self.values.clone_from(dictionary);
+        static DICTIONARIES: AtomicU64 = AtomicU64::new(0);
+        if !Rc::ptr_eq(&self.values, dictionary) {
+            (self.values, self.dictionary) =
+                (dictionary.clone(), Some(DICTIONARIES.fetch_add(1, Relaxed)));
+        }
         self.code_list()
     }
 
@@ -51,6 +59,11 @@ impl Column {
         rows.iter().enumerate().for_each(|(to, &from)| self.codes[to] = self.codes[from as usize]);
         self.codes.truncate(rows.len());
         self.spans.take();
+    }
+
+    /// Adds the column to a key, if it is coded by a dictionary that lasts.
+    pub(crate) fn add_to(&self, key: Codes) -> Option<Codes> {
+        key.and(self.dictionary?, self.values.null().map_or(1, |last| last + 1), &self.codes)
     }
 
     pub(crate) fn texts(&self) -> Texts<'_> {

@@ -8,8 +8,11 @@ use super::typed::Typed;
 use crate::columnar::{self, Column};
 use crate::error::Kind;
 use crate::number::NumberColumn;
-use crate::tally::KeyQueue;
-use crate::{Counts, Emit, Error, Fields, Key, NumberFormat, Output, Result, Text, Texts};
+use crate::tally::{Codes, KeyQueue};
+use crate::{
+    Accumulator, Counts, Emit, Error, Fields, Groups, Key, NumberFormat, Output, Result, Text,
+    Texts,
+};
 
 /// A batch of rows, for a task that works on many at once.
 pub struct Rows<'a> {
@@ -152,6 +155,34 @@ impl<'a> Rows<'a> {
         self.wanted
     }
 
+    /// Codes for the key that these fields make, if the format has dictionaries for all of them.
+    #[doc(hidden)]
+    pub fn codes(&self, fields: impl IntoIterator<Item = usize>) -> Option<Codes> {
+        let mut columns =
+            fields.into_iter().map(|field| Some(&self.typed?.columns[field])).peekable();
+        columns.peek().is_none_or(Option::is_some).then_some(())?;
+        columns.try_fold(Codes::new(self.batch.starts.len()), |key, column| column?.add_to(key))
+    }
+
+    /// Lets `add` put the rows in the groups of their first `key_width` fields.
+    #[inline]
+    pub(crate) fn add_to<S: Accumulator>(
+        &self,
+        groups: &mut Groups<S>,
+        key_width: usize,
+        queue: &mut KeyQueue,
+        out: &mut Output<'_>,
+        add: impl FnOnce(&mut S, &[u32]) -> Result<()>,
+    ) -> Result<()> {
+        let Some(codes) = self.codes(0..key_width) else {
+            return groups.add_all(self.joined(0..key_width, queue), out, add);
+        };
+        let new_rows = groups.new_rows(&codes);
+        let all = self.joined(0..if new_rows.is_empty() { 0 } else { key_width }, queue);
+        let spans: Vec<_> = new_rows.iter().map(|&row| all.spans[row as usize]).collect();
+        groups.add_coded(&codes, &new_rows, Texts { spans: &spans, ..all }, out, add)
+    }
+
     /// These fields of each row, joined by tabs, or else `total`. A single column is not copied to
     /// `queue` if it stands in the input as it is.
     pub(crate) fn joined<'q>(&self, fields: Range<usize>, queue: &'q mut KeyQueue) -> Texts<'q>
@@ -195,7 +226,12 @@ impl Counts {
     /// Counts each of `rows` under all its fields.
     pub fn add_rows(&mut self, rows: &Rows<'_>, out: &mut Output<'_>) -> Result<()> {
         let mut queue = std::mem::take(&mut self.joined);
-        let counted = self.add_all(rows.joined(0..rows.width(), &mut queue), out);
+        let counted = match self.combining() {
+            Some(groups) => rows.add_to(groups, rows.width(), &mut queue, out, |counts, groups| {
+                counts.count(groups)
+            }),
+            None => self.add_all(rows.joined(0..rows.width(), &mut queue), out),
+        };
         self.joined = queue;
         counted
     }

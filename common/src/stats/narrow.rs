@@ -17,6 +17,9 @@ const ROOMY: u64 = 1 << 53;
 /// How many rows ahead a group's state is prefetched.
 const AHEAD: usize = 24;
 
+/// State of this size stays in the cache without that.
+const CACHED: usize = 128 << 10;
+
 /// Two words: a count and a sum, a minimum and a maximum, or the halves of a sum of squares.
 type Pair = [i64; 2];
 
@@ -133,6 +136,7 @@ impl Narrow {
         let (stride, mut list_bytes) = (self.empty.len(), 0);
         let &mut Layout { first, scale: our_scale, ref mut lists, .. } = &mut self.columns[column];
         let (pairs, lists) = (&mut self.pairs[..], lists.as_deref_mut().unwrap_or_default());
+        let ahead = if size_of_val(pairs) > CACHED || LISTS { AHEAD } else { groups.len() };
         let (first_pair, first_list) = (pairs.as_ptr(), lists.as_ptr());
         let mut try_add = |group: usize, units: i64, scale: u8| {
             let factor = POWERS_OF_TEN.get(usize::from(our_scale.wrapping_sub(scale)))?;
@@ -155,7 +159,7 @@ impl Narrow {
         };
         let rows = groups.iter().zip(&numbers.units).zip(&numbers.scales).enumerate();
         for (row, ((&group, &units), &scale)) in rows {
-            if let Some(&later) = groups.get(row + AHEAD) {
+            if let Some(&later) = groups.get(row + ahead) {
                 let ours = first_pair.wrapping_add(later as usize * stride + first);
                 prefetch(ours);
                 prefetch(ours.wrapping_add(stride - first - 1));

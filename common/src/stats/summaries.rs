@@ -46,9 +46,8 @@ impl Summaries {
     pub fn add_all(&mut self, rows: &mut Rows<'_>, out: &mut Output<'_>) -> Result<()> {
         let key_width = rows.width().saturating_sub(self.needs.len());
         let unusual = self.read(rows, key_width)?;
-        let keys = rows.joined(0..key_width, &mut self.keys);
         self.groups.state().start(out.may_pack());
-        self.groups.add_all(keys, out, |states, groups| {
+        rows.add_to(&mut self.groups, key_width, &mut self.keys, out, |states, groups| {
             for (column, numbers) in self.numbers.iter().enumerate() {
                 states.add_all(column, numbers, groups);
             }

@@ -134,6 +134,12 @@ impl Counts {
         }
     }
 
+    /// The groups, unless every occurrence is passed on.
+    #[cfg(feature = "rows")]
+    pub(crate) fn combining(&mut self) -> Option<&mut Groups<Occurrences>> {
+        self.combine.then_some(&mut self.groups)
+    }
+
     #[inline(never)]
     fn add_queued(&mut self, out: &mut Output<'_>) -> Result<()> {
         let counted = self.groups.add_all(self.queue.keys(), out, Occurrences::count);
@@ -150,7 +156,7 @@ impl Counts {
 
 /// How often each group has occurred. Ones cannot add up to 64 bits.
 #[derive(Default)]
-pub(super) struct Occurrences(pub Vec<u64>);
+pub(crate) struct Occurrences(pub Vec<u64>);
 
 impl Occurrences {
     pub fn count(&mut self, groups: &[u32]) -> Result<()> {

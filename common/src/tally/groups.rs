@@ -45,6 +45,8 @@ pub struct Groups<S> {
     repetition: Repetition,
     numbers: Vec<u32>,
     key: Fields,
+    #[cfg(feature = "rows")]
+    pub(super) by_code: super::codes::GroupsByCode,
 }
 
 impl<S: Accumulator> Groups<S> {
@@ -64,6 +66,8 @@ impl<S: Accumulator> Groups<S> {
             repetition: Repetition::default(),
             numbers: Vec::new(),
             key: Fields::default(),
+            #[cfg(feature = "rows")]
+            by_code: Default::default(),
         }
     }
 
@@ -145,6 +149,17 @@ impl<S: Accumulator> Groups<S> {
         add(&mut self.state, &self.numbers)
     }
 
+    /// Counts items whose groups were known without a look-up.
+    #[cfg(feature = "rows")]
+    pub(super) fn note_repeats(&mut self, items: usize) {
+        self.repetition.items += items;
+    }
+
+    #[cfg(feature = "rows")]
+    pub(super) fn is_empty(&self) -> bool {
+        self.table.len() == 0
+    }
+
     #[inline(never)]
     fn grow_state(&mut self) {
         let groups = self.table.len();
@@ -200,6 +215,8 @@ impl<S: Accumulator> Groups<S> {
         let result = (0..self.table.len())
             .try_for_each(|group| each(self.table.key(group), &mut self.state, group));
         self.table.clear();
+        #[cfg(feature = "rows")]
+        std::mem::take(&mut self.by_code);
         self.state.clear();
         self.repetition.items = 0;
         if was_full {

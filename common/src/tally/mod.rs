@@ -4,6 +4,8 @@
 //! [`Counts`], a [`Tally`] of your own [`Aggregate`] and the statistics are all that pair.
 
 mod aggregate;
+#[cfg(feature = "rows")]
+mod codes;
 mod counts;
 mod groups;
 mod queue;
@@ -11,6 +13,8 @@ mod table;
 mod words;
 
 pub use aggregate::{Aggregate, Tally};
+#[cfg(feature = "rows")]
+pub use codes::Codes;
 pub use counts::{Count, CountOptions, Counts};
 pub(crate) use groups::grow_column;
 pub use groups::{Accumulator, Groups};

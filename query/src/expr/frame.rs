@@ -115,6 +115,11 @@ impl<'a> Frame<'_, 'a> {
         self.evaluator.faults.borrow_mut().push((self.origin(row), error));
     }
 
+    /// Where each row stands in the outermost frame, unless this is that.
+    pub fn origins(&self) -> Option<impl Iterator<Item = usize>> {
+        self.outer.map(|_| (0..self.len).map(|row| self.origin(row)))
+    }
+
     fn origin(&self, row: usize) -> usize {
         self.outer.map_or(row, |(outer, rows)| outer.origin(rows[row] as usize))
     }

@@ -1,6 +1,6 @@
 //! What happens to a batch within one task: filters and joins, and then one consumer.
 
-use tabmill::engine::{self, framed};
+use tabmill::engine::{self, Codes, framed};
 use tabmill::{Error, Output, Result};
 
 use super::groups::Grouper;
@@ -62,11 +62,23 @@ impl<'s> Flow<'s> {
         Ok(Self { evaluator, operations, consumer, wanted, bytes: Vec::new() })
     }
 
+    /// Where the keys that it groups by are among `fields`, if it groups and they all are.
+    pub fn keys_among(&self, fields: &[Expr]) -> Option<Vec<usize>> {
+        let Consumer::Groups(grouper) = &self.consumer else { return None };
+        grouper
+            .grouping
+            .keys
+            .iter()
+            .map(|key| fields.iter().position(|&field| field == key.value))
+            .collect()
+    }
+
     /// Takes `len` rows, of which some have failed already. Returns all that have in the end.
     pub fn push(
         &mut self,
         len: usize,
         inputs: Vec<(Expr, Vector<'_>)>,
+        codes: Option<Codes>,
         faults: Faults,
         out: &mut Output<'_>,
     ) -> Result<Faults> {
@@ -82,7 +94,7 @@ impl<'s> Flow<'s> {
                     print(columns, left, frame, evaluator.graph, bytes, out)
                 }
                 Consumer::Pairs(pairs) => write_pairs(pairs, frame, bytes, out),
-                Consumer::Groups(grouper) => grouper.add(frame, out),
+                Consumer::Groups(grouper) => grouper.add(frame, codes.as_ref(), out),
             })
         })?;
         Ok(evaluator.take_faults())

@@ -1,14 +1,14 @@
 //! A mapper's groups: the same table and statistics that `tabmill stats` has, and any contests.
 
-use tabmill::engine::{self, States, framed};
+use tabmill::engine::{self, Codes, States, framed};
 use tabmill::{Accumulator, Groups, Output, Partials, Result};
 
 use super::contest::Leaders;
 use super::records::Writer;
 use crate::expr::{Frame, Graph};
 use crate::step::{Grouping, Slot, Yield};
-use crate::value::Vector;
 use crate::value::record::write_text;
+use crate::value::{Strings, Vector};
 
 /// The value that only says that its key exists.
 pub const PRESENT: &[u8] = b"\\";
@@ -46,16 +46,23 @@ impl<'s> Grouper<'s> {
         }
     }
 
-    pub fn add(&mut self, frame: &Frame<'_, '_>, out: &mut Output<'_>) -> Result<()> {
-        let records;
-        let keys = match self.groups.state().text_key {
-            Some(key) => frame.value(key.value).strings(),
-            None => {
-                records = Writer::new(&self.grouping.keys, frame).all(frame.len());
-                &records
-            }
+    /// `codes` are those of the keys in the batch that the frame's rows are from.
+    pub fn add(
+        &mut self,
+        frame: &Frame<'_, '_>,
+        codes: Option<&Codes>,
+        out: &mut Output<'_>,
+    ) -> Result<()> {
+        let add = |state: &mut State<'_>, groups: &[u32]| state.add_all(frame, groups);
+        let Some(codes) = codes else {
+            let keys = self.groups.state().keys(frame);
+            return self.groups.add_all(keys.texts(), out, add);
         };
-        self.groups.add_all(keys.texts(), out, |state, groups| state.add_all(frame, groups))
+        let narrowed = frame.origins().map(|rows| codes.of_rows(rows));
+        let codes = narrowed.as_ref().unwrap_or(codes);
+        let new_rows = self.groups.new_rows(codes);
+        let keys = self.groups.state().keys(&frame.of_rows(&new_rows));
+        self.groups.add_coded(codes, &new_rows, keys.texts(), out, add)
     }
 
     pub fn finish(mut self, out: &mut Output<'_>) -> Result<()> {
@@ -68,6 +75,13 @@ impl<'s> Grouper<'s> {
 }
 
 impl State<'_> {
+    fn keys<'a>(&self, frame: &Frame<'_, 'a>) -> Strings<'a> {
+        match self.text_key {
+            Some(key) => frame.value(key.value).strings().clone(),
+            None => Writer::new(&self.grouping.keys, frame).all(frame.len()),
+        }
+    }
+
     fn add_all(&mut self, frame: &Frame<'_, '_>, groups: &[u32]) -> Result<()> {
         self.leaders.iter_mut().for_each(|leaders| leaders.add_all(frame, groups));
         let Some(stats) = &mut self.stats else { return Ok(()) };

@@ -27,7 +27,7 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     /// The records of the first `len` rows.
-    pub fn all(&self, len: usize) -> Strings<'static> {
+    pub fn all<'r>(&self, len: usize) -> Strings<'r> {
         record::write_short(&self.0, len).unwrap_or_else(|| {
             let mut records = StringsBuilder::with_capacity(len);
             (0..len).for_each(|row| records.push_with(|into| self.write(row, into)));
@@ -115,7 +115,8 @@ impl<'b, 's> Batches<'b, 's> {
         let computed =
             self.computed.iter_mut().map(|(expr, numbers)| (*expr, std::mem::take(numbers).into()));
         let inputs = self.readers.iter_mut().flat_map(Reader::take).chain(computed).collect();
-        let faults = self.flow.push(std::mem::take(&mut self.len), inputs, Vec::new(), out)?;
+        let faults =
+            self.flow.push(std::mem::take(&mut self.len), inputs, None, Vec::new(), out)?;
         faults.into_iter().next().map_or(Ok(()), |(_, error)| Err(tabmill::Error::fatal(error)))
     }
 }

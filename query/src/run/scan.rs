@@ -19,6 +19,7 @@ pub fn read(
 ) -> Result<()> {
     let mut queues: Vec<_> = scan.fields.iter().map(|_| KeyQueue::default()).collect();
     let (graph, format) = (flow.evaluator.graph, &scan.rows.numbers);
+    let keys = flow.keys_among(&scan.fields);
     input.row_batches(&scan.rows, &scan.columns, out, |rows, out| {
         let faults = RefCell::default();
         let columns =
@@ -29,7 +30,8 @@ pub fn read(
                 )
             });
         let inputs = columns.collect();
-        let faults = flow.push(rows.iter().len(), inputs, faults.into_inner(), out)?;
+        let codes = keys.as_ref().and_then(|keys| rows.codes(keys.iter().copied()));
+        let faults = flow.push(rows.iter().len(), inputs, codes, faults.into_inner(), out)?;
         faults.into_iter().try_for_each(|(row, error)| rows.reject(row, error))
     })
 }

@@ -78,7 +78,7 @@ fn short_number(units: i64, scale: u8) -> Option<Short> {
 }
 
 /// The records of `len` rows, if all their fields are short. This goes a column at a time.
-pub fn write_short(fields: &[(&Vector<'_>, Direction)], len: usize) -> Option<Strings<'static>> {
+pub fn write_short<'r>(fields: &[(&Vector<'_>, Direction)], len: usize) -> Option<Strings<'r>> {
     const ROOM: usize = size_of::<u128>();
     let stride = u32::try_from(ROOM * fields.len() * len).ok()?.checked_div(len as u32)?;
     let mut bytes = vec![0; stride as usize * len + 2 * ROOM];
