@@ -122,6 +122,8 @@ fn row_groups_and_folders_that_a_filter_rules_out_are_not_read() {
     dir.write("t/city=Oslo/broken.parquet", b"PAR1\x15");
     let counted = dir.sh("tabmill count --key city --where 'city ~ São' t").text();
     assert_eq!(counted, "São Paulo\t1591\n");
+    let query = "SELECT city, count(*) FROM 't' WHERE city IN ('São Paulo', 'Rome') GROUP BY 1";
+    assert_eq!(dir.tabmill(&["query", query]).text(), counted);
 }
 
 #[test]

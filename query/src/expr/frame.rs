@@ -29,7 +29,7 @@ pub struct Evaluator<'g> {
 
 impl<'g> Evaluator<'g> {
     pub fn new(graph: &'g Graph, numbers: NumberFormat) -> Self {
-        Self { graph, numbers, prepared: cells(graph), faults: RefCell::default() }
+        Self { graph, numbers, prepared: cells(graph.len()), faults: RefCell::default() }
     }
 
     /// A frame of `len` rows that come with these values.
@@ -38,7 +38,7 @@ impl<'g> Evaluator<'g> {
         len: usize,
         inputs: impl IntoIterator<Item = (Expr, Vector<'a>)>,
     ) -> Frame<'_, 'a> {
-        Frame { evaluator: self, outer: None, len, known: cells(self.graph) }.with(inputs)
+        Frame { evaluator: self, outer: None, len, known: Known::new(self.graph) }.with(inputs)
     }
 
     /// The first error of each row that has failed since this was last asked.
@@ -50,8 +50,32 @@ impl<'g> Evaluator<'g> {
     }
 }
 
-fn cells<T>(graph: &Graph) -> Vec<OnceCell<T>> {
-    std::iter::repeat_with(OnceCell::new).take(graph.len()).collect()
+fn cells<T>(count: usize) -> Vec<OnceCell<T>> {
+    std::iter::repeat_with(OnceCell::new).take(count).collect()
+}
+
+/// A place for the values of each expression. They are made a page at a time, as a long `CASE` has
+/// many frames and each needs few.
+struct Known<'a>(Vec<OnceCell<Page<'a>>>);
+
+type Page<'a> = Vec<OnceCell<Box<Vector<'a>>>>;
+
+impl<'a> Known<'a> {
+    const PAGE: usize = 32;
+
+    fn new(graph: &Graph) -> Self {
+        Self(cells(graph.len().div_ceil(Self::PAGE)))
+    }
+
+    fn has(&self, expr: Expr) -> bool {
+        let page = self.0[expr.index() / Self::PAGE].get();
+        page.is_some_and(|page| page[expr.index() % Self::PAGE].get().is_some())
+    }
+
+    fn of(&self, expr: Expr) -> &OnceCell<Box<Vector<'a>>> {
+        &self.0[expr.index() / Self::PAGE].get_or_init(|| cells(Self::PAGE))
+            [expr.index() % Self::PAGE]
+    }
 }
 
 /// Some rows, and the values that have been computed for them.
@@ -60,7 +84,7 @@ pub struct Frame<'f, 'a> {
     /// The frame that these rows are from, and where each stands in it.
     outer: Option<(&'f Frame<'f, 'a>, &'f [u32])>,
     len: usize,
-    known: Vec<OnceCell<Box<Vector<'a>>>>,
+    known: Known<'a>,
 }
 
 impl<'a> Frame<'_, 'a> {
@@ -70,14 +94,14 @@ impl<'a> Frame<'_, 'a> {
 
     /// A frame of these rows, which may repeat.
     pub fn of_rows<'n>(&'n self, rows: &'n [u32]) -> Frame<'n, 'a> {
-        let known = cells(self.evaluator.graph);
+        let known = Known::new(self.evaluator.graph);
         Frame { evaluator: self.evaluator, outer: Some((self, rows)), len: rows.len(), known }
     }
 
     /// The same rows, with more values.
     pub fn with(self, inputs: impl IntoIterator<Item = (Expr, Vector<'a>)>) -> Self {
         for (expr, vector) in inputs {
-            self.known[expr.index()].get_or_init(|| vector.into());
+            self.known.of(expr).get_or_init(|| vector.into());
         }
         self
     }
@@ -125,8 +149,7 @@ impl<'a> Frame<'_, 'a> {
     }
 
     fn has(&self, expr: Expr) -> bool {
-        self.known[expr.index()].get().is_some()
-            || self.outer.is_some_and(|(outer, _)| outer.has(expr))
+        self.known.has(expr) || self.outer.is_some_and(|(outer, _)| outer.has(expr))
     }
 
     /// The values of `expr`. That of a row which fails is NULL.
@@ -135,7 +158,7 @@ impl<'a> Frame<'_, 'a> {
         if node.op == Op::Same && !self.has(expr) {
             return self.value(node.args[0]);
         }
-        self.known[expr.index()].get_or_init(|| match self.outer {
+        self.known.of(expr).get_or_init(|| match self.outer {
             Some((outer, rows)) if outer.has(expr) => outer.value(expr).gather(rows).into(),
             _ => self.compute(expr, node).into(),
         })
