@@ -29,6 +29,8 @@ pub struct Description {
     format: String,
     /// Each column's name and type, and whether it has a histogram.
     columns: Vec<(String, Type, bool)>,
+    /// The columns of a kind that cannot be read.
+    unread: Vec<String>,
 }
 
 impl Description {
@@ -41,7 +43,24 @@ impl Description {
         draws: bool,
     ) -> Result<(Self, Workflow)> {
         let mut table = Table::open(storage, path, rows, &BTreeSet::new())?;
-        let (names, columns): (Vec<_>, Vec<_>) = table.columns.iter().cloned().unzip();
+        let (mut listed, mut unread): (Vec<_>, _) =
+            (table.columns.iter().cloned().collect(), Vec::new());
+        // A file of typed columns may have some, such as lists, that only fail when they are wanted.
+        if table
+            .schema
+            .as_ref()
+            .is_some_and(|schema| schema.names().is_some() && schema.width().is_none())
+        {
+            let all: Vec<_> = listed.iter().map(|(_, column)| column.clone()).collect();
+            if let Err(error) = table.readings(&all) {
+                let fails = |(_, column): &mut (_, String)| {
+                    table.readings(std::slice::from_ref(column)).is_err()
+                };
+                unread.extend(listed.extract_if(.., fails).map(|(name, _)| name));
+                listed.first().ok_or(error)?;
+            }
+        }
+        let (names, columns): (Vec<_>, Vec<_>) = listed.into_iter().unzip();
         let (readings, mut graph) = (table.readings(&columns)?, Graph::default());
         let mut all = AllRows { boundary: graph.new_boundary(), graph: &mut graph };
         let (mut figures, mut described) =
@@ -58,7 +77,7 @@ impl Description {
         let figures =
             figures.into_iter().enumerate().map(|(at, figure)| (at.to_string(), figure)).collect();
         let workflow = Planner::new(graph, &[table], rows, setting).plan(relation, &figures, None);
-        Ok((Self { format, columns: described }, workflow))
+        Ok((Self { format, columns: described, unread }, workflow))
     }
 
     /// From the job's line: a heading, and a line for each column with its labels.
@@ -89,7 +108,11 @@ impl Description {
         // A terminal needs the room.
         let shown = |name: &str| if draws { name.replace("approx_", "~") } else { name.to_owned() };
         let (names, types) = columns.map(|(name, ty)| (shown(name), ty)).unzip();
-        let heading = format!("{}: {rows} row(s), {} column(s)", self.format, self.columns.len());
+        let mut heading =
+            format!("{}: {rows} row(s), {} column(s)", self.format, self.columns.len());
+        if !self.unread.is_empty() {
+            heading += &format!("; not read: {}", self.unread.join(", "));
+        }
         Ok((heading, lines, Labels { names, types, ..Labels::default() }))
     }
 }

@@ -11,7 +11,7 @@ const TABLE: &str = "
         i * 37 % 1000 + 0.25::DOUBLE AS double, (i % 50 + 0.1)::FLOAT AS float,
         CASE WHEN i % 11 > 0 THEN ['Oslo', 'São Paulo', 'NA', '007'][i % 4 + 1] END AS city,
         CASE WHEN i % 3 > 0 THEN 'text ' || i * 7919 END AS text, i % 2 = 0 AS even,
-        DATE '1969-06-01' + i::INT AS day, (TIMESTAMP '1969-12-31' + to_microseconds(i * 50000010 + 1)) AS at,
+        DATE '1969-06-01' + i::INT AS day, (TIMESTAMP '1969-12-31' + to_microseconds(i * 50000010 + i % 2)) AS at,
         md5(i::TEXT)::UUID AS uuid, NULL::INT AS nothing,
         CASE WHEN i % 9 > 0 THEN {'a': nullif(i % 4, 0), 'b': {'c': 'c' || i % 2}} END AS s,
         [i] AS list
@@ -75,6 +75,11 @@ fn jobs_agree_with_duckdb() {
     dir.write("t.parquet", dir.read("t"));
     assert_eq!(dir.tabmill(&["query", query]).text(), duckdb(&dir, query));
     dir.sh("tabmill select list t").fails(1, &["t: ", "\"list\" holds lists"]);
+    let described = dir.sh("tabmill describe t 2>&1").text();
+    assert!(
+        described.contains("not read: list")
+            && described.contains("\ntiny\tnumber\t0\t0\t7\t-3\t3\t0\n")
+    );
     dir.sh("tabmill count --key citi t").fails(1, &["t: ", "did you mean \"city\""]);
     dir.sh("tabmill stats --value city --where 'id > 4999' t").fails(1, &["t, row 5001: ", "Oslo"]);
     dir.sh("tabmill count - <t").fails(1, &["Parquet", "as a file"]);
@@ -168,7 +173,8 @@ fn groups_are_found_by_code_while_dictionaries_change_and_tables_fill() {
     let dir = Workdir::new();
     let table = "SELECT 'k' || (i * 7 % 40 + i // 500) AS a, nullif(i % 30, 7) AS b, i AS v FROM range(30000) AS numbers(i)";
     duckdb(&dir, &format!("COPY ({table}) TO 't.parquet' (ROW_GROUP_SIZE 4096)"));
-    let query = "SELECT a, b, count(*), sum(v) FROM 't.parquet' WHERE v >= 9000 AND b > 2 GROUP BY ALL ORDER BY a, b::TEXT";
+    let query = "SELECT a, b, count(*), sum(v) FROM 't.parquet' WHERE v >= 9000 AND b > 2
+        GROUP BY a, b ORDER BY a, b::TEXT";
     let theirs = duckdb(&dir, query);
     for memory in ["100K", "1G"] {
         assert_eq!(dir.tabmill(&["query", "--memory", memory, query]).text(), theirs);

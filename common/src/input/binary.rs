@@ -82,7 +82,7 @@ impl Binary {
             }
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'*', b'M', 0x18, ..] => Self::Zstd,
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Self::Xz,
-            [0x04, b'"', b'M', 0x18, ..] => Self::Lz4,
+            [0x04, b'"', b'M', 0x18, ..] | [0x02, b'!', b'L', 0x18, ..] => Self::Lz4,
             [0x89, b'L', b'Z', b'O', 0, ..] => Self::Lzo,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
             [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Self::SevenZip,

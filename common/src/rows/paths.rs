@@ -26,7 +26,7 @@ fn partitions(path: &str) -> impl Iterator<Item = (String, &str)> {
 
 fn partition(path: &str, column: &str) -> Option<Vec<u8>> {
     partitions(path).find(|(name, _)| same_name(name, column)).map(|(_, value)| match value {
-        DEFAULT_PARTITION => ABSENT.to_vec(),
+        DEFAULT_PARTITION | "" => ABSENT.to_vec(),
         value => percent_decode_str(value).collect(),
     })
 }

@@ -90,6 +90,13 @@ impl<'r> Field<'_, 'r> {
                 |text: Text<'_>| self.contradict(row, why_not(text, Type::Number, self.format));
             parse_unusual(self.rows.field(self.index, row), Type::Number, self.format, refuse)
         });
+        if self.rows.spells_absence() && self.rows.declared(self.index).is_none() {
+            for row in (0..numbers.len())
+                .filter(|&row| self.rows.is_string(self.index, row) && !numbers.is_null(row))
+            {
+                self.contradict(row, format!("{:?} is a string", self.rows.field(self.index, row)));
+            }
+        }
         let doubted = numbers.plain.may_have_codes.then(|| self.rows.column(self.index));
         for (row, text) in doubted.into_iter().flatten().enumerate() {
             if is_code(&text) && !numbers.is_null(row) {

@@ -1,7 +1,7 @@
 //! SQL: DuckDB's spelling and meaning, for the part of it that `docs/query.md` lists.
 //!
-//! The text is [parsed](parse), and each `SELECT` is bound: its names are found in a [scope], its
-//! [expressions](expression) are typed, and its [clauses](select) wrap a [`Relation`].
+//! The text is parsed, and each `SELECT` is bound: its names are found in a scope, its expressions
+//! are typed, and its clauses wrap a relation.
 
 mod calls;
 mod expression;

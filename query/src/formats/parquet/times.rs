@@ -1,4 +1,4 @@
-//! Dates and times as texts such as `2024-01-31 10:00:00.250000`, in UTC.
+//! Dates and times as texts such as `2024-01-31 10:00:00.25`, in UTC.
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, date};
@@ -88,7 +88,8 @@ fn write_clock(nanos: i64, text: &mut Vec<u8>) {
     }
     if fraction > 0 {
         text.push(b'.');
-        text.extend(&digits::<9>(fraction)[..if fraction % 1000 == 0 { 6 } else { 9 }]);
+        let decimals = digits::<9>(fraction);
+        text.extend(&decimals[..=decimals.iter().rposition(|&digit| digit != b'0').unwrap_or(0)]);
     }
 }
 
