@@ -59,7 +59,10 @@ def _on_our_crate(name: str, programs: tuple[str, ...], install: str) -> Package
     """Tasks that are built again whenever `tabmill` has changed."""
     stamp, checksum = f'"$BUILD/{programs[0]}.stamp"', 'cksum <"$(command -v tabmill)"'
     return Package(
-        name, programs, f"{install}; {checksum} >{stamp}", f"{checksum} | cmp - {stamp}; echo built"
+        name,
+        programs,
+        f"{install}; {checksum} >{stamp}",
+        f"{checksum} | cmp -s - {stamp}; echo built",
     )
 
 
