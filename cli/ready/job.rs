@@ -37,7 +37,8 @@ pub fn execute(mut query: Query, Common { inputs: paths, encoding, launch }: Com
     let header = tables::prepare(&mut query, &mut job, &launch)?;
     let mut labels = query.labels(&header);
     labels.types.splice(..types.len(), types);
-    let writes = writing(&launch, &job, &labels, StoredJob::of(&query, &header))?;
+    let stored = launch.partial.then(|| StoredJob::of(&query, &header)).flatten();
+    let writes = writing(&launch, &job, &labels, stored)?;
     Sequence::start(&launch, max_bad).finish(&fit(query, job, writes, &launch)?, labels, None)
 }
 

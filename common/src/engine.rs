@@ -2,7 +2,7 @@
 
 pub use crate::number::{LARGEST_SCALE, NumberColumn, POWERS_OF_TEN, QUOTIENT_DIGITS};
 pub use crate::output::{escape, padded};
-pub use crate::rows::{Escapes, json_steps};
+pub use crate::rows::{ABSENT, Escapes, MONTHS, json_steps};
 pub use crate::stats::States;
 pub use crate::tally::{Codes, KeyQueue, Table};
 use crate::{Input, Key, Output, Result, Text, Texts};

@@ -16,7 +16,7 @@ pub(super) fn span(range: Range<usize>) -> Span {
 }
 
 /// How a value that is absent is written.
-pub(crate) const ABSENT: &[u8] = b"\\N";
+pub const ABSENT: &[u8] = b"\\N";
 
 pub(super) struct Batch {
     /// The cells of each column.

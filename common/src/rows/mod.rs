@@ -25,7 +25,7 @@ mod table;
 mod typed;
 mod view;
 
-pub(crate) use batch::ABSENT;
+pub use batch::ABSENT;
 pub use columns::Columns;
 pub use condition::Condition;
 pub use hint::{Hint, Order};
@@ -36,6 +36,8 @@ pub use options::{Escapes, Format, RowOptions};
 pub use paths::FolderFilter;
 use reader::RowReader;
 pub use review::{Review, SKIPPED_RECORDS};
+#[cfg(feature = "stats")]
+pub use schema::MONTHS;
 pub use schema::{Schema, Schemas};
 pub use view::{Cells, Rows};
 

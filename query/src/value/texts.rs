@@ -7,7 +7,7 @@ use std::rc::Rc;
 use tabmill::{Text, Texts, engine};
 
 /// The text that is NULL, in the input, in a batch and in the result, as in Hive.
-pub const NULL: &[u8] = b"\\N";
+pub const NULL: &[u8] = engine::ABSENT;
 
 /// Room after the last text, so that short ones can be read at a fixed width.
 const SLACK: [u8; 32] = [0; 32];

@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use jiff::civil::{self, Date, DateTime};
 use serde::{Deserialize, Serialize};
+use tabmill::engine::MONTHS;
 
 pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
@@ -16,21 +17,6 @@ const EPOCH_DAY: i64 = 865_566;
 
 /// The years 1 to 9999.
 const RANGE: std::ops::Range<i64> = -719_162 * DAY..2_932_897 * DAY;
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 /// What comes first in a date such as `03/04/2024`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

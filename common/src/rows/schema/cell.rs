@@ -13,7 +13,8 @@ pub(super) enum Look {
     Text,
 }
 
-const MONTHS: [&str; 12] = [
+/// The months' names, in lower case.
+pub const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",

@@ -15,6 +15,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
+#[cfg(feature = "stats")]
+pub use cell::MONTHS;
 pub(super) use end::{LastRow, last_lines};
 use head::Extent;
 use preamble::Preamble;
