@@ -11,6 +11,7 @@ pub mod twins;
 pub mod local {
     pub mod codec {
         pub mod blocks;
+        pub mod bzip2;
     }
     pub mod input {
         pub mod glob_syntax;

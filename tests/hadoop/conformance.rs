@@ -88,6 +88,9 @@ jobs! { agree:
            -input rows.tsv -mapper 'cut -f1,2' -combiner uniq -reducer uniq -numReduceTasks 3"#,
     aggregate: "-D fs.local.block.size=5000 -input rows.tsv -mapper 'awk -f aggregate.awk' -reducer aggregate -numReduceTasks 2",
     compressed_input: r#"-input packed -mapper "$words" -reducer "$sum""#,
+    bzip2_is_split_at_its_blocks:
+        "-D fs.local.block.size=4000 -D stream.map.input.ignoreKey=false -input blocks.bz2 -mapper cksum -numReduceTasks 0",
+    bzip2_is_split_at_every_byte: "-D fs.local.block.size=1 -input streams.bz2 -mapper 'od -c' -numReduceTasks 0",
     gzip_output:
         r#"-D $compress=true -D $compress.codec=org.apache.hadoop.io.compress.GzipCodec -input text -mapper "$words" -reducer "$sum" -numReduceTasks 2"#,
     globs_lists_and_repeats: r#"-input '{text/*,odd/[^b]?d*},rows.ts[t-w]' -input rows.tsv -mapper 'wc -l' -reducer cat"#,
@@ -218,7 +221,9 @@ fn fixtures() -> Workdir {
         dir.write(name, bytes);
     }
     let pack = "gzip <text/one.txt >packed/c.GZ; gzip <odd/bom.txt >>packed/c.GZ
-                bzip2 <odd/bom.txt >packed/d.bz2; bzip2 <text/two.txt >>packed/d.bz2";
+                bzip2 <odd/bom.txt >packed/d.bz2; bzip2 <text/two.txt >>packed/d.bz2
+                for _ in $(seq 24); do cat text/one.txt; done | bzip2 -1 >blocks.bz2
+                for text in 'a\\nb\\r' '\\nc\\n' 'd\\ne'; do printf $text | bzip2; done >streams.bz2";
     dir.sh(pack).bytes();
     dir
 }

@@ -53,9 +53,14 @@ fn sequence_files_and_snappy() {
         dir.sh(&format!("tabmill count cut/{name}")).fails(1, &[name, "damaged"]);
     }
     same_on_both(&dir, "stats --key _file,key --value n --stats count,sum packed", 7 * 7);
+    // Each of several mappers starts at a sync mark.
+    same_on_both(&dir, "stats --key _file,1 --value 2 --stats count,sum --null n long", 2 * 8);
+
+    assert!(dir.read("randomised.bz2")[14] >= 0x80, "Hadoop has not randomised its block");
+    assert_eq!(dir.sh("tabmill wordcount randomised.bz2").text(), "again\t18000\nand\t9000\n");
 
     let job = "tabmill run -D fs.local.block.size=25000 -inputformat SequenceFileAsTextInputFormat \
-               -input 'types,packed/*.seq' -mapper cat -reducer NONE";
+               -input 'types,packed/*.seq,long' -mapper cat -reducer NONE";
     dir.sh(&format!("{job} -output local; {job} -output hadoop --engine hadoop")).text();
     let parts = |folder| {
         let mut parts: Vec<_> = dir.parts(folder).into_iter().map(|(_, part)| part).collect();
@@ -63,7 +68,8 @@ fn sequence_files_and_snappy() {
         parts.sort();
         parts
     };
-    assert!(parts("local").concat().len() > 6 * table.len());
+    assert!(parts("local").concat().len() > (6 + 2 * 12) * table.len());
+    assert!(parts("local").len() > 6 + 6 + 2 * 4, "the long files are not split");
     assert!(parts("local") == parts("hadoop"));
 }
 

@@ -63,3 +63,38 @@ fn xz() {
 fn lz4() {
     check("lz4 -B4", "lz4");
 }
+
+#[test]
+#[ignore = "needs lz4"]
+fn legacy_lz4() {
+    let lines = shuffled_lines(LINES);
+    let dir = workdir(&lines);
+    dir.sh("lz4 -l <in >one; cat one one >two; head -c 99999 one >cut").text();
+    assert!(dir.sh("tabmill select 1,2 --format tsv two").text() == lines.repeat(2));
+    dir.sh("tabmill wordcount cut").fails(1, &["cut: ", "ends inside a block", "lz4 -l"]);
+}
+
+#[test]
+#[ignore = "needs bzip2"]
+fn bzip2_is_split_among_mappers() {
+    let lines = shuffled_lines(LINES);
+    let dir = workdir(&lines);
+    dir.sh("bzip2 -1 <in >in.bz2").text();
+    let run = |input: &str| {
+        let flags = "-D fs.local.block.size=70000 -mapper cat -reducer NONE";
+        dir.sh(&format!("tabmill run {flags} -input {input}.bz2 -output {input}.out"))
+    };
+    run("in").text();
+    let parts = dir.parts("in.out").into_iter().map(|(_, part)| String::from_utf8(part).unwrap());
+    let mut parts: Vec<_> = parts.collect();
+    assert!(parts.iter().filter(|part| !part.is_empty()).count() > 3);
+    parts.sort_by_key(|part| lines.find(part.as_str()));
+    assert!(parts.concat() == lines);
+
+    let mut file = dir.read("in.bz2");
+    dir.write("cut.bz2", &file[..file.len() - 5]);
+    run("cut").fails(1, &["cut.bz2", "cut short"]);
+    file[150_000] ^= 0x10;
+    dir.write("changed.bz2", file);
+    run("changed").fails(1, &["changed.bz2", "damaged"]);
+}

@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 
 use tabmill::{Binary, Encoding, Peeked, Source};
 
+use super::codec::Codec;
 use super::flow::{Flow, Queue, on_threads};
 use super::input::{Dealer, Ends, InputFile, Split};
 use super::monitor::Rank;
@@ -127,7 +128,7 @@ impl<'a> Cutting<'a> {
         if let Some(count) = self.plan.format.lines_per_split {
             return Ok(Way::Lines(count));
         }
-        if !file.is_seekable() || self.records.is_some() && file.is_named_parquet() {
+        if !self.can_cut(file) || self.records.is_some() && file.is_named_parquet() {
             return self.uncut(file);
         }
         if !self.is_large(file) {
@@ -157,8 +158,13 @@ impl<'a> Cutting<'a> {
         })
     }
 
+    /// A mapper in this process has the blocks of bzip2 decoded for it instead, on all threads.
+    fn can_cut(&self, file: &InputFile) -> bool {
+        file.is_seekable() || file.codec == Some(Codec::Bzip2) && !self.plan.maps_in_process()
+    }
+
     fn is_large(&self, file: &InputFile) -> bool {
-        file.is_seekable() && file.size().is_some_and(|size| Split::is_cut(size, self.split_size))
+        self.can_cut(file) && file.size().is_some_and(|size| Split::is_cut(size, self.split_size))
     }
 
     /// The way of a file that has to be read from its start. Dealing costs a copy, so it is for

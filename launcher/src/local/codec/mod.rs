@@ -1,7 +1,8 @@
 //! The compression formats of input and part files.
 
 pub(super) mod blocks;
-mod bzip2_blocks;
+pub(super) mod bzip2;
+mod bzip2_cutter;
 mod parallel;
 
 use std::fs::File;
@@ -12,8 +13,9 @@ use flate2::bufread::ZlibDecoder;
 use lz4_flex::frame::FrameDecoder;
 use tabmill::Binary;
 
-use self::blocks::{BlockReader, Packing};
-use self::bzip2_blocks::Bzip2Blocks;
+use self::blocks::{BlockReader, LEGACY_SIGNATURE, Packing};
+use self::bzip2::Bzip2Reader;
+use self::bzip2_cutter::Bzip2Blocks;
 use self::parallel::Members;
 pub use self::parallel::{Cutter, Marked, Open, Parallel, Reader};
 use crate::{Error, Result};
@@ -88,7 +90,7 @@ impl Codec {
         Ok(match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(stored)),
             Self::Deflate => Box::new(MultiZlibDecoder(ZlibDecoder::new(Box::new(stored)))),
-            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(stored)),
+            Self::Bzip2 => Box::new(Bzip2Reader::new(stored)),
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(stored)?;
                 decoder.window_log_max(limit.ilog2().min(30))?;
@@ -99,6 +101,9 @@ impl Codec {
                 Box::new(lzma_rust2::XzReader::new_mem_limit(stored, true, kibibytes))
             }
             Self::Snappy if is_signed => Box::new(snap::read::FrameDecoder::new(stored)),
+            Self::Lz4 if stored.fill_buf()?.starts_with(&LEGACY_SIGNATURE) => {
+                Box::new(BlockReader::new(stored, Packing::LegacyLz4, limit))
+            }
             Self::Lz4 if is_signed => Box::new(Lz4Frames(FrameDecoder::new(Unending(stored)))),
             Self::Snappy => Box::new(BlockReader::new(stored, Packing::Snappy, limit)),
             Self::Lz4 => Box::new(BlockReader::new(stored, Packing::Lz4, limit)),
@@ -131,7 +136,7 @@ impl Codec {
         Ok(match self {
             Self::Gzip => Box::new(flate2::write::GzEncoder::new(file, Default::default())),
             Self::Deflate => Box::new(flate2::write::ZlibEncoder::new(file, Default::default())),
-            Self::Bzip2 => Box::new(bzip2::write::BzEncoder::new(file, Default::default())),
+            Self::Bzip2 => Box::new(::bzip2::write::BzEncoder::new(file, Default::default())),
             Self::Zstd => {
                 let mut encoder = zstd::Encoder::new(file, 0)?;
                 encoder.include_checksum(true)?;
@@ -208,6 +213,6 @@ macro_rules! closed_by_finish {
 closed_by_finish!(
     flate2::write::GzEncoder<File>,
     flate2::write::ZlibEncoder<File>,
-    bzip2::write::BzEncoder<File>,
+    ::bzip2::write::BzEncoder<File>,
     zstd::Encoder<'static, File>
 );

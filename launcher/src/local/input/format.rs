@@ -77,8 +77,7 @@ impl Format {
             return self.feed_pairs(split, monitor, stdin);
         }
         let name = &split.file.name;
-        let (stored, offset) = split.open(monitor).cannot("read", name)?;
-        let mut text = split.file.unpack_by_suffix(stored).cannot("read", name)?;
+        let (mut text, offset) = split.unpacked(monitor).cannot("read", name)?;
         let mut head = Vec::new();
         if offset == 0 {
             text.by_ref().take(BOM.len() as u64).read_to_end(&mut head).cannot("read", name)?;

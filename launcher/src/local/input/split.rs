@@ -1,7 +1,7 @@
 //! Cuts files into splits, and reads the lines that belong to each.
 
 use std::cmp::Reverse;
-use std::io;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::file::{Content, watched};
 use super::format::for_each_line;
 use super::{Dealer, InputFile, Piece};
 use crate::error::Context;
-use crate::local::codec::Reader;
+use crate::local::codec::{Codec, Reader, bzip2};
 use crate::local::flow::{Flow, pump};
 use crate::local::monitor::{Monitor, Rank};
 use crate::local::properties::unsupported;
@@ -139,6 +139,18 @@ impl<'a> Split<'a> {
             }
         };
         Ok((self.watched(stored, monitor), offset))
+    }
+
+    /// The split's lines as Hadoop would decompress them, and the offset that it gives the first.
+    pub fn unpacked(&self, monitor: &'a Monitor<'_>) -> io::Result<(Reader<'a>, u64)> {
+        if self.file.codec != Some(Codec::Bzip2) || self.is_whole_file() {
+            let (stored, offset) = self.open(monitor)?;
+            return Ok((self.file.unpack_by_suffix(stored)?, offset));
+        }
+        let own = self.watched(self.file.open_at(self.range.clone())?, monitor);
+        let stored = own.chain(self.file.open_at(self.range.end..u64::MAX)?);
+        let (lines, skipped) = bzip2::lines_of_split(stored, self.range.clone())?;
+        Ok((lines, self.range.start + skipped))
     }
 
     /// Has `stored` count as progress, and end when the job does.

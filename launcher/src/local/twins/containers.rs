@@ -1,9 +1,9 @@
-//! SequenceFiles and Hadoop's block framing, beside plain writers of them. A case is a seed for
+//! SequenceFiles and the block framings, beside plain writers of them. A case is a seed for
 //! the writer, and some damage.
 
 use std::io::{self, Read};
 
-use crate::local::codec::blocks::{BlockReader, Packing};
+use crate::local::codec::blocks::{BlockReader, LEGACY_SIGNATURE, Packing};
 use crate::local::input::sequence::{self, Header, Lines, Records, Unpack};
 
 /// Small, so that a size which is trusted shows as a failure.
@@ -12,11 +12,19 @@ const LIMIT: usize = 1 << 16;
 /// `choices` say how `text` is framed. It must read back; cut short, it must fail or end at a
 /// block; with a byte changed, it must not panic.
 pub fn check_blocks(choices: [u8; 4], text: &[u8]) {
-    let packing = [Packing::Snappy, Packing::Lz4][usize::from(choices[0] % 2)];
+    let packing = [Packing::Snappy, Packing::Lz4, Packing::LegacyLz4][usize::from(choices[0] % 3)];
     let [block, chunk] = [choices[1], choices[2]].map(|size| usize::from(size) + 1);
     let (mut file, mut ends) = (Vec::new(), vec![0]);
     for block in text.chunks(block) {
-        file.extend(frame(packing, block, chunk));
+        if packing == Packing::LegacyLz4 {
+            file.extend(LEGACY_SIGNATURE);
+            for packed in block.chunks(chunk).map(lz4_flex::block::compress) {
+                ends.push(file.len());
+                file.extend(size(&packed).iter().rev().chain(&packed));
+            }
+        } else {
+            file.extend(frame(packing, block, chunk));
+        }
         ends.push(file.len());
     }
     assert_eq!(unframe(packing, &file).unwrap(), text);
@@ -36,7 +44,7 @@ fn frame(packing: Packing, block: &[u8], chunk: usize) -> Vec<u8> {
     for chunk in block.chunks(chunk) {
         let packed = match packing {
             Packing::Snappy => snap::raw::Encoder::new().compress_vec(chunk).unwrap(),
-            Packing::Lz4 => lz4_flex::block::compress(chunk),
+            _ => lz4_flex::block::compress(chunk),
         };
         framed.extend(size(&packed).iter().chain(&packed));
     }

@@ -3,6 +3,7 @@
 //! The tests give each check seeded random cases. `fuzz/` compiles the same files and lets libFuzzer
 //! choose.
 
+pub mod bzip2;
 pub mod containers;
 pub mod globs;
 pub mod key_fields;
@@ -36,6 +37,14 @@ mod tests {
         ) {
             super::containers::check_blocks(choices, text.as_bytes());
             super::containers::check_sequence(choices, text.as_bytes());
+        }
+
+        #[test]
+        fn bzip2_and_its_splits_read_what_was_written(
+            choices: [u8; 4],
+            text in "([ab]{0,6}(\n|\r|\r\n)|a{250,270}|(abc){90}|[ -~]{60}){0,6}",
+        ) {
+            super::bzip2::check(choices, text.as_bytes());
         }
 
         #[test]
