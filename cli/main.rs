@@ -23,7 +23,7 @@ use clap::{CommandFactory, Parser};
 enum Command {
     #[command(flatten)]
     ReadyMade(Box<ready::ReadyMade>),
-    Run(Box<run::Run>),
+    Run(Box<run::RunCommand>),
     New(new::New),
     Completions(manuals::Completions),
     Man(manuals::Man),

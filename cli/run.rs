@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use tabmill::streaming::SortBy;
-use tabmill_launcher::{Job, Result, Task};
+use tabmill::engine::streaming::SortBy;
+use tabmill_launcher::{Job, Result, Runnable};
 use tabmill_query::Labels;
 
 use crate::launch::{Launch, Sequence};
@@ -30,7 +30,7 @@ Example:
   tabmill run -input logs -output counts -files map.py \\
     -mapper 'python3 map.py' -reducer count-reducer"
 )]
-pub struct Run {
+pub struct RunCommand {
     /// The first N fields of the mapper's lines choose the reducer and the group
     #[arg(long, value_name = "N")]
     group_by: Option<NonZeroUsize>,
@@ -43,7 +43,7 @@ pub struct Run {
     flags: Vec<String>,
 }
 
-impl Run {
+impl RunCommand {
     pub fn execute(self) -> Result<()> {
         self.launch.refuse_ready_made_options()?;
         let mut job = self.launch.configure(Job::from_flags(self.flags)?)?;
@@ -60,10 +60,10 @@ impl Run {
 /// Lets a command name a ready-made task without listing it in `-files`, as it can locally.
 fn ship_ready_made_tasks(job: &mut Job, launch: &Launch) -> Result<()> {
     for task in [&mut job.mapper, &mut job.combiner, &mut job.reducer].into_iter().flatten() {
-        let Task::Command(command) = task else {
+        let Runnable::Command(command) = task else {
             continue;
         };
-        let words = tabmill::command::split(command);
+        let words = tabmill::engine::command::split(command);
         if let Some((name, arguments)) = words.split_first()
             && tasks::ALL.iter().any(|known| known.name == name)
             && !job.files.iter().any(|entry| entry.rsplit(['/', '#']).next() == Some(name))

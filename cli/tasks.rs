@@ -40,7 +40,7 @@ macro_rules! tasks {
         pub const ALL: &[ReadyTask] = &[$(ReadyTask {
             name: $name,
             aliases: &$aliases,
-            command_line: tabmill::command_line::<$task>,
+            command_line: tabmill::engine::command_line::<$task>,
             source: concat!(
                 include_str!($file),
                 "\n",

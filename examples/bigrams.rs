@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use tabmill::{CountOptions, Counts, Emit, Fields, GroupOptions, Input, Output, Result, Text, Top};
+use tabmill::options::{CountOptions, GroupOptions};
+use tabmill::{Counts, Emit, Fields, Input, Output, Result, Text, Top};
 use tabmill_launcher::{Engine, Hadoop, Job, Local, Program};
 
 /// Prints the commonest pairs of words

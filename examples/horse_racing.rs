@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::process::ExitCode;
 
+use tabmill::rows::{Columns, NumberFormat, RowOptions};
 use tabmill::stats::Summarizer;
-use tabmill::{Columns, Error, Input, NumberFormat, Output, Result, RowOptions, TextBuf};
+use tabmill::{Error, Input, Output, Result, TextBuf};
 
 const KINDS: [&str; 3] = ["horse", "jockey", "course"];
 

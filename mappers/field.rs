@@ -3,7 +3,9 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use tabmill::{Columns, CountOptions, Counts, Input, Output, Result, RowOptions, Task};
+use tabmill::options::CountOptions;
+use tabmill::rows::{Columns, RowOptions};
+use tabmill::{Counts, Input, Output, Result, Task};
 
 /// Counts rows by key, or prints chosen fields of each row. Columns count from 1, or go by name
 #[derive(Clone, Parser)]

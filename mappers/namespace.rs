@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use tabmill::{CountOptions, Counts, Input, Output, Result, Task};
+use tabmill::options::CountOptions;
+use tabmill::{Counts, Input, Output, Result, Task};
 
 /// Prints `namespace TAB count` for C# using directives: plain, global, static and alias targets
 #[derive(Clone, Parser)]

@@ -3,7 +3,9 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use tabmill::{CountOptions, Counts, Input, MatchOptions, Output, Pattern, Result, Task};
+use tabmill::options::{CountOptions, MatchOptions};
+use tabmill::pattern::Pattern;
+use tabmill::{Counts, Input, Output, Result, Task};
 
 /// Prints `match TAB count` for a regular expression. A match never spans lines
 #[derive(Clone, Parser)]

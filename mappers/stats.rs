@@ -3,8 +3,9 @@
 use std::process::ExitCode;
 
 use clap::Parser;
+use tabmill::rows::RowOptions;
 use tabmill::stats::{StatOptions, Summaries};
-use tabmill::{Input, Output, Result, RowOptions, Task};
+use tabmill::{Input, Output, Result, Task};
 
 /// Prints partial statistics per key, which stats-reducer finishes
 #[derive(Clone, Parser)]
@@ -18,7 +19,7 @@ pub struct StatsMapper {
     pub wanted: StatOptions,
 
     /// Print the partials so far whenever they fill this much memory
-    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = tabmill::parse_size)]
+    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = tabmill::options::parse_size)]
     pub memory: usize,
 
     /// How rows are read.

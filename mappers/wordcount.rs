@@ -3,8 +3,9 @@
 use std::process::ExitCode;
 
 use clap::Parser;
+use tabmill::options::{CountOptions, TermOptions};
 use tabmill::split::WordRules;
-use tabmill::{CountOptions, Input, Output, Result, Task, TermOptions, WordCounts};
+use tabmill::{Input, Output, Result, Task, WordCounts};
 
 /// Prints `word TAB count`. A word is a run of bytes other than space, TAB, LF, CR and FF
 #[derive(Clone, Parser)]

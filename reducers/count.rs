@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use tabmill::{Count, GroupOptions, Input, Output, Result, Task, Top};
+use tabmill::options::GroupOptions;
+use tabmill::{Count, Input, Output, Result, Task, Top};
 
 /// Adds each key's whole numbers and prints `key TAB total`. A key with no value counts as 1
 #[derive(Clone, Parser)]

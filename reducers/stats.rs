@@ -3,8 +3,10 @@
 use std::process::ExitCode;
 
 use clap::Parser;
+use tabmill::options::GroupOptions;
+use tabmill::rows::NumberFormat;
 use tabmill::stats::{FigureOptions, StatList, Summarizer};
-use tabmill::{GroupOptions, Input, NumberFormat, Output, Result, Task, Top};
+use tabmill::{Input, Output, Result, Task, Top};
 
 /// Prints statistics per key, from numbers or from the partials of stats-mapper
 #[derive(Clone, Parser)]

@@ -9,8 +9,10 @@ use std::convert::Infallible;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tabmill::Task;
+use tabmill::engine::Source;
+use tabmill::engine::streaming::Settings;
 use tabmill::split::{self, Separators, WordSplitter};
-use tabmill::{Settings, Source, Task};
 use targets::Targets;
 use tasks::*;
 
@@ -83,6 +85,6 @@ fn task<T: Task + Parser + Clone>(args: &[&str]) -> impl Fn(&[u8]) + use<T> {
 
 fn run(task: impl Task, input: &[u8]) {
     let input = Source::new("sample", input).into();
-    tabmill::embed(task, Settings::default(), input, &mut std::io::sink())
+    tabmill::engine::embed(task, Settings::default(), input, &mut std::io::sink())
         .expect("the sample is valid");
 }

@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use tabmill::{Columns, DEFAULT_MEMORY, RowOptions, Schema};
+use tabmill::engine::{DEFAULT_MEMORY, Schema};
+use tabmill::rows::{Columns, RowOptions};
 use tabmill_launcher::{Engine, Hadoop, Interim, Job, ListedFile, Local, Result};
 use tabmill_query::Setting;
 

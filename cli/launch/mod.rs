@@ -44,13 +44,13 @@ pub struct Launch {
     #[arg(long, value_name = "PATH[#NAME],...", value_delimiter = ',')]
     files: Vec<String>,
     /// Run on this machine, with no Java, or through the `hadoop` command
-    #[arg(long, value_enum, default_value_t = Place::Local)]
-    engine: Place,
+    #[arg(long, value_enum, default_value_t = EngineName::Local)]
+    engine: EngineName,
     /// How many tasks run at once on this machine [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// Memory for the whole job, such as 2G [default: a quarter of RAM]; on Hadoop, for each task of a ready-made job
-    #[arg(long, value_name = "SIZE", value_parser = tabmill::parse_size)]
+    #[arg(long, value_name = "SIZE", value_parser = tabmill::options::parse_size)]
     pub memory: Option<usize>,
     /// Print no progress, notes or counters
     #[arg(long, short)]
@@ -84,14 +84,14 @@ pub struct Launch {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Place {
+enum EngineName {
     Local,
     Hadoop,
 }
 
 impl Launch {
     pub fn on_hadoop(&self) -> bool {
-        self.engine == Place::Hadoop || self.dry_run
+        self.engine == EngineName::Hadoop || self.dry_run
     }
 
     /// Adds these options to a job.

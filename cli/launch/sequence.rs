@@ -4,17 +4,17 @@ use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 
-use tabmill::{Review, SKIPPED_RECORDS};
-use tabmill_launcher::{Counters, Error, Event, Input, Job, Observer, Outcome, Result};
+use tabmill::engine::{Review, SKIPPED_RECORDS};
+use tabmill_launcher::{Counters, Error, Event, Job, JobInput, Observer, Outcome, Result};
 use tabmill_query::{Labels, Recoder, ResultFormat};
 
 use super::Launch;
 use super::held_back::hold_back;
-use crate::view::{Head, Monitor, Printer};
+use crate::view::{LineWindow, Printer, ProgressView};
 
 pub struct Sequence<'l> {
     launch: &'l Launch,
-    monitor: Monitor,
+    monitor: ProgressView,
     /// The counters of all the jobs so far, and the last one's output.
     outcome: RefCell<Outcome>,
     /// How many bad records all tasks may skip between them; at 0, whatever their own options say.
@@ -25,7 +25,7 @@ impl<'l> Sequence<'l> {
     pub fn start(launch: &'l Launch, max_bad: u64) -> Self {
         Self {
             launch,
-            monitor: Monitor::start(launch.quiet || launch.dry_run),
+            monitor: ProgressView::start(launch.quiet || launch.dry_run),
             outcome: RefCell::default(),
             max_bad,
         }
@@ -38,7 +38,8 @@ impl<'l> Sequence<'l> {
         }
         // Only a local job gains by stopping, and its review needs it to end.
         let stops_early = !self.launch.on_hadoop() && self.max_bad == 0;
-        let mut printer = Head::new(self.launch.printer(labels, &self.monitor), head, stops_early);
+        let mut printer =
+            LineWindow::new(self.launch.printer(labels, &self.monitor), head, stops_early);
         match self.run(job, &mut printer) {
             Err(error) if error.is_closed_pipe() && printer.is_full() => {}
             ended => ended?,
@@ -68,7 +69,7 @@ impl<'l> Sequence<'l> {
             return writeln!(io::stdout(), "{}", launch.hadoop().command(job)?)
                 .map_err(Error::Write);
         }
-        if job.inputs.contains(&Input::Stdin) && io::stdin().is_terminal() {
+        if job.inputs.contains(&JobInput::Stdin) && io::stdin().is_terminal() {
             // The bar would overwrite what is being typed.
             monitor.clear();
         }
@@ -98,7 +99,7 @@ impl<'l> Sequence<'l> {
 }
 
 impl Launch {
-    fn printer<'m>(&self, labels: Labels, monitor: &'m Monitor) -> Printer<'m> {
+    fn printer<'m>(&self, labels: Labels, monitor: &'m ProgressView) -> Printer<'m> {
         match Recoder::new(self.to, &labels, false) {
             Some(recoder) => Printer::recoding(recoder, labels, monitor),
             None => Printer::new(labels, self.print_header, monitor),

@@ -9,7 +9,7 @@ use std::{fs, io};
 use clap::Args;
 use tabmill_launcher::{Error, Result};
 
-use self::template::{File, MINIMAL, Template};
+use self::template::{MINIMAL, ProjectFile, Template};
 
 /// Start a task of your own: a Cargo project with a test and a README
 #[derive(Args)]
@@ -54,7 +54,7 @@ impl New {
     }
 }
 
-fn write_all(folder: &Path, files: Vec<File>) -> io::Result<()> {
+fn write_all(folder: &Path, files: Vec<ProjectFile>) -> io::Result<()> {
     files.into_iter().try_for_each(|(path, contents)| {
         let path = folder.join(path);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;

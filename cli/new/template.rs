@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crate::tasks::{self, ReadyTask, Starter};
 
 /// A path inside the project, and what goes there.
-pub type File = (PathBuf, String);
+pub type ProjectFile = (PathBuf, String);
 
 #[derive(Clone, Copy)]
 pub struct Template {
@@ -17,11 +17,11 @@ pub struct Template {
     /// The task's code, then its test.
     main: &'static str,
     starter: Starter,
-    kind: Kind,
+    kind: TemplateKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum TemplateKind {
     /// A task whose code names its executable. The project's name takes that one's place.
     Named,
     Unnamed,
@@ -36,7 +36,7 @@ pub const MINIMAL: Template = Template {
     aliases: &[],
     main: include_str!("templates/minimal.rs"),
     starter: Starter { features: &[], stages: MAP_AND_REDUCE, sample: tasks::TEXT },
-    kind: Kind::Unnamed,
+    kind: TemplateKind::Unnamed,
 };
 
 const SESSIONS: Template = Template {
@@ -54,7 +54,7 @@ const TFIDF: Template = Template {
         sample: include_str!("../../examples/data/documents.tsv"),
         ..MINIMAL.starter
     },
-    kind: Kind::Driver,
+    kind: TemplateKind::Driver,
 };
 
 /// Reads the name of a template.
@@ -68,15 +68,15 @@ pub fn parser() -> impl TypedValueParser<Value = Template> {
 
 impl From<&ReadyTask> for Template {
     fn from(&ReadyTask { name, aliases, source, starter, .. }: &ReadyTask) -> Self {
-        Self { name, aliases, main: source, starter, kind: Kind::Named }
+        Self { name, aliases, main: source, starter, kind: TemplateKind::Named }
     }
 }
 
 impl Template {
     /// The files of a project called `name`, but for its copies of our crates.
-    pub fn files(&self, name: &str) -> Vec<File> {
+    pub fn files(&self, name: &str) -> Vec<ProjectFile> {
         let running = match self.kind {
-            Kind::Driver => include_str!("templates/running-a-driver.md.in"),
+            TemplateKind::Driver => include_str!("templates/running-a-driver.md.in"),
             _ => include_str!("templates/running-a-task.md.in"),
         };
         let fill = |text: &str| {
@@ -86,7 +86,7 @@ impl Template {
                 .replace("{name}", name)
         };
         let main = match self.kind {
-            Kind::Unnamed => self.main.into(),
+            TemplateKind::Unnamed => self.main.into(),
             _ => self.main.replace(self.name, name),
         };
         let files = [
@@ -101,7 +101,7 @@ impl Template {
     }
 
     fn dependencies(&self) -> String {
-        let (features, is_driver) = (self.starter.features, self.kind == Kind::Driver);
+        let (features, is_driver) = (self.starter.features, self.kind == TemplateKind::Driver);
         let clap = r#"clap = { version = "4.6", features = ["derive"] }"#;
         let library =
             format!(r#"tabmill = {{ path = "vendor/tabmill", features = {features:?} }}"#);

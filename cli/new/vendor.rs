@@ -2,24 +2,24 @@
 
 use std::path::Path;
 
-use tabmill::source::CrateFiles;
+use tabmill::engine::CrateFiles;
 use toml::{Table, toml};
 
-use super::template::File;
+use super::template::ProjectFile;
 
 /// The folders, each named as its module, that only our own tests and fuzzers use.
 const TEST_FOLDERS: [&str; 2] = ["twins", "recorded"];
 
 /// The crates' files, and the versions of their dependencies that they were tested with.
-pub fn files() -> Vec<File> {
+pub fn files() -> Vec<ProjectFile> {
     // Cargo keeps the entries that the project needs, and drops the rest.
     let mut files = vec![("Cargo.lock".into(), include_str!("../../Cargo.lock").into())];
-    files.extend(copy("tabmill", &tabmill::source::FILES));
+    files.extend(copy("tabmill", &tabmill::engine::FILES));
     files.extend(copy("tabmill-launcher", &tabmill_launcher::FILES));
     files
 }
 
-fn copy(name: &str, source: &CrateFiles) -> Vec<File> {
+fn copy(name: &str, source: &CrateFiles) -> Vec<ProjectFile> {
     let root = Path::new("vendor").join(name);
     let mut files = vec![
         (root.join("Cargo.toml"), standalone(name, source.manifest).to_string()),

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use clap::Args;
-use tabmill::RowOptions;
+use tabmill::rows::RowOptions;
 use tabmill_launcher::{Error, Result};
 use tabmill_query::{Description, ResultFormat};
 

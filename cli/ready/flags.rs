@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use clap::builder::UnknownArgumentValueParser;
 use clap::{Arg, Args, ValueHint};
+use tabmill::engine::Encoding;
+use tabmill::options::{MatchOptions, TermOptions};
+use tabmill::rows::{Columns, RowOptions};
 use tabmill::split::WordRules;
 use tabmill::stats::{FigureOptions, StatOptions};
-use tabmill::{Columns, Encoding, MatchOptions, RowOptions, TermOptions};
 use tabmill_launcher::{Error, Result};
 use tabmill_query::{Counted, Query};
 
@@ -101,7 +103,7 @@ impl Namespaces {
 #[derive(Args)]
 #[command(after_help = "Example:\n  tabmill count --key origin,dest --top 10 flights.csv")]
 #[command(args([only_in("stats", "value"), only_in("select", "select")]))]
-pub struct Count {
+pub struct CountCommand {
     /// The columns to count by. Without it, all rows count under `total`
     #[arg(long, value_name = "COLS")]
     key: Option<Columns>,
@@ -113,7 +115,7 @@ pub struct Count {
     common: Common,
 }
 
-impl Count {
+impl CountCommand {
     pub fn query(self) -> (Query, Common) {
         let counted = Counted::Rows { rows: self.rows, key: self.key.unwrap_or_default() };
         (self.counting.of(counted), self.common)

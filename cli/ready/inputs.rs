@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use tabmill::streaming::property;
-use tabmill::{Binary, Encoding, Source};
+use tabmill::engine::streaming::property;
+use tabmill::engine::{Binary, Encoding, Source};
 use tabmill_launcher::{Error, Interim, Job, ListedFile, Result};
 use tabmill_query::formats::parquet;
 use tabmill_query::{Storage, StoredFile};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tabmill::engine::Escapes;
-use tabmill::streaming::property;
+use tabmill::engine::streaming::property;
 use tabmill_launcher::{Error, Job, Result};
 use tabmill_query::{Labels, Query, QueryPlan, Recoder, ResultFormat, StoredJob, Writing};
 

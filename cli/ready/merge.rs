@@ -19,7 +19,7 @@ use crate::launch::{Launch, Sequence};
   tabmill count --key origin --partial -o days/01 flights-01.csv
   tabmill count --key origin --partial -o days/02 flights-02.csv
   tabmill merge days")]
-pub struct Merge {
+pub struct MergeCommand {
     /// Folders of partials, folders of those, or globs
     #[arg(value_name = "DIR", required = true, value_hint = ValueHint::DirPath)]
     folders: Vec<PathBuf>,
@@ -27,7 +27,7 @@ pub struct Merge {
     launch: Launch,
 }
 
-impl Merge {
+impl MergeCommand {
     pub fn execute(self) -> Result<()> {
         let Self { folders, launch } = self;
         let inputs = Inputs::new(&launch, None)?;

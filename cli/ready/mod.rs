@@ -32,13 +32,13 @@ pub enum ReadyMade {
     /// Count the namespaces that C# sources use
     Namespaces(flags::Namespaces),
     /// Count rows, in all or by key
-    Count(flags::Count),
+    Count(flags::CountCommand),
     /// Print chosen columns of each row
     Select(flags::Select),
     /// Show a table's format, and each column's type and range
     Describe(describe::Describe),
     /// Finish the partials that jobs have stored
-    Merge(merge::Merge),
+    Merge(merge::MergeCommand),
 }
 
 impl ReadyMade {

@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use tabmill::{Encoding, RowOptions};
+use tabmill::engine::Encoding;
+use tabmill::rows::RowOptions;
 use tabmill_launcher::{Error, Result};
-use tabmill_query::sql::{self, Failure, LONGEST_QUERY};
+use tabmill_query::sql::{self, LONGEST_QUERY, QueryFailure};
 
 use super::inputs::Inputs;
 use super::workflow::Runner;
@@ -66,9 +67,9 @@ impl Sql {
     }
 }
 
-pub fn failure(failure: Failure) -> Error {
+pub fn failure(failure: QueryFailure) -> Error {
     match failure {
-        Failure::Refused(text) => Error::Usage(text),
-        Failure::Input(error) => error.into(),
+        QueryFailure::Refused(text) => Error::Usage(text),
+        QueryFailure::Input(error) => error.into(),
     }
 }

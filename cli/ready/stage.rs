@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Parser, ValueEnum};
-use tabmill::{
-    CountOptions, DEFAULT_MEMORY, Error, GroupOptions, Input, Output, Result, RowOptions, Task,
-};
+use tabmill::engine::DEFAULT_MEMORY;
+use tabmill::options::{CountOptions, GroupOptions};
+use tabmill::rows::RowOptions;
+use tabmill::{Error, Input, Output, Result, Task};
 use tabmill_launcher::read_shares;
 use tabmill_query::formats::parquet;
 use tabmill_query::{Counted, Query, QueryPlan, StoredJob, Writing};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tabmill::Schemas;
+use tabmill::engine::Schemas;
 use tabmill_launcher::{Job, Result};
 use tabmill_query::Query;
 

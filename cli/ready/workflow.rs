@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tabmill::streaming::property;
+use tabmill::engine::streaming::property;
 use tabmill_launcher::{Error, Job, Result};
 use tabmill_query::{Query, Step, StepInput, StoredJob, Workflow, Writing};
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 /// Passes on only the lines at some places, if it is given any.
-pub struct Head<W> {
+pub struct LineWindow<W> {
     out: W,
     /// Counted from the line at hand.
     places: Option<Range<u64>>,
@@ -12,7 +12,7 @@ pub struct Head<W> {
     closes: bool,
 }
 
-impl<W> Head<W> {
+impl<W> LineWindow<W> {
     pub fn new(out: W, places: Option<Range<u64>>, closes: bool) -> Self {
         Self { out, places, closes }
     }
@@ -26,7 +26,7 @@ impl<W> Head<W> {
     }
 }
 
-impl<W: Write> Write for Head<W> {
+impl<W: Write> Write for LineWindow<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let Some(places) = &mut self.places else { return self.out.write(bytes) };
         let (mut start, mut end) = (0, 0);

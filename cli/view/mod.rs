@@ -11,8 +11,8 @@ use std::io::{self, Write};
 use console::style;
 use tabmill_launcher::Error;
 
-pub use head::Head;
-pub use monitor::Monitor;
+pub use head::LineWindow;
+pub use monitor::ProgressView;
 pub use printer::Printer;
 
 /// Reports why the command failed. A task's own words come first.

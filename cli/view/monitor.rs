@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use console::style;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use tabmill::Review;
+use tabmill::engine::Review;
 use tabmill_launcher::{Event, Outcome, Progress};
 
 use super::{harmless, harmless_lines};
@@ -32,13 +32,13 @@ const SHOWN: [&str; 7] = [
 ];
 
 /// Shows a running job.
-pub struct Monitor {
+pub struct ProgressView {
     bar: ProgressBar,
     started: Instant,
     quiet: bool,
 }
 
-impl Monitor {
+impl ProgressView {
     pub fn start(quiet: bool) -> Self {
         let bar = ProgressBar::with_draw_target(Some(BAR_STEPS), ProgressDrawTarget::hidden());
         if !quiet && io::stderr().is_terminal() {
@@ -122,7 +122,7 @@ impl Monitor {
     }
 }
 
-impl Drop for Monitor {
+impl Drop for ProgressView {
     fn drop(&mut self) {
         self.clear();
     }

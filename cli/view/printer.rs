@@ -8,47 +8,47 @@ use tabmill_launcher::Event;
 use tabmill_query::{Labels, Recoder};
 
 use super::alike::AlikeKeys;
-use super::table::Table;
-use super::{Monitor, harmless};
+use super::table::ScreenTable;
+use super::{ProgressView, harmless};
 
 /// Takes a job's result. Nothing is printed for a job that fails before it has one.
 pub struct Printer<'a> {
-    form: Form,
+    form: Rendering,
     /// The header line, until it has been printed.
     header: Option<Vec<u8>>,
     alike: AlikeKeys,
-    monitor: &'a Monitor,
+    monitor: &'a ProgressView,
     /// Whether the progress bar must go before the result may reach its terminal.
     bar_is_in_the_way: bool,
 }
 
-enum Form {
+enum Rendering {
     Plain(Stdout),
-    Table(Table<BufWriter<Stdout>>),
+    Table(ScreenTable<BufWriter<Stdout>>),
     /// With the start of a line that has not ended yet.
     Recoded(Recoder, Vec<u8>),
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(labels: Labels, print_header: bool, monitor: &'a Monitor) -> Self {
+    pub fn new(labels: Labels, print_header: bool, monitor: &'a ProgressView) -> Self {
         let out = io::stdout();
         let header = (print_header && !out.is_terminal()).then(|| header_line(&labels.names));
         let goes_to_file = fs::metadata("/dev/stdout").is_ok_and(|target| target.is_file());
         let alike = AlikeKeys::new(labels.key_columns);
         let form = if out.is_terminal() {
             let (_, width) = console::Term::stdout().size();
-            Form::Table(Table::new(BufWriter::new(out), labels, width.into()))
+            Rendering::Table(ScreenTable::new(BufWriter::new(out), labels, width.into()))
         } else {
-            Form::Plain(out)
+            Rendering::Plain(out)
         };
         Self { form, header, alike, monitor, bar_is_in_the_way: !goes_to_file }
     }
 
     /// Prints in another format, on a terminal too.
-    pub fn recoding(recoder: Recoder, labels: Labels, monitor: &'a Monitor) -> Self {
+    pub fn recoding(recoder: Recoder, labels: Labels, monitor: &'a ProgressView) -> Self {
         let header = Some(recoder.header());
         Self {
-            form: Form::Recoded(recoder, Vec::new()),
+            form: Rendering::Recoded(recoder, Vec::new()),
             header,
             ..Self::new(labels, false, monitor)
         }
@@ -58,9 +58,9 @@ impl<'a> Printer<'a> {
     pub fn finish(mut self) -> io::Result<()> {
         self.begin()?;
         match self.form {
-            Form::Plain(mut out) => out.flush()?,
-            Form::Table(table) => table.finish()?,
-            Form::Recoded(..) => io::stdout().flush()?,
+            Rendering::Plain(mut out) => out.flush()?,
+            Rendering::Table(table) => table.finish()?,
+            Rendering::Recoded(..) => io::stdout().flush()?,
         }
         if let Some(note) = self.alike.note() {
             self.monitor.show(Event::Note(&note));
@@ -70,9 +70,9 @@ impl<'a> Printer<'a> {
 
     fn print(&mut self, bytes: &[u8]) -> io::Result<()> {
         match &mut self.form {
-            Form::Plain(out) => out.write_all(bytes),
-            Form::Table(table) => table.push(bytes),
-            Form::Recoded(recoder, unfinished) => {
+            Rendering::Plain(out) => out.write_all(bytes),
+            Rendering::Table(table) => table.push(bytes),
+            Rendering::Recoded(recoder, unfinished) => {
                 let end = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
                 let mut recoded = Vec::with_capacity(2 * bytes.len());
                 if end > 0 {
@@ -123,8 +123,8 @@ impl Write for Printer<'_> {
 
     fn flush(&mut self) -> io::Result<()> {
         match &mut self.form {
-            Form::Plain(out) => out.flush(),
-            Form::Table(_) | Form::Recoded(..) => Ok(()),
+            Rendering::Plain(out) => out.flush(),
+            Rendering::Table(_) | Rendering::Recoded(..) => Ok(()),
         }
     }
 }

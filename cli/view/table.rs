@@ -21,15 +21,15 @@ const MORE: &str = "…";
 const LONGEST_BAR: usize = 40;
 const GAP: &str = "  ";
 
-type Row = Vec<String>;
+type ScreenRow = Vec<String>;
 
-pub struct Table<W> {
+pub struct ScreenTable<W> {
     out: W,
     labels: Labels,
     screen_width: usize,
     unfinished_line: Vec<u8>,
-    page: Vec<Row>,
-    columns: Vec<Column>,
+    page: Vec<ScreenRow>,
+    columns: Vec<ScreenColumn>,
     /// The largest value so far in the ranked column, which gets a full bar.
     peak: f64,
     /// Whether anything was left out for want of room.
@@ -38,7 +38,7 @@ pub struct Table<W> {
 
 /// Room for text, or for numbers with their decimal points in line.
 #[derive(Clone, Default)]
-struct Column {
+struct ScreenColumn {
     has_text: bool,
     widest: usize,
     whole: usize,
@@ -47,7 +47,7 @@ struct Column {
     limit: usize,
 }
 
-impl Column {
+impl ScreenColumn {
     fn admit(&mut self, cell: &str) {
         self.widest = self.widest.max(width(cell));
         self.has_text |= number(cell).is_none() && !matches!(cell, "" | r"\N" | "NA");
@@ -79,10 +79,11 @@ impl Column {
     }
 }
 
-impl<W: Write> Table<W> {
+impl<W: Write> ScreenTable<W> {
     pub fn new(out: W, mut labels: Labels, screen_width: usize) -> Self {
         labels.names = labels.names.iter().map(|name| harmless(name.as_bytes())).collect();
-        let column = |name: &String| Column { widest: width(name), ..Column::default() };
+        let column =
+            |name: &String| ScreenColumn { widest: width(name), ..ScreenColumn::default() };
         Self {
             columns: labels.names.iter().map(column).collect(),
             out,
@@ -123,9 +124,9 @@ impl<W: Write> Table<W> {
 
     fn end_row(&mut self) {
         let line = mem::take(&mut self.unfinished_line);
-        let mut row: Row = line.split(|&byte| byte == b'\t').map(harmless).collect();
+        let mut row: ScreenRow = line.split(|&byte| byte == b'\t').map(harmless).collect();
         row.iter_mut().skip(self.labels.key_columns).for_each(shorten);
-        self.columns.resize(self.columns.len().max(row.len()), Column::default());
+        self.columns.resize(self.columns.len().max(row.len()), ScreenColumn::default());
         for (column, cell) in self.columns.iter_mut().zip(&row) {
             column.admit(cell);
         }
@@ -137,11 +138,11 @@ impl<W: Write> Table<W> {
         self.fit();
         let names = mem::take(&mut self.labels.names);
         if !names.is_empty() {
-            let heading = self.line(&names, Column::pad);
+            let heading = self.line(&names, ScreenColumn::pad);
             writeln!(self.out, "{}", style(heading.trim_end()).bold())?;
         }
         for row in mem::take(&mut self.page) {
-            let line = self.line(&row, Column::pad_value);
+            let line = self.line(&row, ScreenColumn::pad_value);
             match self.bar(&row) {
                 bar if bar.is_empty() => writeln!(self.out, "{}", line.trim_end())?,
                 bar => writeln!(self.out, "{line}{GAP}{}", style(bar).cyan())?,
@@ -170,17 +171,17 @@ impl<W: Write> Table<W> {
         with_gaps.sum::<usize>().saturating_sub(GAP.len())
     }
 
-    fn line(&self, row: &Row, pad: fn(&Column, &str) -> String) -> String {
+    fn line(&self, row: &ScreenRow, pad: fn(&ScreenColumn, &str) -> String) -> String {
         let cells = self.columns.iter().zip(row).map(|(column, cell)| pad(column, cell));
         cut(&cells.collect::<Vec<_>>().join(GAP), self.screen_width).into_owned()
     }
 
-    fn score(&self, row: &Row) -> f64 {
+    fn score(&self, row: &ScreenRow) -> f64 {
         let cell = self.labels.ranked_by.and_then(|column| row.get(column));
         cell.and_then(|cell| number(cell)).map_or(0.0, |score| score.max(0.0))
     }
 
-    fn bar(&self, row: &Row) -> String {
+    fn bar(&self, row: &ScreenRow) -> String {
         const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
         let room = self.screen_width.saturating_sub(self.width() + GAP.len() + 1).min(LONGEST_BAR);
         let eighths = (self.score(row) / self.peak * (room * 8) as f64).ceil() as usize;
@@ -227,8 +228,11 @@ mod tests {
     ) -> String {
         let names = names.iter().map(|&name| name.into()).collect();
         let mut out = Vec::new();
-        let mut table =
-            Table::new(&mut out, Labels { names, ranked_by, ..Labels::default() }, screen_width);
+        let mut table = ScreenTable::new(
+            &mut out,
+            Labels { names, ranked_by, ..Labels::default() },
+            screen_width,
+        );
         result.as_bytes().chunks(2).for_each(|piece| table.push(piece).unwrap());
         table.finish().unwrap();
         console::strip_ansi_codes(str::from_utf8(&out).unwrap()).into()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::Condition;
+use crate::rows::Condition;
 use crate::stats::{Stat, StatList};
 
 macro_rules! as_text {

@@ -17,7 +17,7 @@ const EMPTY: &str = "%";
 /// Only spaces separate, and quotes protect them; but every quote also ends an argument.
 ///
 /// ```
-/// assert_eq!(tabmill::command::split("cut --sep='a b' ''"), ["cut", "--sep=", "a b"]);
+/// assert_eq!(tabmill::engine::command::split("cut --sep='a b' ''"), ["cut", "--sep=", "a b"]);
 /// ```
 pub fn split(command: &str) -> Vec<String> {
     let mut open_quote = None;

@@ -12,7 +12,7 @@ pub struct Error(Box<Inner>);
 
 #[derive(Clone)]
 struct Inner {
-    kind: Kind,
+    kind: ErrorClass,
     place: Option<Place>,
     cause: String,
     /// Remedies that callers have added, each after a semicolon.
@@ -37,7 +37,7 @@ impl<T: Display> From<T> for Place {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ErrorClass {
     /// It arose at one record, and gains its place.
     Record,
     /// The input ended inside a quoted field.
@@ -52,23 +52,23 @@ impl Error {
     /// The record at hand is bad. Say what is wrong and what would mend it.
     #[cold]
     pub fn new(cause: impl Display) -> Self {
-        Self::of(Kind::Record, cause)
+        Self::of(ErrorClass::Record, cause)
     }
 
     /// The task cannot go on, through no one record's fault.
     #[cold]
     pub fn fatal(cause: impl Display) -> Self {
-        Self::of(Kind::Fatal, cause)
+        Self::of(ErrorClass::Fatal, cause)
     }
 
     /// The task's arguments are wrong. It exits with 2.
     #[cold]
     pub fn usage(cause: impl Display) -> Self {
-        Self::of(Kind::Usage, cause)
+        Self::of(ErrorClass::Usage, cause)
     }
 
-    pub(crate) fn of(kind: Kind, cause: impl Display) -> Self {
-        let (cause, is_skippable) = (cause.to_string(), kind == Kind::Record);
+    pub(crate) fn of(kind: ErrorClass, cause: impl Display) -> Self {
+        let (cause, is_skippable) = (cause.to_string(), kind == ErrorClass::Record);
         Self(Box::new(Inner { kind, place: None, cause, advice: String::new(), is_skippable }))
     }
 
@@ -96,7 +96,7 @@ impl Error {
     #[cold]
     pub(crate) fn writing(error: io::Error) -> Self {
         let closed = error.kind() == io::ErrorKind::BrokenPipe;
-        let kind = if closed { Kind::ClosedPipe } else { Kind::Fatal };
+        let kind = if closed { ErrorClass::ClosedPipe } else { ErrorClass::Fatal };
         Self::of(kind, format_args!("cannot write the output: {error}"))
     }
 
@@ -118,7 +118,7 @@ impl Error {
     /// remedies that name one are left out.
     #[cfg(feature = "rows")]
     pub(crate) fn in_side_file(mut self) -> Self {
-        self.0.kind = Kind::Fatal;
+        self.0.kind = ErrorClass::Fatal;
         self.0.advice.clear();
         while let Some((cause, remedy)) = self.0.cause.rsplit_once("; ")
             && remedy.contains("--")
@@ -128,23 +128,23 @@ impl Error {
         self
     }
 
-    pub(crate) fn kind(&self) -> Kind {
+    pub(crate) fn kind(&self) -> ErrorClass {
         self.0.kind
     }
 
     /// Whether the input ended inside a quoted CSV field, as it does when a split cuts a record.
     pub fn ends_inside_record(&self) -> bool {
-        self.0.kind == Kind::OpenRecord
+        self.0.kind == ErrorClass::OpenRecord
     }
 
     /// Whether the reader of the output went away.
     pub fn is_closed_pipe(&self) -> bool {
-        self.0.kind == Kind::ClosedPipe
+        self.0.kind == ErrorClass::ClosedPipe
     }
 
     /// The exit code of a task that fails so: 2 for bad usage, else 1.
     pub fn exit_code(&self) -> u8 {
-        if self.0.kind == Kind::Usage { 2 } else { 1 }
+        if self.0.kind == ErrorClass::Usage { 2 } else { 1 }
     }
 }
 

@@ -7,8 +7,11 @@
 
 use std::io::Write;
 
+use crate::budget::Budget;
+use crate::job::Report;
 use crate::sort::Merge;
-use crate::{Budget, Emit, Error, Input, Key, Output, Report, Result, Settings, Task, Text};
+use crate::streaming::Settings;
+use crate::{Emit, Error, Input, Key, Output, Result, Task, Text};
 
 /// What an engine gives a task that runs in its own process.
 pub struct Wiring<'a> {
@@ -26,10 +29,16 @@ impl Wiring<'_> {
     /// Runs `task` on this thread. A panic is an error.
     pub fn run(self, task: impl Task, input: Input<'_>) -> Result<Report> {
         let Self { settings, budget, outbox, sink } = self;
-        crate::task::execute(task, crate::Job::embedded(settings, Vec::new()), input, sink, |out| {
-            out.budget = budget;
-            out.outbox = outbox;
-        })
+        crate::task::execute(
+            task,
+            crate::JobContext::embedded(settings, Vec::new()),
+            input,
+            sink,
+            |out| {
+                out.budget = budget;
+                out.outbox = outbox;
+            },
+        )
     }
 }
 

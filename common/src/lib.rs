@@ -20,7 +20,7 @@
 //! | anything else | a [`Task`], given to [`run`] |
 //! | a test of the whole job | [`testing`] |
 //!
-//! The [`Output`] is also the task's context: it has the counters, status and log, and the [`Job`]
+//! The [`Output`] is also the task's context: it has the counters, status and log, and the [`JobContext`]
 //! with its settings, arguments and side files. `?` fails the task, and adds the input's file and
 //! line to the error. Whatever is [emitted](Emit) stays one record.
 //!
@@ -43,36 +43,34 @@ mod allocator;
 mod as_text;
 mod budget;
 #[cfg(feature = "rows")]
-pub mod columnar;
-pub mod command;
-#[cfg(feature = "stats")]
-#[doc(hidden)]
+mod columnar;
+mod command;
 pub mod engine;
 mod error;
-pub mod exchange;
+mod exchange;
 mod input;
 mod job;
 #[cfg(feature = "json")]
 mod json;
 #[cfg(feature = "rows")]
 mod number;
+pub mod options;
 mod output;
 mod owned;
 #[cfg(feature = "patterns")]
-mod pattern;
+pub mod pattern;
 mod reduce;
 #[cfg(feature = "rows")]
-mod rows;
+pub mod rows;
 mod simd;
 mod size;
-pub mod sort;
+mod sort;
 #[cfg(feature = "source")]
-#[doc(hidden)]
-pub mod source;
+mod source;
 pub mod split;
 #[cfg(feature = "stats")]
 pub mod stats;
-pub mod streaming;
+mod streaming;
 mod tally;
 mod task;
 mod terms;
@@ -81,37 +79,35 @@ mod text;
 #[cfg(all(test, feature = "stats", feature = "unicode"))]
 mod twins;
 
-pub use budget::{Budget, Hold};
 pub use error::{Error, Result};
 pub use exchange::Partials;
-pub use input::{Binary, Encoding, Extent, Input, Peeked, RecordBuffer, Source};
-pub use job::{Counters, Job, Report};
+pub use input::Input;
+pub use job::JobContext;
 #[cfg(feature = "json")]
 pub use json::{Json, json_mapper};
-#[cfg(feature = "rows")]
-pub use number::{Decimal, Number, NumberFormat, Small};
 pub use output::{Emit, Fields, Joined, Output};
 pub use owned::{KeyBuf, TextBuf};
-#[cfg(feature = "patterns")]
-pub use pattern::{Match, MatchOptions, Pattern};
-pub use reduce::{GroupOptions, Score, Top, Values};
-#[cfg(feature = "rows")]
-pub use rows::{
-    Cells, Columns, Condition, FolderFilter, Format, Hint, LookupFile, Order, Review, RowOptions,
-    Rows, SKIPPED_RECORDS, Schema, Schemas,
-};
-#[cfg(any(test, fuzzing))]
-pub use simd::testing::on_every_level;
-pub use size::{DEFAULT_MEMORY, parse_size};
-pub use streaming::Settings;
-pub use tally::{Accumulator, Aggregate, Count, CountOptions, Counts, Groups, Tally, WordCounts};
+pub use reduce::{Score, Top, Values};
+pub use tally::{Aggregate, Count, Counts, Tally, WordCounts};
 #[cfg(feature = "options")]
-pub use task::options::{command_line, main, parse_escapes};
-pub use task::{Map, Mapper, Reduce, Reducer, Task, embed, run};
+pub use task::options::main;
+pub use task::{Mapper, Reduce, Reducer, Task, run};
 pub use task::{aggregator, combiner, mapper, merger, reducer};
 pub use task::{combine, map_lines, map_reduce, reduce};
-pub use terms::TermOptions;
-pub use text::{Key, Text, Texts};
+pub use text::{Key, Text};
+
+// The examples and templates of 0.1.0 import these from here.
+#[cfg(feature = "options")]
+#[doc(hidden)]
+pub use options::parse_escapes;
+#[doc(hidden)]
+pub use options::{CountOptions, GroupOptions, parse_size};
+#[cfg(feature = "patterns")]
+#[doc(hidden)]
+pub use pattern::Pattern;
+#[cfg(feature = "rows")]
+#[doc(hidden)]
+pub use rows::{Columns, NumberFormat, RowOptions};
 
 #[cfg(all(doctest, feature = "json"))]
 #[doc = include_str!("../../docs/writing-a-task.md")]

@@ -1,6 +1,6 @@
 //! The two steps that every splitter shares: 64 bytes to a bitmask, and a bitmask to positions.
 //!
-//! A splitter describes its logic once, as a [`Scan`]. It is compiled for each instruction set, and
+//! A splitter describes its logic once, as a [`ByteScan`]. It is compiled for each instruction set, and
 //! [`scan`] picks one at run time, once per window of input.
 
 use fearless_simd::{
@@ -11,18 +11,18 @@ use fearless_simd::{
 pub(crate) const WINDOW: usize = 4096;
 
 /// A pass over bytes, 64 at a time.
-pub(crate) trait Scan {
+pub(crate) trait ByteScan {
     /// Looks at the next chunk. Must be `#[inline(always)]`, to be compiled with `S`'s features.
     fn chunk<S: Simd>(&mut self, chunk: Chunk<S>);
 }
 
 /// Runs `scanner` over `bytes` with the best instructions that this CPU has.
-pub(crate) fn scan<T: Scan>(bytes: &[u8], scanner: T) -> T {
+pub(crate) fn scan<T: ByteScan>(bytes: &[u8], scanner: T) -> T {
     dispatch!(level(), simd => scan_with(simd, bytes, scanner))
 }
 
 #[inline(always)]
-fn scan_with<S: Simd, T: Scan>(simd: S, bytes: &[u8], mut scanner: T) -> T {
+fn scan_with<S: Simd, T: ByteScan>(simd: S, bytes: &[u8], mut scanner: T) -> T {
     let (whole, tail) = bytes.as_chunks::<64>();
     for (index, chunk) in whole.iter().enumerate() {
         scanner.chunk(Chunk {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, thread};
 
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::{Error, Result};
 
 /// What a signal would leave behind. Things are made under the lock, so none can slip past.

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tabmill::{Columns, RowOptions, Schema, Source};
+use tabmill::engine::{Schema, Source};
+use tabmill::rows::{Columns, RowOptions};
 
 use crate::{Counters, Job, Result};
 

@@ -65,12 +65,12 @@ impl From<tabmill::Error> for Error {
 }
 
 /// Says what an I/O call was for.
-pub(crate) trait Context<T> {
+pub(crate) trait IoContext<T> {
     /// Turns a failure into `cannot VERB OBJECT: cause`.
     fn cannot(self, verb: &str, object: impl Display) -> Result<T>;
 }
 
-impl<T> Context<T> for io::Result<T> {
+impl<T> IoContext<T> for io::Result<T> {
     fn cannot(self, verb: &str, object: impl Display) -> Result<T> {
         self.map_err(|cause| Error::Io { action: format!("cannot {verb} {object}"), cause })
     }

@@ -1,6 +1,6 @@
 //! Reads Hadoop Streaming's command line.
 
-use crate::{Error, Input, Job, Result};
+use crate::{Error, Job, JobInput, Result};
 
 impl Job {
     /// Reads the arguments that would follow `hadoop jar hadoop-streaming.jar`.
@@ -80,10 +80,10 @@ fn split_flag(arg: &str) -> Result<(&str, Option<&str>)> {
     })
 }
 
-fn input(value: String) -> Input {
+fn input(value: String) -> JobInput {
     match value.as_str() {
-        "-" => Input::Stdin,
-        _ => Input::Flag(value),
+        "-" => JobInput::Stdin,
+        _ => JobInput::Flag(value),
     }
 }
 

@@ -1,9 +1,9 @@
 //! Grouping by several fields and secondary sort, as the settings that Hadoop needs for them.
 
-use tabmill::streaming::SortBy;
-use tabmill::streaming::property::{self, MAP, REDUCE};
+use tabmill::engine::streaming::SortBy;
+use tabmill::engine::streaming::property::{self, MAP, REDUCE};
 
-use crate::{Error, Job, Result, Task};
+use crate::{Error, Job, Result, Runnable};
 
 impl Job {
     /// Has the first `fields` of the mapper's lines choose the reducer and the group. With an
@@ -29,7 +29,8 @@ impl Job {
     /// Makes each whole line a key. The shuffle can then sort by any field, and adds no tab.
     fn sort_lines(&mut self, group_by: usize, order: &SortBy) -> Result<()> {
         order.require_after(group_by)?;
-        let aggregates = matches!(&self.reducer, Some(Task::Command(name)) if name == "aggregate");
+        let aggregates =
+            matches!(&self.reducer, Some(Runnable::Command(name)) if name == "aggregate");
         if self.combiner.is_some() || aggregates {
             return Err(refusal(
                 "Hadoop does not sort a combiner's output again; leave out -combiner or -reducer aggregate",

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::{env, io};
 
 use crate::cleanup::TempFolder;
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::hadoop::RemoteFolder;
 use crate::{Hadoop, Job, Result};
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tabmill::Budget;
-use tabmill::columnar::{Bytes, ColumnFile};
-use tabmill::streaming::property;
+use tabmill::engine::Budget;
+use tabmill::engine::columnar::{Bytes, ColumnFile};
+use tabmill::engine::streaming::property;
 
-use crate::{Error, Result, Task};
+use crate::{Error, Result, Runnable};
 
 /// Opens a file that keeps its values by column, within a budget.
 pub type OpenColumns = fn(Arc<dyn Bytes>, &Budget) -> tabmill::Result<Arc<dyn ColumnFile>>;
@@ -19,15 +19,15 @@ pub type OpenColumns = fn(Arc<dyn Bytes>, &Budget) -> tabmill::Result<Arc<dyn Co
 #[derive(Clone, Debug, Default)]
 pub struct Job {
     /// What the mappers read.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<JobInput>,
     /// The folder for the part files, which must not exist. Without one the result is printed.
     pub output: Option<PathBuf>,
     /// `-mapper`.
-    pub mapper: Option<Task>,
+    pub mapper: Option<Runnable>,
     /// `-combiner`.
-    pub combiner: Option<Task>,
+    pub combiner: Option<Runnable>,
     /// `-reducer`. Without one, the map output is sorted and written as it is.
-    pub reducer: Option<Task>,
+    pub reducer: Option<Runnable>,
     /// `-numReduceTasks`; 0 makes the job map-only. See [`Job::reducer_count`].
     pub reducers: Option<usize>,
     /// `-D`: Hadoop's properties, which tasks see in their environment.
@@ -45,7 +45,7 @@ pub struct Job {
     pub partitioner: Option<String>,
     /// What the local engine decodes the input from, for a mapper that runs
     /// [in process](crate::Program::in_process). An executable is told by its own arguments.
-    pub encoding: Option<tabmill::Encoding>,
+    pub encoding: Option<tabmill::engine::Encoding>,
     /// What the local engine starts each part file with, unless that is empty. On Hadoop it is for
     /// the tasks to write.
     pub part_header: Vec<u8>,
@@ -73,7 +73,7 @@ impl Job {
 
     /// Adds a file, a folder or a glob to read; `-` is stdin.
     #[must_use]
-    pub fn input(mut self, input: impl Into<Input>) -> Self {
+    pub fn input(mut self, input: impl Into<JobInput>) -> Self {
         self.inputs.push(input.into());
         self
     }
@@ -87,21 +87,21 @@ impl Job {
 
     /// Sets the mapper.
     #[must_use]
-    pub fn mapper(mut self, task: impl Into<Task>) -> Self {
+    pub fn mapper(mut self, task: impl Into<Runnable>) -> Self {
         self.mapper = Some(task.into());
         self
     }
 
     /// Sets the combiner.
     #[must_use]
-    pub fn combiner(mut self, task: impl Into<Task>) -> Self {
+    pub fn combiner(mut self, task: impl Into<Runnable>) -> Self {
         self.combiner = Some(task.into());
         self
     }
 
     /// Sets the reducer.
     #[must_use]
-    pub fn reducer(mut self, task: impl Into<Task>) -> Self {
+    pub fn reducer(mut self, task: impl Into<Runnable>) -> Self {
         self.reducer = Some(task.into());
         self
     }
@@ -144,7 +144,7 @@ impl Job {
     /// How many reducers the job has. As in Hadoop, the reducer `NONE` beats
     /// [`reducers`](field@Job::reducers), which beats the property; the default is 1.
     pub fn reducer_count(&self) -> Result<usize> {
-        if matches!(&self.reducer, Some(Task::Command(command)) if command == "NONE") {
+        if matches!(&self.reducer, Some(Runnable::Command(command)) if command == "NONE") {
             return Ok(0);
         }
         match (self.reducers, self.setting(property::REDUCES)) {
@@ -170,7 +170,7 @@ pub(crate) fn path_and_name(entry: &str) -> (&str, Option<&str>) {
 
 /// Something for the mappers to read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Input {
+pub enum JobInput {
     /// A file or a folder, whatever its name holds. If there is none of that name, a glob.
     Path(PathBuf),
     /// The value of an `-input` flag, read by Hadoop's rules: globs, separated by commas.
@@ -179,7 +179,7 @@ pub enum Input {
     Stdin,
 }
 
-impl<P: AsRef<Path>> From<P> for Input {
+impl<P: AsRef<Path>> From<P> for JobInput {
     fn from(path: P) -> Self {
         match path.as_ref() {
             path if path.as_os_str() == "-" => Self::Stdin,

@@ -50,15 +50,15 @@ pub use engine::{Engine, Event, ListedFile, Observer, Outcome, Progress};
 pub use error::{Error, Result};
 pub use hadoop::{Hadoop, SHARES, read_shares};
 pub use interim::Interim;
-pub use job::{Input, Job, OpenColumns};
+pub use job::{Job, JobInput, OpenColumns};
 pub use local::Local;
-pub use tabmill::Counters;
-pub use task::{Program, Task};
+pub use tabmill::testing::Counters;
+pub use task::{Program, Runnable};
 
 /// This crate's own files, which `tabmill new` copies into a project.
 #[cfg(feature = "source")]
 #[doc(hidden)]
-pub static FILES: tabmill::source::CrateFiles = tabmill::source::CrateFiles {
+pub static FILES: tabmill::engine::CrateFiles = tabmill::engine::CrateFiles {
     manifest: include_str!("../Cargo.toml"),
     src: include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
 };

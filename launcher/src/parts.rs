@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tabmill::sort::{Keys, RunWriter};
-use tabmill::streaming::{KeyCut, property};
+use tabmill::engine::sort::{Keys, RunWriter};
+use tabmill::engine::streaming::{KeyCut, property};
 
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::{Error, Job, Result};
 
 const BUFFER: usize = 64 << 10;

@@ -3,10 +3,11 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use tabmill::{Columns, Encoding, Peeked, RowOptions, Schema, Schemas, Source};
+use tabmill::engine::{Encoding, Peeked, Schema, Schemas, Source};
+use tabmill::rows::{Columns, RowOptions};
 
 use crate::Result;
-use crate::error::Context;
+use crate::error::IoContext;
 
 /// Settles a file without telling the job's mappers. `None` if it starts with only blanks and the
 /// bytes of byte order marks.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tabmill::{Columns, RowOptions, Schema};
+use tabmill::engine::Schema;
+use tabmill::rows::{Columns, RowOptions};
 
 use crate::Result;
 

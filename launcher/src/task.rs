@@ -4,12 +4,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tabmill::exchange::Wiring;
-use tabmill::{Columns, Input, Report, RowOptions};
+use tabmill::Input;
+use tabmill::engine::Report;
+use tabmill::engine::exchange::Wiring;
+use tabmill::rows::{Columns, RowOptions};
 
 /// What runs as a mapper, a combiner or a reducer.
 #[derive(Clone, Debug)]
-pub enum Task {
+pub enum Runnable {
     /// A command as Hadoop Streaming takes it, such as `python3 mapper.py`: split at spaces and
     /// quotes, with no shell. The files that it needs belong in [`Job::files`](crate::Job::files).
     Command(String),
@@ -17,19 +19,19 @@ pub enum Task {
     Program(Program),
 }
 
-impl From<&str> for Task {
+impl From<&str> for Runnable {
     fn from(command: &str) -> Self {
         Self::Command(command.to_owned())
     }
 }
 
-impl From<String> for Task {
+impl From<String> for Runnable {
     fn from(command: String) -> Self {
         Self::Command(command)
     }
 }
 
-impl From<Program> for Task {
+impl From<Program> for Runnable {
     fn from(program: Program) -> Self {
         Self::Program(program)
     }
@@ -46,7 +48,7 @@ pub struct Program {
     pub built_on_tabmill: bool,
     pub(crate) code: Option<Code>,
     pub(crate) keywise: bool,
-    pub(crate) records: Option<Records>,
+    pub(crate) records: Option<RecordKind>,
     pub(crate) unpacks: bool,
 }
 
@@ -90,7 +92,7 @@ impl Program {
     /// shares out even stdin or a compressed file among all cores.
     #[must_use]
     pub fn reading_lines(mut self) -> Self {
-        self.records = Some(Records::Lines);
+        self.records = Some(RecordKind::Lines);
         self
     }
 
@@ -99,7 +101,7 @@ impl Program {
     /// that is cut.
     #[must_use]
     pub fn reading_rows(mut self, options: RowOptions, wanted: Columns) -> Self {
-        self.records = Some(Records::Rows(Box::new(options), wanted));
+        self.records = Some(RecordKind::Rows(Box::new(options), wanted));
         self
     }
 
@@ -123,12 +125,12 @@ impl Program {
 
 /// What a mapper takes for a record, and so where its input may be cut.
 #[derive(Clone, Debug)]
-pub(crate) enum Records {
+pub(crate) enum RecordKind {
     Lines,
     Rows(Box<RowOptions>, Columns),
 }
 
-impl Records {
+impl RecordKind {
     pub fn needs_whole_files(&self) -> bool {
         matches!(self, Self::Rows(options, _) if options.needs_whole_files())
     }

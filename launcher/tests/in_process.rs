@@ -108,7 +108,9 @@ fn the_schema_is_that_of_the_first_input_with_any_text() {
     write(&dir, "a", "");
     write(&dir, "b.zst", zstd::encode_all(&b"name,age\n"[..], 0).unwrap());
     let settle = |mut job| {
-        LOCAL.settle(&mut job, &tabmill::RowOptions::default(), &"age".parse().unwrap()).unwrap()
+        LOCAL
+            .settle(&mut job, &tabmill::rows::RowOptions::default(), &"age".parse().unwrap())
+            .unwrap()
     };
     assert_eq!(settle(Job::new().input(dir.path())).unwrap().names().unwrap(), ["name", "age"]);
     assert!(settle(Job::new().input("-")).is_none());

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use tabmill::{Decimal, Emit, Error, Fields, Result, RowOptions};
+use tabmill::rows::{Decimal, RowOptions};
+use tabmill::{Emit, Error, Fields, Result};
 
 use crate::expr::{Aggregated, Boundary, Expr, Graph, Op, Typed};
 use crate::relation::{Group, Relation};

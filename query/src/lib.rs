@@ -1,7 +1,7 @@
 //! The plan of a ready-made job: a typed value that is built once, and that any engine can run.
 //!
 //! ```
-//! use tabmill::RowOptions;
+//! use tabmill::rows::RowOptions;
 //! use tabmill_query::{Counted, Query};
 //!
 //! let counted = Counted::Rows { rows: RowOptions::default(), key: "origin,2".parse()? };

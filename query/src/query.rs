@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tabmill::options::{MatchOptions, TermOptions};
+use tabmill::rows::{Columns, RowOptions};
 use tabmill::split::WordRules;
 use tabmill::stats::{FigureOptions, StatOptions};
-use tabmill::{Columns, MatchOptions, RowOptions, TermOptions};
 
 use crate::Step;
 

@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use tabmill::{Error, NumberFormat, Result, engine, split};
+use tabmill::rows::NumberFormat;
+use tabmill::{Error, Result, engine, split};
 
 use crate::value::NULL;
 use crate::{Labels, Type};

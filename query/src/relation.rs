@@ -20,12 +20,12 @@ pub enum Relation {
 }
 
 pub struct Join {
-    pub sides: [Side; 2],
+    pub sides: [JoinSide; 2],
     /// Whether a left row without a partner is kept.
     pub is_outer: bool,
 }
 
-pub struct Side {
+pub struct JoinSide {
     pub input: Relation,
     pub boundary: Boundary,
     pub keys: Vec<Expr>,
@@ -60,7 +60,7 @@ impl From<Expr> for SortKey {
     }
 }
 
-impl Side {
+impl JoinSide {
     /// `expr` as this side computes it before the join, if it needs nothing of the other.
     pub fn own(&self, expr: Expr, graph: &mut Graph) -> Option<Expr> {
         let unwrap = |graph: &mut Graph, expr| {

@@ -5,8 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tabmill::engine::Source;
+use tabmill::rows::{Columns, RowOptions};
 use tabmill::stats::{FigureOptions, Stat, StatList, StatOptions};
-use tabmill::{Columns, Error, Input, Output, Result, RowOptions, Source, engine};
+use tabmill::{Error, Input, Output, Result, engine};
 
 use crate::sql::Recipe;
 use crate::table::{enough, read_start};

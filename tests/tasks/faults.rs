@@ -3,7 +3,9 @@
 use std::io::{self, ErrorKind, Read, Write};
 
 use clap::Parser;
-use tabmill::{Result, Settings, Source, Task};
+use tabmill::engine::Source;
+use tabmill::engine::streaming::Settings;
+use tabmill::{Result, Task};
 
 use crate::support::Workdir;
 use crate::{TASKS, refuses};
@@ -74,7 +76,7 @@ fn embedded<T: Task + Parser>(options: &str, input: impl Read, step: usize) -> R
     let task = T::parse_from(["task"].into_iter().chain(options.split_whitespace()));
     let source = Source::new("in", Stuttering { inner: input, step, interrupted: false });
     let mut sink = Stuttering { inner: Vec::new(), step, interrupted: false };
-    tabmill::embed(task, Settings::default(), source.into(), &mut sink)?;
+    tabmill::engine::embed(task, Settings::default(), source.into(), &mut sink)?;
     Ok(String::from_utf8(sink.inner).unwrap())
 }
 

@@ -4,16 +4,17 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Kind, Values};
+use super::{ColumnValues, Kind};
+use crate::Text;
 use crate::number::NumberColumn;
-use crate::rows::ABSENT;
+use crate::rows::batch::ABSENT;
 use crate::tally::Codes;
-use crate::{Text, Texts};
+use crate::text::Texts;
 
 /// A value for each row of a batch: either a list of them, or codes into such a list.
 #[derive(Default)]
 pub struct Column {
-    values: Rc<Values>,
+    values: Rc<ColumnValues>,
     codes: Vec<u32>,
     is_coded: bool,
     /// Tells a dictionary that lasts from all others.
@@ -24,7 +25,7 @@ pub struct Column {
 
 impl Column {
     /// Empties the column, and lends a list to fill with a value for each row.
-    pub fn list(&mut self, kind: Kind) -> &mut Values {
+    pub fn list(&mut self, kind: Kind) -> &mut ColumnValues {
         (self.is_coded, self.dictionary, self.spans) = Default::default();
         if Rc::get_mut(&mut self.values).is_none() {
             self.values = Rc::default();
@@ -42,7 +43,7 @@ impl Column {
     }
 
     /// The same for a dictionary that lasts for many batches. It has one value, or ends with null.
-    pub fn code_into(&mut self, dictionary: &Rc<Values>) -> &mut Vec<u32> {
+    pub fn code_into(&mut self, dictionary: &Rc<ColumnValues>) -> &mut Vec<u32> {
         static DICTIONARIES: AtomicU64 = AtomicU64::new(0);
         if !Rc::ptr_eq(&self.values, dictionary) {
             (self.values, self.dictionary) =

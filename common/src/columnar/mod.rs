@@ -1,6 +1,6 @@
 //! How a format that stores typed columns, such as Parquet, reaches a task.
 //!
-//! It implements [`ColumnFile`], which [`Source::of_columns`](crate::Source::of_columns) makes an
+//! It implements [`ColumnFile`], which [`Source::of_columns`](crate::input::Source::of_columns) makes an
 //! input. A task that reads rows gets its numbers and dictionaries as they are, and they become
 //! text only if it asks for that. Any other task reads the rows as tab-separated lines.
 
@@ -13,8 +13,8 @@ use std::io;
 use std::ops::Range;
 
 pub use column::Column;
-pub(crate) use scan::{GroupReader, Lines, Share};
-pub use values::Values;
+pub(crate) use scan::{GroupReader, RowsAsLines, Share};
+pub use values::ColumnValues;
 
 use crate::Result;
 
@@ -39,7 +39,7 @@ pub trait ColumnFile: Debug + Send + Sync {
     fn groups(&self) -> &[RowGroup];
 
     /// Two values between which all of a column's in a group lie, if the file tells.
-    fn extremes(&self, group: usize, column: usize) -> Option<Values>;
+    fn extremes(&self, group: usize, column: usize) -> Option<ColumnValues>;
 
     /// Starts on a column of a group.
     fn read(&self, group: usize, column: usize) -> Result<Box<dyn ColumnReader>>;

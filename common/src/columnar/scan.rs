@@ -62,7 +62,7 @@ impl GroupReader {
 }
 
 /// All columns as lines, with tabs between the fields and nothing for a null.
-pub(crate) struct Lines {
+pub(crate) struct RowsAsLines {
     name: String,
     unread: Share,
     group: Option<GroupReader>,
@@ -70,7 +70,7 @@ pub(crate) struct Lines {
     text: Cursor<Vec<u8>>,
 }
 
-impl Lines {
+impl RowsAsLines {
     pub fn new(name: String, unread: Share) -> Self {
         Self { name, unread, group: None, columns: Vec::new(), text: Cursor::default() }
     }
@@ -103,7 +103,7 @@ impl Lines {
     }
 }
 
-impl Read for Lines {
+impl Read for RowsAsLines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.text.fill_buf()?.is_empty() && self.advance().map_err(|it| it.at(&self.name))? {}
         self.text.read(buffer)

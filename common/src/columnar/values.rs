@@ -3,14 +3,15 @@
 use std::cell::OnceCell;
 
 use super::Kind;
-use crate::number::{LARGEST_SCALE, NumberColumn, Small, write_scaled};
+use crate::Text;
+use crate::number::{LARGEST_SCALE, NumberColumn, NumberFormat, Small, write_scaled};
 use crate::output::ESCAPED;
-use crate::rows::ABSENT;
-use crate::{NumberFormat, Text, Texts};
+use crate::rows::batch::ABSENT;
+use crate::text::Texts;
 
 /// Values of one [`Kind`], of which the last may be a null.
 #[derive(Default)]
-pub struct Values {
+pub struct ColumnValues {
     pub(super) kind: Kind,
     /// Empty unless the kind is numeric.
     pub(super) numbers: NumberColumn,
@@ -42,7 +43,7 @@ impl TextList {
     }
 }
 
-impl Values {
+impl ColumnValues {
     /// No values yet.
     pub fn new(kind: Kind) -> Self {
         Self { kind, ..Self::default() }

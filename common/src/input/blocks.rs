@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::RecordBuffer;
 use super::source::{Form, Source};
-use crate::error::{Kind, Place};
+use crate::error::{ErrorClass, Place};
 use crate::{Error, Result, split};
 
 /// The longest line, word or record.
@@ -119,9 +119,9 @@ impl<'a> Blocks<'a> {
 
     fn too_long(&self, unit: &str, in_quotes: bool) -> Error {
         let (kind, remedy) = if in_quotes {
-            (Kind::OpenRecord, "look for a quote that is never closed")
+            (ErrorClass::OpenRecord, "look for a quote that is never closed")
         } else {
-            (Kind::Fatal, "check that the input is uncompressed text")
+            (ErrorClass::Fatal, "check that the input is uncompressed text")
         };
         Error::of(kind, format!("a {unit} is longer than the limit of 256 MiB; {remedy}"))
             .at(self.place(0))
@@ -130,7 +130,7 @@ impl<'a> Blocks<'a> {
     /// Gives the error of a bad record the place of `offset` in the block.
     #[cold]
     pub fn locate(&self, error: Error, offset: usize) -> Error {
-        if error.kind() == Kind::Record { error.at(self.place(offset)) } else { error }
+        if error.kind() == ErrorClass::Record { error.at(self.place(offset)) } else { error }
     }
 
     /// Names the place of `offset` in the block as exactly as is known.

@@ -8,7 +8,7 @@ const BLOCK: usize = 128 << 10;
 /// Turns bytes that are cut anywhere into blocks of whole records.
 ///
 /// ```
-/// let mut buffer = tabmill::RecordBuffer::new(1 << 20);
+/// let mut buffer = tabmill::engine::RecordBuffer::new(1 << 20);
 /// buffer.read_from(&mut &b"a\nb"[..])?;
 /// buffer.show(tabmill::split::whole_lines);
 /// assert_eq!(buffer.block(), b"a\n");

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Blocks, Input};
-use crate::error::{Kind, Place};
+use crate::error::{ErrorClass, Place};
 use crate::split::LineCursor;
 use crate::{Error, Result};
 
@@ -92,7 +92,7 @@ impl<'a> LineReader<'a> {
     pub fn locate(&self, error: Error) -> Error {
         match &self.passed_place {
             _ if self.passed != NONE => self.blocks.locate(error, self.passed),
-            Some(place) if error.kind() == Kind::Record => error.at(place.clone()),
+            Some(place) if error.kind() == ErrorClass::Record => error.at(place.clone()),
             _ => error,
         }
     }

@@ -19,7 +19,8 @@ pub(crate) use source::Form;
 pub use source::Source;
 
 use crate::split::{self, LineFeeds, Separators, WordCounter, WordSplitter};
-use crate::{Output, Result, Text, Texts, simd};
+use crate::text::Texts;
+use crate::{Output, Result, Text, simd};
 
 /// What a task reads: stdin, files or splits, one after another. Each method is a loop over all of
 /// it, which adds the file and line to any error.

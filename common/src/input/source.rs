@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::{Binary, Encoding, Peeked};
 #[cfg(feature = "rows")]
-use crate::columnar::{ColumnFile, Lines, Share};
+use crate::columnar::{ColumnFile, RowsAsLines, Share};
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -138,7 +138,7 @@ impl<'a> Source<'a> {
     pub(super) fn take_reader(&mut self, stored: Rc<Cell<u64>>) -> io::Result<Box<dyn Read + 'a>> {
         #[cfg(feature = "rows")]
         if let Some(share) = &self.columns {
-            return Ok(Box::new(Lines::new(self.name.clone(), share.clone())));
+            return Ok(Box::new(RowsAsLines::new(self.name.clone(), share.clone())));
         }
         let reader = Metered(std::mem::replace(&mut self.reader, Box::new(io::empty())), stored);
         if self.form == Form::Shuffled || self.start > 0 {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use bstr::{BStr, ByteSlice};
 
-use super::Job;
+use super::JobContext;
 use crate::streaming::KeyCut;
 use crate::streaming::property::{self, MAP, PipeProperties, REDUCE, Side};
 use crate::{Emit, Error, Key, Result, Text, simd};
@@ -12,7 +12,7 @@ use crate::{Emit, Error, Key, Result, Text, simd};
 /// Set for a program in a script, it says that another program reads its output, and not Hadoop.
 const PIPED: &str = "TABMILL_PIPED";
 
-impl Job {
+impl JobContext {
     /// Fails unless `pipe` carries lines of text: with keys and values, or if `whole_lines` will
     /// do, also as `keyonlytext`.
     fn require_text(&self, pipe: &PipeProperties, whole_lines: bool) -> Result<()> {
@@ -98,10 +98,10 @@ impl Job {
 pub(crate) struct Framing {
     cut: KeyCut,
     /// Set where the output goes on to a reducer.
-    shuffle: Option<Box<Shuffle>>,
+    shuffle: Option<Box<ShuffleRules>>,
 }
 
-struct Shuffle {
+struct ShuffleRules {
     /// The side whose settings cut the output.
     side: &'static Side,
     /// What the reducer cuts at, if that is not what ends the key here.
@@ -112,18 +112,23 @@ struct Shuffle {
 }
 
 impl Framing {
-    pub fn of_output(job: &Job) -> Result<Self> {
+    pub fn of_output(job: &JobContext) -> Result<Self> {
         let side = if job.on_map_side() { &MAP } else { &REDUCE };
         let shuffled = job.in_streaming() && job.on_map_side() && job.reducers()? > 0;
         Self::new(job, side, shuffled && !job.sorts_lines(), true)
     }
 
     /// A combiner's output is cut by the reducer's settings, on either side.
-    pub fn of_combiner(job: &Job) -> Result<Self> {
+    pub fn of_combiner(job: &JobContext) -> Result<Self> {
         Self::new(job, &REDUCE, true, false)
     }
 
-    fn new(job: &Job, side: &'static Side, shuffled: bool, whole_lines: bool) -> Result<Self> {
+    fn new(
+        job: &JobContext,
+        side: &'static Side,
+        shuffled: bool,
+        whole_lines: bool,
+    ) -> Result<Self> {
         let in_script = job.is_in_script();
         if in_script && job.setting(PIPED).is_some_and(|value| value == "1") {
             return Ok(Self::default());
@@ -132,7 +137,7 @@ impl Framing {
         let cut = KeyCut::of_output(side, &job.settings)?;
         let reducer_separator = Some(job.settings.separator(REDUCE.input.separator).into_bytes())
             .filter(|other| *other != cut.separator);
-        let shuffle = Shuffle { side, reducer_separator, group: None, in_script };
+        let shuffle = ShuffleRules { side, reducer_separator, group: None, in_script };
         Ok(Self { cut, shuffle: shuffled.then(|| Box::new(shuffle)) })
     }
 
@@ -170,7 +175,7 @@ impl Framing {
 
     /// The usual outcome of [`check`](Self::check), found without waiting for the key's copy.
     #[inline]
-    fn is_plainly_whole(&self, shuffle: &Shuffle, key: Key<'_>) -> bool {
+    fn is_plainly_whole(&self, shuffle: &ShuffleRules, key: Key<'_>) -> bool {
         let (&[byte], None, None) =
             (&*self.cut.separator, &shuffle.reducer_separator, &shuffle.group)
         else {
@@ -189,7 +194,12 @@ impl Framing {
     }
 
     #[inline(never)]
-    fn check(&self, shuffle: &Shuffle, key_and_separator: Text<'_>, key_len: usize) -> Result<()> {
+    fn check(
+        &self,
+        shuffle: &ShuffleRules,
+        key_and_separator: Text<'_>,
+        key_len: usize,
+    ) -> Result<()> {
         let key = Text::new(&key_and_separator[..key_len]);
         let (side, separator) = (shuffle.side, BStr::new(&self.cut.separator));
         let cause = if self.cut.key_end(key_and_separator) != Some(key_len) {

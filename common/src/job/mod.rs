@@ -16,11 +16,12 @@ pub(crate) use framing::Framing;
 pub use reporter::Report;
 pub(crate) use reporter::{Reporter, say};
 
+use crate::input::Source;
 use crate::streaming::{Settings, property};
-use crate::{Error, Input, Result, Source, Text, command};
+use crate::{Error, Input, Result, Text, command};
 
 /// A task's context: the job's settings, its own arguments, and the files around it.
-pub struct Job {
+pub struct JobContext {
     settings: Settings,
     /// The program and its arguments as they were given, to recognise among the job's commands.
     argv: Vec<OsString>,
@@ -32,7 +33,7 @@ pub struct Job {
     pub(crate) input_file: String,
 }
 
-impl Job {
+impl JobContext {
     pub(crate) fn of_this_process() -> Result<Self> {
         let argv: Vec<_> = std::env::args_os().collect();
         let args = command::decode(argv.iter().skip(1).cloned().collect())?;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::thread;
 use std::time::Duration;
 
-use super::{Counters, Job};
+use super::{Counters, JobContext};
 use crate::error::Printable;
 use crate::streaming::property;
 
@@ -43,7 +43,7 @@ struct Channel {
 }
 
 impl Reporter {
-    pub fn start(job: &Job) -> Self {
+    pub fn start(job: &JobContext) -> Self {
         let hadoop = (job.in_hadoop() && !job.embedded).then(|| {
             let prefix = job.setting(property::REPORTER_PREFIX).unwrap_or("reporter:".into());
             let channel = Arc::new(Channel { prefix, status: Mutex::default() });

@@ -1,7 +1,7 @@
 //! Reading the plain numbers of a whole column.
 
 use super::{NumberFormat, Small};
-use crate::Texts;
+use crate::text::Texts;
 
 /// The plain numbers of a batch's column. A row that has none has the scale [`Self::NONE`].
 #[derive(Clone, Default)]
@@ -59,7 +59,8 @@ mod lanes {
     use fearless_simd::{prelude::*, u8x16};
 
     use super::{NumberColumn, NumberFormat, slot};
-    use crate::{Text, Texts};
+    use crate::Text;
+    use crate::text::Texts;
 
     /// By a number's length and the position of its point, or its length again if it has none: the
     /// shuffle that moves its digits to the vector's end, with zeros before them.
@@ -172,7 +173,7 @@ mod tests {
             let texts = Texts { buffer: &buffer, spans: &spans };
             let format = NumberFormat { decimal_comma, ..NumberFormat::default() };
             let expected: Vec<_> = texts.iter().map(|text| slot(format.parse_plain(text))).collect();
-            crate::on_every_level(|| {
+            crate::simd::testing::on_every_level(|| {
                 let mut column = NumberColumn::default();
                 column.read(texts, &format);
                 let is_code = |text: crate::Text<'_>| matches!(*text, [b'0', b'0'..=b'9', ..]);

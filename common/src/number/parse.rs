@@ -93,7 +93,7 @@ impl NumberFormat {
         self.parse_present(text).ok().filter(|_| !self.is_absent(text))
     }
 
-    pub(crate) fn parse_present(&self, text: Text<'_>) -> Result<Number, Fault> {
+    pub(crate) fn parse_present(&self, text: Text<'_>) -> Result<Number, NumberFault> {
         let joined = self.thousands.and_then(|mark| without_thousands(text.trim_ascii(), mark));
         let text = joined.as_deref().unwrap_or(text.trim_ascii());
         match plain(Text::new(text), self.point()) {
@@ -108,8 +108,8 @@ impl NumberFormat {
         if self.decimal_comma || self.thousands == Some('.') { b',' } else { b'.' }
     }
 
-    fn explain(&self, fault: Fault, text: Text<'_>) -> Error {
-        if let Fault::TooLong = fault {
+    fn explain(&self, fault: NumberFault, text: Text<'_>) -> Error {
+        if let NumberFault::TooLong = fault {
             return Error::new(format!("the number {text:?} passes the limit of 1,000 digits"));
         }
         let readings = self.other_readings(text);
@@ -176,7 +176,7 @@ impl Number {
     }
 }
 
-pub(crate) enum Fault {
+pub(crate) enum NumberFault {
     Malformed,
     TooLong,
 }
@@ -237,7 +237,7 @@ fn eight_digits(ones: u64) -> i64 {
 }
 
 /// Reads any decimal number, with an optional exponent.
-fn general(text: &[u8], point: u8, limit: usize) -> Result<Decimal, Fault> {
+fn general(text: &[u8], point: u8, limit: usize) -> Result<Decimal, NumberFault> {
     let (mantissa, exponent) = cut(text, |byte| byte.eq_ignore_ascii_case(&b'e'));
     let (whole, fraction) = cut(unsigned(mantissa), |&byte| byte == point);
     let (fraction, exponent) = (fraction.unwrap_or_default(), exponent.unwrap_or(b"0"));
@@ -245,11 +245,11 @@ fn general(text: &[u8], point: u8, limit: usize) -> Result<Decimal, Fault> {
         .iter()
         .all(|part| part.iter().all(u8::is_ascii_digit));
     if !only_digits || whole.len() + fraction.len() == 0 || unsigned(exponent).is_empty() {
-        return Err(Fault::Malformed);
+        return Err(NumberFault::Malformed);
     }
-    let exponent: i32 = Text::new(exponent).parse().map_err(|_| Fault::TooLong)?;
+    let exponent: i32 = Text::new(exponent).parse().map_err(|_| NumberFault::TooLong)?;
     if whole.len() + fraction.len() + exponent.unsigned_abs() as usize > limit {
-        return Err(Fault::TooLong);
+        return Err(NumberFault::TooLong);
     }
     let units =
         whole.iter().chain(fraction).fold(IBig::ZERO, |units, digit| units * 10u8 + (digit - b'0'));

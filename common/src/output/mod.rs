@@ -11,17 +11,17 @@ pub(crate) use emit::ESCAPED;
 #[cfg(feature = "rows")]
 pub(crate) use emit::escaped;
 pub use emit::{Emit, Fields, Joined};
-#[cfg_attr(not(feature = "patterns"), expect(unused_imports))]
 pub use emit::{escape, padded};
 
+use crate::budget::Budget;
 use crate::exchange::Outbox;
-use crate::job::{Framing, Reporter};
-use crate::{Budget, Error, Job, Report, Result, Text};
+use crate::job::{Framing, Report, Reporter};
+use crate::{Error, JobContext, Result, Text};
 
 /// The bytes gathered before a write.
 const BUFFER: usize = 64 << 10;
 
-/// Where a task's records go. It also carries the task's context: the [`Job`], counters, status
+/// Where a task's records go. It also carries the task's context: the [`JobContext`], counters, status
 /// and log.
 pub struct Output<'a> {
     fields: Fields,
@@ -32,13 +32,13 @@ pub struct Output<'a> {
     #[cfg(feature = "stats")]
     pub(crate) recode: Option<crate::engine::Recode>,
     pub(crate) budget: Budget,
-    job: Job,
+    job: JobContext,
     input_file: Rc<str>,
     reporter: Reporter,
 }
 
 impl<'a> Output<'a> {
-    pub(crate) fn new(job: Job, sink: &'a mut dyn Write) -> Result<Self> {
+    pub(crate) fn new(job: JobContext, sink: &'a mut dyn Write) -> Result<Self> {
         let (framing, reporter) = (Framing::of_output(&job)?, Reporter::start(&job));
         let input_file = job.input_file().into();
         Ok(Self {
@@ -48,7 +48,7 @@ impl<'a> Output<'a> {
             outbox: None,
             #[cfg(feature = "stats")]
             recode: None,
-            budget: Budget::new(crate::DEFAULT_MEMORY),
+            budget: Budget::new(crate::size::DEFAULT_MEMORY),
             job,
             input_file,
             reporter,
@@ -163,7 +163,7 @@ impl<'a> Output<'a> {
     }
 
     /// The job's settings, and the task's arguments and input file.
-    pub fn job(&self) -> &Job {
+    pub fn job(&self) -> &JobContext {
         &self.job
     }
 
@@ -179,7 +179,7 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// [`Job::input_file`] as a handle that does not borrow the output, and so can be written to
+    /// [`JobContext::input_file`] as a handle that does not borrow the output, and so can be written to
     /// it: `out.pair(word, out.input_file())`.
     pub fn input_file(&self) -> Rc<str> {
         self.input_file.clone()

@@ -12,11 +12,11 @@ use regex_syntax::hir::{Hir, HirKind, Repetition};
 
 use super::chars::{ByteSet, Chars};
 
-pub(super) type Slot = Option<NonMaxUsize>;
+pub(super) type CaptureSlot = Option<NonMaxUsize>;
 
 #[derive(Clone)]
 pub(super) struct Direct {
-    steps: Vec<Step>,
+    steps: Vec<MatchStep>,
     /// The pairs of bytes that can start a match. In most scripts the first byte alone says little.
     starts: Box<[bool; 1 << 16]>,
     /// Whether there is no other path, so that a failure is final too.
@@ -25,7 +25,7 @@ pub(super) struct Direct {
 }
 
 #[derive(Clone)]
-enum Step {
+enum MatchStep {
     Literal(Box<[u8]>),
     Run {
         chars: Box<Chars>,
@@ -37,7 +37,7 @@ enum Step {
     Mark(usize),
     Look(Look),
     /// Alternatives, each with the bytes that it can start with.
-    Choice(Vec<(ByteSet, Vec<Step>)>),
+    Choice(Vec<(ByteSet, Vec<MatchStep>)>),
 }
 
 impl Direct {
@@ -62,7 +62,7 @@ impl Direct {
         text: &[u8],
         mut from: usize,
         to: usize,
-        slots: &mut [Slot],
+        slots: &mut [CaptureSlot],
     ) -> Result<Range<usize>, usize> {
         // Failures may go over the same text again and again, which the engine never does.
         let mut allowance = 4 * (to - from) + 256;
@@ -94,7 +94,7 @@ impl Direct {
     #[inline(always)]
     fn after_failure(&self, text: &[u8], start: usize) -> usize {
         match self.steps.first() {
-            Some(Step::Run { chars, max: usize::MAX, .. }) => {
+            Some(MatchStep::Run { chars, max: usize::MAX, .. }) => {
                 chars.run(text, start, 1, usize::MAX).unwrap_or(start + 1)
             }
             _ => start + 1,
@@ -104,14 +104,14 @@ impl Direct {
     #[inline(always)]
     fn take(
         &self,
-        steps: &[Step],
+        steps: &[MatchStep],
         text: &[u8],
         mut at: usize,
-        slots: &mut [Slot],
+        slots: &mut [CaptureSlot],
     ) -> Result<usize, usize> {
         for step in steps {
             match step {
-                Step::Literal(bytes) => {
+                MatchStep::Literal(bytes) => {
                     for &byte in bytes {
                         if text.get(at) != Some(&byte) {
                             return Err(at);
@@ -119,15 +119,17 @@ impl Direct {
                         at += 1;
                     }
                 }
-                Step::Run { chars, min, max, .. } => at = chars.run(text, at, *min, *max)?,
-                Step::Mark(slot) => {
+                MatchStep::Run { chars, min, max, .. } => at = chars.run(text, at, *min, *max)?,
+                MatchStep::Mark(slot) => {
                     if let Some(slot) = slots.get_mut(*slot) {
                         *slot = NonMaxUsize::new(at);
                     }
                 }
-                Step::Look(look) if self.looks.matches(*look, text, at) => {}
-                Step::Look(_) => return Err(at),
-                Step::Choice(alternatives) => at = self.choose(alternatives, text, at, slots)?,
+                MatchStep::Look(look) if self.looks.matches(*look, text, at) => {}
+                MatchStep::Look(_) => return Err(at),
+                MatchStep::Choice(alternatives) => {
+                    at = self.choose(alternatives, text, at, slots)?
+                }
             }
         }
         Ok(at)
@@ -135,10 +137,10 @@ impl Direct {
 
     fn choose(
         &self,
-        alternatives: &[(ByteSet, Vec<Step>)],
+        alternatives: &[(ByteSet, Vec<MatchStep>)],
         text: &[u8],
         at: usize,
-        slots: &mut [Slot],
+        slots: &mut [CaptureSlot],
     ) -> Result<usize, usize> {
         let next = usize::from(*text.get(at).unwrap_or(&b'\n'));
         let (_, steps) = alternatives.iter().find(|(starts, _)| starts[next]).ok_or(at)?;
@@ -146,9 +148,13 @@ impl Direct {
     }
 }
 
-fn compile(hir: &Hir, steps: &mut Vec<Step>) -> Option<()> {
-    let run =
-        |class, min, max, lazy| Step::Run { chars: Box::new(Chars::new(class)), min, max, lazy };
+fn compile(hir: &Hir, steps: &mut Vec<MatchStep>) -> Option<()> {
+    let run = |class, min, max, lazy| MatchStep::Run {
+        chars: Box::new(Chars::new(class)),
+        min,
+        max,
+        lazy,
+    };
     let alternative = |hir| {
         let mut steps = Vec::new();
         compile(hir, &mut steps)?;
@@ -157,17 +163,17 @@ fn compile(hir: &Hir, steps: &mut Vec<Step>) -> Option<()> {
     };
     match hir.kind() {
         HirKind::Empty => {}
-        HirKind::Literal(literal) => steps.push(Step::Literal(literal.0.clone())),
+        HirKind::Literal(literal) => steps.push(MatchStep::Literal(literal.0.clone())),
         HirKind::Class(class) => steps.push(run(class, 1, 1, false)),
-        HirKind::Look(look) => steps.push(Step::Look(Look::from_repr(look.as_repr())?)),
+        HirKind::Look(look) => steps.push(MatchStep::Look(Look::from_repr(look.as_repr())?)),
         HirKind::Concat(parts) => parts.iter().try_for_each(|part| compile(part, steps))?,
         HirKind::Alternation(parts) => {
-            steps.push(Step::Choice(parts.iter().map(alternative).collect::<Option<_>>()?))
+            steps.push(MatchStep::Choice(parts.iter().map(alternative).collect::<Option<_>>()?))
         }
         HirKind::Capture(capture) => {
-            steps.push(Step::Mark(capture.index as usize * 2));
+            steps.push(MatchStep::Mark(capture.index as usize * 2));
             compile(&capture.sub, steps)?;
-            steps.push(Step::Mark(capture.index as usize * 2 + 1));
+            steps.push(MatchStep::Mark(capture.index as usize * 2 + 1));
         }
         HirKind::Repetition(Repetition { min, max, greedy, sub }) => {
             let (min, max) = (*min as usize, max.map_or(usize::MAX, |max| max as usize));
@@ -177,7 +183,10 @@ fn compile(hir: &Hir, steps: &mut Vec<Step>) -> Option<()> {
                     steps.extend([run(&class, min, min, false), run(&class, 0, max - min, true)])
                 }
                 None if *greedy && (min, max) == (0, 1) => {
-                    steps.push(Step::Choice(vec![alternative(sub)?, ([true; 256], Vec::new())]));
+                    steps.push(MatchStep::Choice(vec![
+                        alternative(sub)?,
+                        ([true; 256], Vec::new()),
+                    ]));
                 }
                 None => return None,
             }
@@ -188,23 +197,23 @@ fn compile(hir: &Hir, steps: &mut Vec<Step>) -> Option<()> {
 
 /// Ends each lazy run where the following steps could start. Returns whether the steps leave no
 /// choice at all.
-fn stop_lazy_runs(steps: &mut [Step]) -> bool {
+fn stop_lazy_runs(steps: &mut [MatchStep]) -> bool {
     let mut exhaustive = true;
     for index in (0..steps.len()).rev() {
         let (step, rest) = steps[index..].split_first_mut().expect("the index is in range");
         let following = starts(rest);
         match step {
-            Step::Run { chars, lazy: true, .. } => {
+            MatchStep::Run { chars, lazy: true, .. } => {
                 chars.exclude(&following);
                 exhaustive = false;
             }
-            Step::Run { chars, min, max, .. } if *min < *max => {
-                let is_last = rest.iter().all(|step| matches!(step, Step::Mark(_)));
+            MatchStep::Run { chars, min, max, .. } if *min < *max => {
+                let is_last = rest.iter().all(|step| matches!(step, MatchStep::Mark(_)));
                 exhaustive &= is_last
                     || !(0..256)
                         .any(|byte| following[byte] && (chars.single[byte] || chars.leads[byte]));
             }
-            Step::Choice(_) => exhaustive = false,
+            MatchStep::Choice(_) => exhaustive = false,
             _ => {}
         }
     }
@@ -212,18 +221,24 @@ fn stop_lazy_runs(steps: &mut [Step]) -> bool {
 }
 
 /// The bytes that can be next where `steps` match: all, if they can match nothing.
-fn starts(steps: &[Step]) -> ByteSet {
+fn starts(steps: &[MatchStep]) -> ByteSet {
     let mut set = [false; 256];
     let mut add =
         |other: &ByteSet| set.iter_mut().zip(other).for_each(|(ours, theirs)| *ours |= theirs);
     for step in steps {
         match step {
-            Step::Literal(bytes) => add(&std::array::from_fn(|byte| byte == usize::from(bytes[0]))),
-            Step::Run { chars, .. } => [&chars.single, &chars.leads].into_iter().for_each(&mut add),
-            Step::Choice(alternatives) => alternatives.iter().for_each(|(starts, _)| add(starts)),
-            Step::Mark(_) | Step::Look(_) => continue,
+            MatchStep::Literal(bytes) => {
+                add(&std::array::from_fn(|byte| byte == usize::from(bytes[0])))
+            }
+            MatchStep::Run { chars, .. } => {
+                [&chars.single, &chars.leads].into_iter().for_each(&mut add)
+            }
+            MatchStep::Choice(alternatives) => {
+                alternatives.iter().for_each(|(starts, _)| add(starts))
+            }
+            MatchStep::Mark(_) | MatchStep::Look(_) => continue,
         }
-        if !matches!(step, Step::Run { min: 0, .. }) {
+        if !matches!(step, MatchStep::Run { min: 0, .. }) {
             return set;
         }
     }
@@ -231,10 +246,10 @@ fn starts(steps: &[Step]) -> ByteSet {
 }
 
 /// Like [`starts`], but by the first byte plus 256 times the second.
-fn starting_pairs(steps: &[Step]) -> Box<[bool; 1 << 16]> {
+fn starting_pairs(steps: &[MatchStep]) -> Box<[bool; 1 << 16]> {
     let mut pairs = starts(steps).repeat(256);
-    if let Some(Step::Run { chars, min: 1.., .. }) =
-        steps.iter().find(|step| !matches!(step, Step::Mark(_)))
+    if let Some(MatchStep::Run { chars, min: 1.., .. }) =
+        steps.iter().find(|step| !matches!(step, MatchStep::Mark(_)))
     {
         for code in (0x80..0x800).filter(|code| chars.leads[0xc0 | code >> 6]) {
             pairs[0xc0 | code >> 6 | (0x80 | code & 0x3f) << 8] = chars.has(code);

@@ -3,14 +3,13 @@
 mod chars;
 mod clue;
 mod direct;
-mod options;
+pub(crate) mod options;
 mod strays;
 
 use std::ops::Range;
 
 use clue::Clue;
-use direct::{Direct, Slot};
-pub use options::MatchOptions;
+use direct::{CaptureSlot, Direct};
 use regex_automata::meta::{Cache, Regex};
 #[cfg(feature = "rows")]
 use regex_automata::util::primitives::NonMaxUsize;
@@ -20,7 +19,7 @@ use regex_syntax::hir::{
     Look,
 };
 
-use self::strays::{Dependence, Reading};
+use self::strays::{Dependence, PatchedText};
 use crate::output::{ESCAPED, escape};
 use crate::{Emit, Error, Fields, Input, Key, Output, Result, Text, split};
 
@@ -39,7 +38,7 @@ pub struct Pattern {
     /// Whether the last match was near enough to the one before to try the shortcut again.
     dense: bool,
     /// The start and end of each group of the last match.
-    slots: Vec<Slot>,
+    slots: Vec<CaptureSlot>,
 }
 
 impl Pattern {
@@ -199,7 +198,7 @@ impl Pattern {
 
     /// The spans of `group` in all matches in a line with stray bytes.
     fn spans_despite_strays(&mut self, line: Text<'_>, group: usize) -> Result<Vec<Range<usize>>> {
-        self.strays.agreed(line, |reading: &Reading| {
+        self.strays.agreed(line, |reading: &PatchedText| {
             let mut from = 0;
             let spans = std::iter::from_fn(|| self.next_span(&reading.text, &mut from, group));
             spans.map(|span| reading.original(span)).collect()

@@ -55,9 +55,10 @@ impl Dependence {
     pub fn agreed<T: PartialEq>(
         self,
         text: Text<'_>,
-        mut search: impl FnMut(&Reading) -> T,
+        mut search: impl FnMut(&PatchedText) -> T,
     ) -> Result<T> {
-        let [first, others @ ..] = STAND_INS.map(|stand_in| search(&Reading::new(text, stand_in)));
+        let [first, others @ ..] =
+            STAND_INS.map(|stand_in| search(&PatchedText::new(text, stand_in)));
         if self == Self::OnIdentity || others.iter().any(|other| *other != first) {
             return Err(Error::not_utf8(text, "what the pattern matches"));
         }
@@ -79,13 +80,13 @@ fn sees_beyond_ascii(hir: &Hir) -> bool {
 }
 
 /// A text with a character in place of each stray byte.
-pub(super) struct Reading {
+pub(super) struct PatchedText {
     pub text: Vec<u8>,
     /// Where each of those characters starts.
     stand_ins: Vec<usize>,
 }
 
-impl Reading {
+impl PatchedText {
     fn new(original: Text<'_>, stand_in: fn(u8) -> char) -> Self {
         let (mut text, mut stand_ins) = (String::with_capacity(original.len() + 8), Vec::new());
         for chunk in original.utf8_chunks() {

@@ -12,11 +12,12 @@ use std::num::NonZeroUsize;
 use order::SeenKeys;
 pub use top::{Score, Top};
 pub use values::Values;
-use values::{Group, Origin, Position};
+use values::{GroupPrefix, Position, ValueSource};
 
 use crate::input::LineReader;
 use crate::job::Framing;
-use crate::{DEFAULT_MEMORY, Input, Key, Output, Result, Text};
+use crate::size::DEFAULT_MEMORY;
+use crate::{Input, Key, Output, Result, Text};
 
 /// The options of every reducer that groups by key.
 #[derive(Clone, Debug)]
@@ -31,7 +32,7 @@ pub struct GroupOptions {
     pub trust_order: bool,
 
     /// The memory for that check and for one key's values
-    #[cfg_attr(feature = "options", arg(long, value_name = "SIZE", default_value = "64M", value_parser = crate::parse_size))]
+    #[cfg_attr(feature = "options", arg(long, value_name = "SIZE", default_value = "64M", value_parser = crate::size::parse_size))]
     pub memory: usize,
 }
 
@@ -59,7 +60,7 @@ impl Input<'_> {
                 storage.clear();
                 key.append_to(&mut storage);
                 let key = Key(crate::output::padded(&mut storage));
-                let origin = Origin::Records(&mut inbox, Position::AtFirst);
+                let origin = ValueSource::Records(&mut inbox, Position::AtFirst);
                 let mut values = Values { origin, key, memory };
                 each(key, &mut values, out)?;
                 while values.next()?.is_some() {}
@@ -74,7 +75,7 @@ impl Input<'_> {
         let Some(mut lines) = LineReader::new(self)? else { return Ok(()) };
         let mut stem = Vec::new();
         while let Some(line) = lines.peek()? {
-            let group = Group::new(&cut, lines.block(), line.clone(), &mut stem);
+            let group = GroupPrefix::new(&cut, lines.block(), line.clone(), &mut stem);
             let mut memory = memory;
             if let Some(seen) = &mut seen {
                 // Reading the group's fresh copy would wait for the copying.
@@ -86,7 +87,7 @@ impl Input<'_> {
                 out.framing.pin(&group.key());
             }
             let key = Key(group.key());
-            let mut values = Values { origin: Origin::Lines(&mut lines, &group), key, memory };
+            let mut values = Values { origin: ValueSource::Lines(&mut lines, &group), key, memory };
             let reduced = each(key, &mut values, out);
             while reduced.is_ok() && values.next()?.is_some() {}
             reduced.map_err(|error| lines.locate(error))?;

@@ -5,15 +5,15 @@
 
 use super::sortedness::Sortedness;
 use crate::output::padded;
-use crate::tally::{Table, reserve};
+use crate::tally::{KeyTable, reserve};
 use crate::{Error, Result, Text};
 
 pub(super) struct SeenKeys {
     memory: usize,
-    state: State,
+    state: OrderState,
 }
 
-enum State {
+enum OrderState {
     Sorted {
         /// The last key, with room after it, and its length.
         previous: Option<(Vec<u8>, usize)>,
@@ -21,14 +21,14 @@ enum State {
         /// The keys, each ended by LF. `None` once they have outgrown the memory.
         log: Option<Vec<u8>>,
     },
-    Unsorted(Table),
+    Unsorted(KeyTable),
 }
 
 impl SeenKeys {
     pub fn new(memory: usize) -> Self {
         Self {
             memory,
-            state: State::Sorted {
+            state: OrderState::Sorted {
                 previous: None,
                 sortedness: Sortedness::default(),
                 log: Some(Vec::new()),
@@ -38,26 +38,26 @@ impl SeenKeys {
 
     pub fn bytes(&self) -> usize {
         match &self.state {
-            State::Sorted { log, .. } => log.as_ref().map_or(0, Vec::len),
-            State::Unsorted(table) => table.bytes(),
+            OrderState::Sorted { log, .. } => log.as_ref().map_or(0, Vec::len),
+            OrderState::Unsorted(table) => table.bytes(),
         }
     }
 
     /// Notes the key of a new group.
     pub fn insert(&mut self, key: Text<'_>) -> Result<()> {
         let (previous, sortedness, log) = match &mut self.state {
-            State::Sorted { previous, sortedness, log } => (previous, sortedness, log),
-            State::Unsorted(table) => return Self::insert_new(table, key, self.memory),
+            OrderState::Sorted { previous, sortedness, log } => (previous, sortedness, log),
+            OrderState::Unsorted(table) => return Self::insert_new(table, key, self.memory),
         };
         if let Some((bytes, len)) = previous
             && !sortedness.follow(Text::within(bytes, 0..*len), key)
         {
             let log = log.take().ok_or_else(|| too_many(key))?;
-            let mut table = Table::new(self.memory);
+            let mut table = KeyTable::new(self.memory);
             for earlier in crate::split::lines(&log).chain([key]) {
                 Self::insert_new(&mut table, earlier, self.memory)?;
             }
-            self.state = State::Unsorted(table);
+            self.state = OrderState::Unsorted(table);
             return Ok(());
         }
         let (bytes, len) = previous.get_or_insert_default();
@@ -74,7 +74,7 @@ impl SeenKeys {
         Ok(())
     }
 
-    fn insert_new(table: &mut Table, key: Text<'_>, memory: usize) -> Result<()> {
+    fn insert_new(table: &mut KeyTable, key: Text<'_>, memory: usize) -> Result<()> {
         let known = table.len();
         table.number(key);
         if table.len() == known {

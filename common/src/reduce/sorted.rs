@@ -2,11 +2,12 @@
 //!
 //! The reducer sorts them itself, so the order holds under any engine and any settings.
 
-use super::values::{Origin, Position, Values};
-use crate::error::Kind;
+use super::values::{Position, ValueSource, Values};
+use crate::budget::Budget;
+use crate::error::ErrorClass;
 use crate::sort::{Keys, Sorter};
 use crate::streaming::SortBy;
-use crate::{Budget, Error, Result, Text};
+use crate::{Error, Result, Text};
 
 impl Values<'_, '_> {
     /// Hands `each` these values in order. They follow the `key_fields` of their lines.
@@ -27,10 +28,10 @@ impl Values<'_, '_> {
         })?;
         let sorted = sorter.finish();
         let mut merge = sorted.merge(&Keys::default(), memory / 4)?;
-        let origin = Origin::Sorted(&mut merge, Position::AtFirst);
+        let origin = ValueSource::Sorted(&mut merge, Position::AtFirst);
         // The line that was read last is not the one at fault.
         each(&mut Values { origin, key, memory }).map_err(|error| match error.kind() {
-            Kind::Record => error.at(format_args!("the key {:?}", key.text())),
+            ErrorClass::Record => error.at(format_args!("the key {:?}", key.text())),
             _ => error,
         })
     }

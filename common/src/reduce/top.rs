@@ -2,8 +2,10 @@
 
 use std::collections::BinaryHeap;
 
+use crate::budget::Budget;
+use crate::size::DEFAULT_MEMORY;
 use crate::sort::{Keys, Sorter};
-use crate::{Budget, Count, DEFAULT_MEMORY, Emit, Fields, Key, Output, Result, Text};
+use crate::{Count, Emit, Fields, Key, Output, Result, Text};
 
 /// What keys can be ranked by: whole numbers, exact decimals, and options of those.
 pub trait Score {
@@ -41,7 +43,7 @@ impl<S: Score> Score for Option<S> {
 pub struct Top {
     n: usize,
     /// The best so far, with the worst of them on top.
-    kept: BinaryHeap<Entry>,
+    kept: BinaryHeap<TopEntry>,
     kept_bytes: usize,
     /// Those that were kept until they outgrew the memory.
     spilled: Sorter,
@@ -52,14 +54,14 @@ pub struct Top {
 
 /// Better entries are lower.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct TopEntry {
     /// The inverted rank, and then the key.
     order: Box<[u8]>,
     /// The length of the rank in four bytes, and then the value.
     rest: Box<[u8]>,
 }
 
-impl Entry {
+impl TopEntry {
     /// With its place in a heap that doubles, and the allocator's rounding.
     fn bytes(&self) -> usize {
         3 * size_of::<Self>() + self.order.len() + self.rest.len()
@@ -95,7 +97,7 @@ impl Top {
         order.iter_mut().for_each(|byte| *byte = !*byte);
         let rank_len = order.len();
         key.append_to(order);
-        let is_better = |worst: &Entry| **order < *worst.order;
+        let is_better = |worst: &TopEntry| **order < *worst.order;
         if self.failure.is_ok()
             && (self.kept.len() < self.n || self.kept.peek().is_some_and(is_better))
         {
@@ -108,7 +110,7 @@ impl Top {
         self.offered.bytes.extend((rank_len as u32).to_le_bytes());
         value.emit(&mut self.offered)?;
         let (order, rest) = self.offered.bytes.split_at(order_len);
-        let entry = Entry { order: order.into(), rest: rest.into() };
+        let entry = TopEntry { order: order.into(), rest: rest.into() };
         self.kept_bytes += entry.bytes();
         self.kept.push(entry);
         if self.kept.len() > self.n {

@@ -14,13 +14,13 @@ use crate::{Aggregate, Key, Result, Text};
 /// The values of one key, in no particular order unless the reducer [declares one](crate::Reduce::sort_by).
 /// They are streamed, so any number fits in memory, and those left unread are skipped.
 pub struct Values<'g, 'a> {
-    pub(super) origin: Origin<'g, 'a>,
+    pub(super) origin: ValueSource<'g, 'a>,
     pub(super) key: Key<'g>,
     pub(super) memory: usize,
 }
 
-pub(super) enum Origin<'g, 'a> {
-    Lines(&'g mut LineReader<'a>, &'g Group<'g>),
+pub(super) enum ValueSource<'g, 'a> {
+    Lines(&'g mut LineReader<'a>, &'g GroupPrefix<'g>),
     Records(&'g mut Inbox<'a>, Position),
     /// Each record's key ends with the value, and its value is that one's length.
     Sorted(&'g mut Merge<'a>, Position),
@@ -37,7 +37,7 @@ pub(super) enum Position {
 
 /// What the lines of one group have in common.
 #[derive(Clone, Copy)]
-pub(super) struct Group<'g> {
+pub(super) struct GroupPrefix<'g> {
     cut: &'g KeyCut,
     /// The first line up to its value; or if it is a bare key, up to and with its line end.
     stem: Text<'g>,
@@ -47,7 +47,7 @@ pub(super) struct Group<'g> {
     mask: u128,
 }
 
-impl<'g> Group<'g> {
+impl<'g> GroupPrefix<'g> {
     /// The group that begins with `line` of `block`. It keeps its stem in `storage`.
     #[inline(always)]
     pub fn new(
@@ -99,7 +99,10 @@ impl<'g> Group<'g> {
 
 /// The next value of `group` among `lines`.
 #[inline(always)]
-fn next_in_lines<'l>(lines: &'l mut LineReader<'_>, group: &Group<'_>) -> Result<Option<Text<'l>>> {
+fn next_in_lines<'l>(
+    lines: &'l mut LineReader<'_>,
+    group: &GroupPrefix<'_>,
+) -> Result<Option<Text<'l>>> {
     let Some(line) = lines.peek()? else { return Ok(None) };
     let Some(start) = group.value_start(lines.block(), line.clone()) else { return Ok(None) };
     lines.advance(&line);
@@ -160,9 +163,9 @@ impl<'g> Values<'g, '_> {
     )]
     pub fn next(&mut self) -> Result<Option<Text<'_>>> {
         match &mut self.origin {
-            Origin::Lines(lines, group) => next_in_lines(lines, group),
-            Origin::Records(inbox, position) => next_in_records(inbox, position, self.key),
-            Origin::Sorted(merge, position) => next_in_sorted(merge, position),
+            ValueSource::Lines(lines, group) => next_in_lines(lines, group),
+            ValueSource::Records(inbox, position) => next_in_records(inbox, position, self.key),
+            ValueSource::Sorted(merge, position) => next_in_sorted(merge, position),
         }
     }
 
@@ -171,7 +174,7 @@ impl<'g> Values<'g, '_> {
     pub fn for_each(&mut self, mut each: impl FnMut(Text<'_>) -> Result<()>) -> Result<()> {
         while let Some(value) = self.next()? {
             each(value)?;
-            let Origin::Lines(lines, group) = &mut self.origin else { continue };
+            let ValueSource::Lines(lines, group) = &mut self.origin else { continue };
             let group = **group;
             lines.pass_while(
                 #[inline(always)]

@@ -3,28 +3,28 @@
 
 use std::ops::Range;
 
-use super::Escapes;
+use super::options::Escapes;
 use crate::output::{ESCAPED, escape};
 use crate::{Error, Text};
 
 /// Where a cell starts and ends: in the block or, past the block's length, in the batch's own bytes.
-pub(super) type Span = [u32; 2];
+pub(super) type CellSpan = [u32; 2];
 
 #[inline]
-pub(super) fn span(range: Range<usize>) -> Span {
+pub(super) fn span(range: Range<usize>) -> CellSpan {
     [range.start as u32, range.end as u32]
 }
 
 /// How a value that is absent is written.
 pub const ABSENT: &[u8] = b"\\N";
 
-pub(super) struct Batch {
+pub(super) struct RowBatch {
     /// The cells of each column.
-    pub columns: Vec<Vec<Span>>,
+    pub columns: Vec<Vec<CellSpan>>,
     /// Where each row starts in the block.
     pub starts: Vec<u32>,
     /// The cells so far of a row that is being read.
-    pub row: Vec<Span>,
+    pub row: Vec<CellSpan>,
     /// The text of cells that do not stand in the block as they are.
     pub rewritten: Vec<u8>,
     /// Records that could not be read, by where they start.
@@ -36,7 +36,7 @@ pub(super) struct Batch {
     pub may_escape_early: bool,
 }
 
-impl Batch {
+impl RowBatch {
     pub fn new(width: usize) -> Self {
         Self {
             columns: vec![Vec::new(); width],
@@ -86,7 +86,7 @@ impl Batch {
         rewritten: &mut Vec<u8>,
         block: &[u8],
         write: impl FnOnce(&mut Vec<u8>),
-    ) -> Span {
+    ) -> CellSpan {
         let start = block.len() + rewritten.len();
         write(rewritten);
         let end = block.len() + rewritten.len();
@@ -94,7 +94,7 @@ impl Batch {
         span(start..end)
     }
 
-    pub fn absent(&mut self, block: &[u8]) -> Span {
+    pub fn absent(&mut self, block: &[u8]) -> CellSpan {
         Self::rewrite(&mut self.rewritten, block, |bytes| bytes.extend_from_slice(ABSENT))
     }
 
@@ -119,7 +119,7 @@ impl Batch {
 
     /// The span of a cell that stands in the block, but may have to be escaped.
     #[inline(always)]
-    pub fn unchecked(&mut self, block: &[u8], cell: Range<usize>) -> Span {
+    pub fn unchecked(&mut self, block: &[u8], cell: Range<usize>) -> CellSpan {
         let text = Text::within(block, cell.clone());
         if !text.holds_any([b'\t', b'\\']) {
             return span(cell);
@@ -130,7 +130,7 @@ impl Batch {
 }
 
 #[inline(always)]
-pub(super) fn text<'a>(block: &'a [u8], rewritten: &'a [u8], cell: Span) -> Text<'a> {
+pub(super) fn text<'a>(block: &'a [u8], rewritten: &'a [u8], cell: CellSpan) -> Text<'a> {
     let [start, end] = cell.map(|at| at as usize);
     match start.checked_sub(block.len()) {
         None => Text::within(block, start..end),

@@ -2,14 +2,16 @@
 
 use std::cmp::Ordering;
 
-use super::batch::{ABSENT, Batch};
+use super::batch::{ABSENT, RowBatch};
 use super::clash::Clash;
 use super::condition::{Condition, Operator};
-use super::{Hint, Order};
-use crate::{Error, Number, NumberFormat, Pattern, Result, Text};
+use super::hint::{Comparator, Hint};
+use crate::number::{Number, NumberFormat};
+use crate::pattern::Pattern;
+use crate::{Error, Result, Text};
 
 /// What a condition asks of a field. The flags are false for `!=` and `!~`.
-enum Test {
+enum FieldTest {
     IsText(String, bool),
     /// The number, and how the condition spells it.
     IsNumber(Number, String, bool),
@@ -21,7 +23,7 @@ enum Test {
 
 /// Applies conditions to consecutive cells.
 pub(super) struct Filter {
-    tests: Vec<Test>,
+    tests: Vec<FieldTest>,
     format: NumberFormat,
     /// The rows of the batch at hand that pass.
     kept: Vec<usize>,
@@ -39,9 +41,11 @@ impl Filter {
             clashes: Vec::new(),
         };
         for condition in conditions {
-            let test = Test::new(condition, format)?;
+            let test = FieldTest::new(condition, format)?;
             let Condition { value, is_quoted, .. } = condition;
-            if matches!(test, Test::IsText(..)) && !is_quoted && value.contains(char::is_alphabetic)
+            if matches!(test, FieldTest::IsText(..))
+                && !is_quoted
+                && value.contains(char::is_alphabetic)
             {
                 let subject = condition.subject().to_owned();
                 filter.clashes.push(Clash::Value { subject, value: value.clone() });
@@ -53,15 +57,15 @@ impl Filter {
 
     /// What the `conditions`, which it was made of, tell of the rows that pass.
     pub fn hints(&self, conditions: &[Condition]) -> Vec<Hint> {
-        let hint = |(test, Condition { column, .. }): (&Test, &Condition)| match test {
-            Test::IsText(value, true) if value.as_bytes() != ABSENT => {
-                Some(Hint::new(column, Order::Texts, Ordering::is_eq, [value]))
+        let hint = |(test, Condition { column, .. }): (&FieldTest, &Condition)| match test {
+            FieldTest::IsText(value, true) if value.as_bytes() != ABSENT => {
+                Some(Hint::new(column, Comparator::Texts, Ordering::is_eq, [value]))
             }
-            Test::IsNumber(number, _, true) => {
-                Some(Hint::new(column, Order::Numbers, Ordering::is_eq, [number.to_string()]))
+            FieldTest::IsNumber(number, _, true) => {
+                Some(Hint::new(column, Comparator::Numbers, Ordering::is_eq, [number.to_string()]))
             }
-            Test::Compares(number, accepts) => {
-                Some(Hint::new(column, Order::Numbers, accepts, [number.to_string()]))
+            FieldTest::Compares(number, accepts) => {
+                Some(Hint::new(column, Comparator::Numbers, accepts, [number.to_string()]))
             }
             _ => None,
         };
@@ -69,7 +73,7 @@ impl Filter {
     }
 
     /// Drops the rows that fail. The tested columns start at `first`.
-    pub fn apply(&mut self, block: &[u8], first: usize, batch: &mut Batch) {
+    pub fn apply(&mut self, block: &[u8], first: usize, batch: &mut RowBatch) {
         if self.tests.is_empty() {
             return;
         }
@@ -97,7 +101,7 @@ impl Filter {
     }
 }
 
-impl Test {
+impl FieldTest {
     fn new(condition: &Condition, format: &NumberFormat) -> Result<Self> {
         let value = condition.value.trim_ascii();
         let text = Text::new(value.as_bytes());

@@ -1,17 +1,18 @@
 //! The formats, each of which fills a batch with the wanted fields of a few rows.
 
-use super::batch::{Batch, Span, span};
+use super::batch::{CellSpan, RowBatch, span};
 use super::clash::Clash;
 use super::columns::number;
-use super::delimited::{Cutter, Dialect};
+use super::delimited::{Dialect, RowCutter};
 use super::json::Picker;
 use super::log::LogReader;
 use super::repeats::Repeats;
 use super::review::AbsentPath;
-use super::table::{NameIndex, Table, Widths};
+use super::table::{DelimitedTable, NameIndex, Widths};
 use super::{Format, RowOptions};
+use crate::pattern::Pattern;
 use crate::split::LineCursor;
-use crate::{Error, Pattern, Result, Text};
+use crate::{Error, Result, Text};
 
 /// The bytes of lines that make a batch.
 const BATCH: usize = 16 << 10;
@@ -19,10 +20,10 @@ const BATCH: usize = 16 << 10;
 /// The format of one file.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Layout {
+pub(super) enum FileLayout {
     /// It has no rows to tell by.
     Empty,
-    Table(Table),
+    Table(DelimitedTable),
     /// Typed columns of these names, which need no parser.
     Columns(Vec<String>),
     Json,
@@ -30,8 +31,8 @@ pub(super) enum Layout {
     Pattern,
 }
 
-impl Layout {
-    pub fn table(&self) -> Option<&Table> {
+impl FileLayout {
+    pub fn table(&self) -> Option<&DelimitedTable> {
         if let Self::Table(table) = self { Some(table) } else { None }
     }
 
@@ -48,15 +49,15 @@ pub(super) struct Parser<'o> {
     pub columns: Vec<&'o str>,
     clashes: Vec<Clash>,
     /// The reader of the current file, unless that is JSON or has no rows.
-    current: Option<Reader>,
+    current: Option<FormatReader>,
     /// One picker reads all JSON, as it notes the paths that no record has.
     json: Option<Picker>,
     cursor: LineCursor,
 }
 
 /// `picks` are positions or group numbers, one for each column.
-enum Reader {
-    Delimited(Box<Cutter>),
+enum FormatReader {
+    Delimited(Box<RowCutter>),
     Words(Box<Words>),
     Log(LogReader),
     Pattern { pattern: Box<Pattern>, picks: Vec<usize> },
@@ -79,7 +80,7 @@ impl<'o> Parser<'o> {
                 }
                 let picks =
                     columns.iter().map(|name| pattern.group(name)).collect::<Result<_>>()?;
-                current = Some(Reader::Pattern { pattern, picks });
+                current = Some(FormatReader::Pattern { pattern, picks });
             }
             (_, Format::Jsonl) if options.speak_of_tables() => {
                 return Err(Error::usage(
@@ -92,7 +93,9 @@ impl<'o> Parser<'o> {
                     "--format log has columns of its own, so it takes no --header, --columns or --delimiter",
                 ));
             }
-            (_, Format::Log) => current = Some(Reader::Log(LogReader::new(&columns, &clashes)?)),
+            (_, Format::Log) => {
+                current = Some(FormatReader::Log(LogReader::new(&columns, &clashes)?))
+            }
             (_, Format::Words) if options.delimiter.or(options.escape).is_some() => {
                 return Err(Error::usage(
                     "--format words splits at every blank; use --format tsv with --delimiter",
@@ -107,20 +110,20 @@ impl<'o> Parser<'o> {
     }
 
     /// Readies the parser for a file in `layout`.
-    pub fn adopt(&mut self, layout: &Layout) -> Result<()> {
+    pub fn adopt(&mut self, layout: &FileLayout) -> Result<()> {
         match layout {
-            Layout::Log | Layout::Pattern | Layout::Columns(_) | Layout::Empty => {}
-            Layout::Json => {
+            FileLayout::Log | FileLayout::Pattern | FileLayout::Columns(_) | FileLayout::Empty => {}
+            FileLayout::Json => {
                 self.json.get_or_insert_with(|| Picker::new(&self.columns, &self.clashes));
                 self.current = None;
             }
-            Layout::Table(table) => {
+            FileLayout::Table(table) => {
                 let index = NameIndex::new(table.names.as_deref().unwrap_or_default());
                 index.refuse(&self.clashes)?;
                 let (picks, table) = (table.positions(&index, &self.columns)?, table.clone());
                 self.current = Some(match table.by_words {
-                    true => Reader::Words(Box::new(Words::new(table, picks))),
-                    false => Reader::Delimited(Box::new(Cutter::new(table, picks))),
+                    true => FormatReader::Words(Box::new(Words::new(table, picks))),
+                    false => FormatReader::Delimited(Box::new(RowCutter::new(table, picks))),
                 });
             }
         }
@@ -140,22 +143,22 @@ impl<'o> Parser<'o> {
 
     /// Fills an empty `batch` with the rows from `start` on. Returns where they end, which is `start`
     /// if the block ends inside the first.
-    pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut Batch) -> usize {
+    pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut RowBatch) -> usize {
         let (cursor, comment) = (&mut self.cursor, self.options.comment);
         match (&mut self.current, &mut self.json) {
-            (Some(Reader::Delimited(cutter)), _) => cutter.fill(block, start, batch),
-            (Some(Reader::Words(words)), _) => {
+            (Some(FormatReader::Delimited(cutter)), _) => cutter.fill(block, start, batch),
+            (Some(FormatReader::Words(words)), _) => {
                 let comment = words.table.dialect.comment;
                 fill_by_lines(cursor, block, comment, batch, |line, batch| {
                     words.read(block, line, batch)
                 })
             }
-            (Some(Reader::Log(log)), _) => {
+            (Some(FormatReader::Log(log)), _) => {
                 fill_by_lines(cursor, block, comment, batch, |line, batch| {
                     log.read(block, line, batch).map(|()| true)
                 })
             }
-            (Some(Reader::Pattern { pattern, picks }), _) => {
+            (Some(FormatReader::Pattern { pattern, picks }), _) => {
                 fill_by_lines(cursor, block, comment, batch, |line, batch| {
                     read_groups(block, line, pattern, picks, batch).map(|()| true)
                 })
@@ -171,7 +174,7 @@ impl<'o> Parser<'o> {
     /// neither a number nor a word for a missing one.
     pub fn text_columns(&mut self, head: &[u8], mut start: usize) -> Vec<bool> {
         let (width, numbers) = (self.columns.len(), &self.options.numbers);
-        let (mut found, mut batch) = (vec![false; width], Batch::new(width));
+        let (mut found, mut batch) = (vec![false; width], RowBatch::new(width));
         self.begin(start);
         while start < head.len() && found.contains(&false) {
             batch.clear();
@@ -192,8 +195,8 @@ fn fill_by_lines(
     cursor: &mut LineCursor,
     block: &[u8],
     comment: Option<u8>,
-    batch: &mut Batch,
-    mut read: impl FnMut(Text<'_>, &mut Batch) -> Result<bool>,
+    batch: &mut RowBatch,
+    mut read: impl FnMut(Text<'_>, &mut RowBatch) -> Result<bool>,
 ) -> usize {
     let stop = cursor.position() + BATCH;
     while cursor.position() < stop
@@ -217,19 +220,19 @@ fn fill_by_lines(
 }
 
 struct Words {
-    table: Table,
+    table: DelimitedTable,
     repeats: Repeats,
     picks: Vec<usize>,
-    words: Vec<Span>,
+    words: Vec<CellSpan>,
 }
 
 impl Words {
-    fn new(table: Table, picks: Vec<usize>) -> Self {
+    fn new(table: DelimitedTable, picks: Vec<usize>) -> Self {
         Self { repeats: Repeats::new(&table.header), table, picks, words: Vec::new() }
     }
 
     #[inline]
-    fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Result<bool> {
+    fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut RowBatch) -> Result<bool> {
         let needed = self.picks.iter().max().map_or(0, |last| last + 1);
         let cell = |word: Text<'_>| span(word.offset_in(block)..word.offset_in(block) + word.len());
         self.words.clear();
@@ -259,7 +262,7 @@ fn read_groups(
     line: Text<'_>,
     pattern: &mut Pattern,
     picks: &[usize],
-    batch: &mut Batch,
+    batch: &mut RowBatch,
 ) -> Result<()> {
     let last_group = picks.iter().copied().max().unwrap_or(0);
     if !pattern.find_in_line(line, last_group)? {

@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
+use crate::Text;
 use crate::columnar::Kind;
-use crate::{NumberFormat, Text};
+use crate::number::NumberFormat;
 
 /// How a [`Hint`] compares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub enum Order {
+pub enum Comparator {
     /// By value.
     Numbers,
     /// Byte by byte.
@@ -24,7 +25,7 @@ pub enum Order {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Hint {
     pub(super) column: String,
-    order: Order,
+    order: Comparator,
     /// Whether a row's value may be less, equal and greater.
     accepts: [bool; 3],
     values: Vec<String>,
@@ -34,7 +35,7 @@ impl Hint {
     /// `column` is spelt as among the task's. `accepts` is such as [`Ordering::is_ge`].
     pub fn new(
         column: impl Into<String>,
-        order: Order,
+        order: Comparator,
         accepts: impl Fn(Ordering) -> bool,
         values: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
@@ -49,9 +50,9 @@ impl Hint {
     /// Whether it compares in the order that a column of this kind has its extremes in.
     pub(super) fn suits(&self, kind: Kind) -> bool {
         match self.order {
-            Order::Numbers => kind.is_numeric(),
-            Order::Texts => !kind.is_numeric(),
-            Order::Times => matches!(kind, Kind::Dates | Kind::Times),
+            Comparator::Numbers => kind.is_numeric(),
+            Comparator::Texts => !kind.is_numeric(),
+            Comparator::Times => matches!(kind, Kind::Dates | Kind::Times),
         }
     }
 
@@ -74,7 +75,7 @@ impl Hint {
             let (low, high) =
                 (self.compare(least, value, format)?, self.compare(greatest, value, format)?);
             Some(
-                self.order == Order::Texts && (may_be_padded || least.is_empty())
+                self.order == Comparator::Texts && (may_be_padded || least.is_empty())
                     || less && low.is_lt()
                     || equal && low.is_le() && high.is_ge()
                     || greater && high.is_gt(),
@@ -85,12 +86,12 @@ impl Hint {
 
     fn compare(&self, found: Text<'_>, value: Text<'_>, format: &NumberFormat) -> Option<Ordering> {
         Some(match self.order {
-            Order::Numbers => {
+            Comparator::Numbers => {
                 let value = NumberFormat::default().parse_present(value).ok()?;
                 format.parse_present(found).ok()?.cmp(&value)
             }
-            Order::Texts => found.as_bytes().cmp(&value),
-            Order::Times => full_time(&found)?.cmp(&full_time(&value)?),
+            Comparator::Texts => found.as_bytes().cmp(&value),
+            Comparator::Times => full_time(&found)?.cmp(&full_time(&value)?),
         })
     }
 }
@@ -114,17 +115,17 @@ mod tests {
             let [least, greatest] = range.map(|end| Text::new(end.as_bytes()));
             Hint::new("c", order, accepts, [value]).rules_out(least, greatest, &Default::default())
         };
-        assert!(rules_out(Order::Numbers, Ordering::is_gt, "10", ["9", "10.0"]));
-        assert!(!rules_out(Order::Numbers, Ordering::is_ge, "10", ["9", "10.0"]));
-        assert!(!rules_out(Order::Numbers, Ordering::is_gt, "10", ["9", "inf"]));
-        assert!(rules_out(Order::Texts, Ordering::is_eq, "b", ["ba", "c"]));
-        assert!(!rules_out(Order::Texts, Ordering::is_eq, "b", ["b ", "c"]));
-        assert!(!rules_out(Order::Texts, Ordering::is_eq, "b", ["", "a"]));
+        assert!(rules_out(Comparator::Numbers, Ordering::is_gt, "10", ["9", "10.0"]));
+        assert!(!rules_out(Comparator::Numbers, Ordering::is_ge, "10", ["9", "10.0"]));
+        assert!(!rules_out(Comparator::Numbers, Ordering::is_gt, "10", ["9", "inf"]));
+        assert!(rules_out(Comparator::Texts, Ordering::is_eq, "b", ["ba", "c"]));
+        assert!(!rules_out(Comparator::Texts, Ordering::is_eq, "b", ["b ", "c"]));
+        assert!(!rules_out(Comparator::Texts, Ordering::is_eq, "b", ["", "a"]));
         let midnight = "2024-01-31 00:00:00";
-        assert!(rules_out(Order::Times, Ordering::is_lt, midnight, ["2024-01-31"; 2]));
-        assert!(!rules_out(Order::Times, Ordering::is_eq, midnight, ["2024-01-31"; 2]));
-        assert!(!rules_out(Order::Times, Ordering::is_eq, midnight, ["2024-1-31"; 2]));
+        assert!(rules_out(Comparator::Times, Ordering::is_lt, midnight, ["2024-01-31"; 2]));
+        assert!(!rules_out(Comparator::Times, Ordering::is_eq, midnight, ["2024-01-31"; 2]));
+        assert!(!rules_out(Comparator::Times, Ordering::is_eq, midnight, ["2024-1-31"; 2]));
         let just_after = "2024-01-31 00:00:00.000000500";
-        assert!(!rules_out(Order::Times, Ordering::is_eq, midnight, [just_after; 2]));
+        assert!(!rules_out(Comparator::Times, Ordering::is_eq, midnight, [just_after; 2]));
     }
 }

@@ -6,14 +6,14 @@
 
 use std::sync::LazyLock;
 
-use super::batch::{Batch, Span, span};
+use super::batch::{CellSpan, RowBatch, span};
 use super::clash::Clash;
 use super::columns::number;
 use super::table::NameIndex;
 use crate::{Error, Result, Text};
 
 #[derive(Clone, Copy)]
-enum Column {
+enum LogColumn {
     Ip,
     User,
     Time,
@@ -26,17 +26,17 @@ enum Column {
     Agent,
 }
 
-const COLUMNS: [(&str, Column); 10] = [
-    ("ip", Column::Ip),
-    ("user", Column::User),
-    ("time", Column::Time),
-    ("method", Column::Method),
-    ("url", Column::Url),
-    ("path", Column::Path),
-    ("status", Column::Status),
-    ("bytes", Column::Bytes),
-    ("referer", Column::Referer),
-    ("agent", Column::Agent),
+const COLUMNS: [(&str, LogColumn); 10] = [
+    ("ip", LogColumn::Ip),
+    ("user", LogColumn::User),
+    ("time", LogColumn::Time),
+    ("method", LogColumn::Method),
+    ("url", LogColumn::Url),
+    ("path", LogColumn::Path),
+    ("status", LogColumn::Status),
+    ("bytes", LogColumn::Bytes),
+    ("referer", LogColumn::Referer),
+    ("agent", LogColumn::Agent),
 ];
 
 pub(super) static NAMES: LazyLock<[String; 10]> =
@@ -47,7 +47,7 @@ const STAMP: &[u8; 31] = b" [10/Oct/2000:13:55:36 -0700] \"";
 
 /// Picks some columns out of each line.
 pub(super) struct LogReader {
-    picks: Vec<Column>,
+    picks: Vec<LogColumn>,
     /// The parts of a line that no column is in are not cut.
     cuts_request: bool,
     cuts_headers: bool,
@@ -65,17 +65,19 @@ impl LogReader {
         };
         let picks: Vec<_> = columns.iter().map(pick).collect::<Result<_>>()?;
         let is_in_request =
-            |pick: &Column| matches!(pick, Column::Method | Column::Url | Column::Path);
+            |pick: &LogColumn| matches!(pick, LogColumn::Method | LogColumn::Url | LogColumn::Path);
         Ok(Self {
             cuts_request: picks.iter().any(is_in_request),
-            cuts_headers: picks.iter().any(|pick| matches!(pick, Column::Referer | Column::Agent)),
+            cuts_headers: picks
+                .iter()
+                .any(|pick| matches!(pick, LogColumn::Referer | LogColumn::Agent)),
             picks,
         })
     }
 
     /// Adds the cells of `line` to the batch.
     #[inline]
-    pub fn read(&self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Result<()> {
+    pub fn read(&self, block: &[u8], line: Text<'_>, batch: &mut RowBatch) -> Result<()> {
         self.read_entry(block, line, batch).ok_or_else(|| {
             Error::new(format!(
                 "this line is not in the common or combined log format: {line:?}; \
@@ -85,27 +87,28 @@ impl LogReader {
     }
 
     #[inline(always)]
-    fn read_entry(&self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Option<()> {
-        let entry = Entry::cut(line)?;
+    fn read_entry(&self, block: &[u8], line: Text<'_>, batch: &mut RowBatch) -> Option<()> {
+        let entry = CommonFields::cut(line)?;
         let request = if self.cuts_request { method_and_url(entry.request) } else { None };
         let headers = if self.cuts_headers { referer_and_agent(entry.rest)? } else { None };
         for pick in &self.picks {
             let field = match pick {
-                Column::Ip => Some(entry.ip),
-                Column::User => Some(entry.user),
-                Column::Time => {
+                LogColumn::Ip => Some(entry.ip),
+                LogColumn::User => Some(entry.user),
+                LogColumn::Time => {
                     let time = iso_time(entry.stamp)?;
-                    let cell = Batch::rewrite(&mut batch.rewritten, block, |to| to.extend(&time));
+                    let cell =
+                        RowBatch::rewrite(&mut batch.rewritten, block, |to| to.extend(&time));
                     batch.row.push(cell);
                     continue;
                 }
-                Column::Method => request.map(|(method, _)| method),
-                Column::Url => request.map(|(_, url)| url),
-                Column::Path => request.map(|(_, url)| cut_at(url, b'?').0),
-                Column::Status => Some(entry.status),
-                Column::Bytes => Some(entry.bytes),
-                Column::Referer => headers.map(|(referer, _)| referer),
-                Column::Agent => headers.map(|(_, agent)| agent),
+                LogColumn::Method => request.map(|(method, _)| method),
+                LogColumn::Url => request.map(|(_, url)| url),
+                LogColumn::Path => request.map(|(_, url)| cut_at(url, b'?').0),
+                LogColumn::Status => Some(entry.status),
+                LogColumn::Bytes => Some(entry.bytes),
+                LogColumn::Referer => headers.map(|(referer, _)| referer),
+                LogColumn::Agent => headers.map(|(_, agent)| agent),
             };
             let cell = cell(block, field, batch);
             batch.row.push(cell);
@@ -115,11 +118,11 @@ impl LogReader {
 }
 
 pub(super) fn is_entry(line: Text<'_>) -> bool {
-    Entry::cut(line).is_some()
+    CommonFields::cut(line).is_some()
 }
 
 /// The fields of the common format, which every line has.
-struct Entry<'a> {
+struct CommonFields<'a> {
     ip: Text<'a>,
     user: Text<'a>,
     stamp: &'a [u8; STAMP.len()],
@@ -129,7 +132,7 @@ struct Entry<'a> {
     rest: Text<'a>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> CommonFields<'a> {
     #[inline(always)]
     fn cut(line: Text<'a>) -> Option<Self> {
         let (start, rest) = cut_at_quote(line, |before, _| before.ends_with(b"] "))?;
@@ -234,12 +237,12 @@ fn iso_time(stamp: &[u8; STAMP.len()]) -> Option<[u8; 25]> {
 }
 
 #[inline(always)]
-fn cell(block: &[u8], field: Option<Text<'_>>, batch: &mut Batch) -> Span {
+fn cell(block: &[u8], field: Option<Text<'_>>, batch: &mut RowBatch) -> CellSpan {
     match field.filter(|field| field != "-") {
         None => batch.absent(block),
         Some(field) if field.holds_any([b'\t', b'\\']) => {
             batch.may_need_escapes = true;
-            Batch::rewrite(&mut batch.rewritten, block, |to| unescape(&field, to))
+            RowBatch::rewrite(&mut batch.rewritten, block, |to| unescape(&field, to))
         }
         Some(field) => span(field.offset_in(block)..field.offset_in(block) + field.len()),
     }

@@ -1,56 +1,53 @@
-//! One reader for rows in every format, with the filters and joins that go with it.
-//!
-//! Each file's [`Schema`] is settled from its start. Then a [format](format) fills a [`Batch`] with the wanted fields; [`Lookup`], [`Filter`] and escaping
-//! each make a pass over it, if they are needed; then the task sees one row at a time.
+//! CSV, TSV, JSON lines and logs by column, with filters, lookups and exact numbers: what
+//! [`Input::rows`] takes and gives.
+
+// Each file's `Schema` is settled from its start. Then a format fills a `RowBatch` with the wanted
+// fields; lookups, filters and escaping each make a pass over it, if they are needed; then the task
+// sees one row at a time.
 
 mod bad_records;
-mod batch;
+pub(crate) mod batch;
 mod clash;
 mod columns;
 mod condition;
 mod delimited;
 mod filter;
 mod format;
-mod hint;
-mod json;
+pub(crate) mod hint;
+pub(crate) mod json;
 mod log;
 mod lookup;
-mod options;
-mod paths;
+pub(crate) mod options;
+pub(crate) mod paths;
 mod reader;
 mod repeats;
-mod review;
-mod schema;
+pub(crate) mod review;
+pub(crate) mod schema;
 mod table;
 mod typed;
 mod view;
 
-pub use batch::ABSENT;
 pub use columns::Columns;
 pub use condition::Condition;
-pub use hint::{Hint, Order};
-#[cfg(feature = "stats")]
-pub use json::steps as json_steps;
 pub use lookup::LookupFile;
-pub use options::{Escapes, Format, RowOptions};
-pub use paths::FolderFilter;
+pub use options::{Format, RowOptions};
 use reader::RowReader;
-pub use review::{Review, SKIPPED_RECORDS};
-#[cfg(feature = "stats")]
-pub use schema::MONTHS;
-pub use schema::{Schema, Schemas};
 pub use view::{Cells, Rows};
+
+pub use crate::number::{Decimal, Number, NumberFormat, Small};
 
 use std::sync::Arc;
 
-use crate::{Error, Input, Output, Result, Source};
+use crate::input::Source;
+use crate::{Error, Input, Output, Result};
 
 impl Input<'_> {
     /// Hands `each` the fields in `columns` of every row that the options keep. An error from
     /// [`Error::new`] or `?` makes the row a bad record, which `--max-bad` may skip.
     ///
     /// ```no_run
-    /// use tabmill::{Input, Output, RowOptions};
+    /// use tabmill::{Input, Output};
+    /// use tabmill::rows::RowOptions;
     ///
     /// tabmill::run(|input: Input, out: &mut Output| {
     ///     let columns = "origin,distance".parse().unwrap();

@@ -1,7 +1,9 @@
 //! The options that say how to read rows.
 
-use super::{Columns, Condition, Hint, LookupFile, Schemas};
-use crate::NumberFormat;
+use super::hint::Hint;
+use super::schema::Schemas;
+use super::{Columns, Condition, LookupFile};
+use crate::number::NumberFormat;
 
 /// How lines are cut into columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

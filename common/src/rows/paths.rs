@@ -4,11 +4,14 @@ use std::path::is_separator;
 
 use percent_encoding::percent_decode_str;
 
-use super::batch::{ABSENT, Batch};
+use super::RowOptions;
+use super::batch::{ABSENT, RowBatch};
 use super::columns::{number, same_name};
 use super::filter::Filter;
-use super::{Hint, RowOptions, Schema};
-use crate::{NumberFormat, Result, Text};
+use super::hint::Hint;
+use super::schema::Schema;
+use crate::number::NumberFormat;
+use crate::{Result, Text};
 
 /// The column of the file's own name.
 const FILE: &str = "_file";
@@ -72,11 +75,11 @@ pub struct FolderFilter {
 
 struct FolderTest {
     column: String,
-    test: Test,
+    test: ValueTest,
     has_ruled_out: bool,
 }
 
-enum Test {
+enum ValueTest {
     Condition(Filter),
     Hint(Hint),
 }
@@ -87,9 +90,10 @@ impl FolderFilter {
         let mut tests = Vec::new();
         for condition in &options.conditions {
             let filter = Filter::new(std::slice::from_ref(condition), &options.numbers)?;
-            tests.push((&condition.column, Test::Condition(filter)));
+            tests.push((&condition.column, ValueTest::Condition(filter)));
         }
-        tests.extend(options.hints.iter().map(|hint| (&hint.column, Test::Hint(hint.clone()))));
+        tests
+            .extend(options.hints.iter().map(|hint| (&hint.column, ValueTest::Hint(hint.clone()))));
         tests.retain(|(column, _)| {
             unjoined.contains(&column.as_str()) && !options.has_group(column)
         });
@@ -119,14 +123,14 @@ impl FolderFilter {
     }
 }
 
-impl Test {
+impl ValueTest {
     fn fails(&mut self, value: &[u8], format: &NumberFormat) -> bool {
         match self {
             Self::Hint(hint) => {
                 value == ABSENT || hint.rules_out(Text::new(value), Text::new(value), format)
             }
             Self::Condition(filter) => {
-                let mut batch = Batch::new(1);
+                let mut batch = RowBatch::new(1);
                 batch.row.push([0, value.len() as u32]);
                 batch.end_row(0);
                 filter.apply(&[value, b"\n"].concat(), 0, &mut batch);

@@ -4,21 +4,24 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::bad_records::BadRecords;
-use super::batch::Batch;
+use super::batch::RowBatch;
 use super::clash::Clash;
 use super::columns::number;
 use super::delimited::{footer_in_quotes, open_quote};
 use super::filter::Filter;
-use super::format::{Layout, Parser};
+use super::format::{FileLayout, Parser};
+use super::hint::Hint;
 use super::lookup::Lookup;
+use super::options::Escapes;
 use super::schema::{LastRow, Schema, Standing, last_lines};
-use super::typed::{self, Picks, Typed};
-use super::view::Strings;
-use super::{Columns, Escapes, Format, Hint, RowOptions, Rows, review};
+use super::typed::{self, Picks, TypedBatch};
+use super::view::StringFields;
+use super::{Columns, Format, RowOptions, Rows, review};
+use crate::budget::Budget;
 use crate::columnar::{Column, ColumnFile, GroupReader, RowGroup, Share};
-use crate::input::{Blocks, Form};
+use crate::input::{Blocks, Form, Source};
 use crate::output::ESCAPED;
-use crate::{Budget, Error, Output, Result, Source, Text, split};
+use crate::{Error, Output, Result, Text, split};
 
 /// How many files' titles a task tells of.
 const MOST_NOTES: usize = 3;
@@ -41,7 +44,7 @@ pub(super) struct RowReader<'o> {
     filter: Filter,
     /// Whether a source may be a split, although nothing says so.
     pub is_mapper: bool,
-    batch: Batch,
+    batch: RowBatch,
     scratch: Vec<u8>,
     bad: BadRecords,
     notes: Vec<String>,
@@ -62,7 +65,7 @@ impl<'o> RowReader<'o> {
         }
         Ok(Self {
             options,
-            batch: Batch::new(columns.len()),
+            batch: RowBatch::new(columns.len()),
             parser: Parser::new(options, Vec::new(), clashes.clone())?,
             columns,
             clashes,
@@ -143,7 +146,7 @@ impl<'o> RowReader<'o> {
             return self.read_typed(share, &blocks.source.name, &mut each);
         }
         let mut data = self.open(blocks)?;
-        if matches!(data.schema.layout, Layout::Empty) {
+        if matches!(data.schema.layout, FileLayout::Empty) {
             return Ok(());
         }
         while let Some(rows) = data.next_block(blocks)? {
@@ -157,8 +160,8 @@ impl<'o> RowReader<'o> {
                     wanted: self.wanted,
                     holds_text: &self.holds_text,
                     strings: match data.schema.layout {
-                        Layout::Json => Strings::Quoted,
-                        _ => Strings::Unknown,
+                        FileLayout::Json => StringFields::Quoted,
+                        _ => StringFields::Unknown,
                     },
                     typed: None,
                     faults: &mut faults,
@@ -183,7 +186,7 @@ impl<'o> RowReader<'o> {
         let hints =
             [self.filter.hints(&self.options.conditions), self.options.hints.clone()].concat();
         let mut columns: Vec<_> = self.columns.iter().map(|_| Column::default()).collect();
-        let mut tested = Batch::new(self.options.conditions.len());
+        let mut tested = RowBatch::new(self.options.conditions.len());
         for group in groups {
             let rules_out = |hint: &Hint| {
                 let cell = self.columns.iter().position(|column| *column == hint.column);
@@ -205,8 +208,8 @@ impl<'o> RowReader<'o> {
                     batch,
                     wanted: self.wanted,
                     holds_text: &picks.holds_text,
-                    strings: Strings::ByColumn(&picks.kinds),
-                    typed: stays_typed.then(|| Typed::new(&columns[..self.wanted])).as_ref(),
+                    strings: StringFields::ByColumn(&picks.kinds),
+                    typed: stays_typed.then(|| TypedBatch::new(&columns[..self.wanted])).as_ref(),
                     faults: &mut faults,
                 })?;
                 self.bad.settle(faults, rows, |error, row| {
@@ -220,7 +223,7 @@ impl<'o> RowReader<'o> {
 
     /// Drops the rows that fail the conditions, which are spelt in `tested`. If the others must be
     /// text, it puts them in the reader's batch instead, and returns false.
-    fn refine_typed(&mut self, columns: &mut [Column], rows: usize, tested: &mut Batch) -> bool {
+    fn refine_typed(&mut self, columns: &mut [Column], rows: usize, tested: &mut RowBatch) -> bool {
         let may_escape = self.options.escapes != Escapes::Never;
         let stays_typed = self.lookup.is_none()
             && !(may_escape && columns[..self.wanted].iter().any(Column::needs_escapes));
@@ -330,7 +333,7 @@ impl<'o> RowReader<'o> {
         self.constants.iter().rev().for_each(|&(cell, _)| drop(batch.columns.remove(cell)));
         let end = (*start < block.len()).then(|| self.parser.fill(block, *start, batch));
         for (cell, value) in &self.constants {
-            let span = Batch::rewrite(&mut batch.rewritten, block, |bytes| bytes.extend(value));
+            let span = RowBatch::rewrite(&mut batch.rewritten, block, |bytes| bytes.extend(value));
             batch.columns.insert(*cell, vec![span; batch.starts.len()]);
         }
         batch.may_need_escapes |= has_escapes;

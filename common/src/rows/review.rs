@@ -6,7 +6,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::bad_records::BadRecords;
-use crate::{Counters, Error, Output, Result};
+use crate::job::Counters;
+use crate::{Error, Output, Result};
 
 /// The counter of the bad records that `--max-bad` let a task skip, as group and name.
 pub const SKIPPED_RECORDS: (&str, &str) = ("tabmill", "Bad records skipped");

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Table {
+pub(super) struct DelimitedTable {
     pub dialect: Dialect,
     /// Whether runs of blanks separate the fields, in place of the delimiter.
     pub by_words: bool,
@@ -37,7 +37,7 @@ pub(super) enum Widths {
     Any,
 }
 
-impl Table {
+impl DelimitedTable {
     /// Whether a row may have `width` fields.
     pub fn takes(&self, width: usize, last_is_empty: bool) -> bool {
         match self.widths {

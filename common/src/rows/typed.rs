@@ -4,29 +4,31 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::batch::{Batch, span};
+use super::RowOptions;
+use super::batch::{RowBatch, span};
 use super::clash::Clash;
 use super::columns::number;
+use super::hint::Hint;
 use super::table::{NameIndex, did_you_mean};
-use super::{Hint, RowOptions};
-use crate::columnar::{Column, ColumnFile, Kind, Values};
-use crate::{Error, NumberFormat, Result};
+use crate::columnar::{Column, ColumnFile, ColumnValues, Kind};
+use crate::number::NumberFormat;
+use crate::{Error, Result};
 
 /// A batch of typed columns, as [`Rows`](super::Rows) sees it.
-pub(super) struct Typed<'a> {
+pub(super) struct TypedBatch<'a> {
     pub columns: &'a [Column],
-    as_text: OnceCell<Batch>,
+    as_text: OnceCell<RowBatch>,
 }
 
-impl<'a> Typed<'a> {
+impl<'a> TypedBatch<'a> {
     pub fn new(columns: &'a [Column]) -> Self {
         Self { columns, as_text: OnceCell::new() }
     }
 
     /// The same as text, with no block.
-    pub fn as_text(&self) -> &Batch {
+    pub fn as_text(&self) -> &RowBatch {
         self.as_text.get_or_init(|| {
-            let mut batch = Batch::new(self.columns.len());
+            let mut batch = RowBatch::new(self.columns.len());
             spell(self.columns, &mut batch);
             batch
         })
@@ -34,7 +36,7 @@ impl<'a> Typed<'a> {
 }
 
 /// Gives an empty `batch`, which has no block, the text of `columns`.
-pub(super) fn spell(columns: &[Column], batch: &mut Batch) {
+pub(super) fn spell(columns: &[Column], batch: &mut RowBatch) {
     let bytes = &mut batch.rewritten;
     for (column, cells) in columns.iter().zip(&mut batch.columns) {
         cells.extend(column.texts().iter().map(|text| {
@@ -49,7 +51,7 @@ pub(super) fn spell(columns: &[Column], batch: &mut Batch) {
 pub(super) struct Picks {
     /// The position of each in the file, unless its path gives it.
     pub positions: Vec<Option<usize>>,
-    constants: Vec<(usize, Rc<Values>)>,
+    constants: Vec<(usize, Rc<ColumnValues>)>,
     pub holds_text: Vec<bool>,
     /// What the file declares each to hold.
     pub kinds: Vec<Option<Kind>>,
@@ -86,7 +88,7 @@ impl Picks {
                 None => {
                     let value = options.value_in_path(path, column);
                     let value = value.ok_or_else(|| no_column(column, names))?;
-                    let mut values = Values::new(Kind::Texts);
+                    let mut values = ColumnValues::new(Kind::Texts);
                     values.push_text(|text| text.extend(&value));
                     picks.constants.push((cell, values.into()));
                     format.parse(crate::Text::new(&value)).is_err()

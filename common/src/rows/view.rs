@@ -3,33 +3,31 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::batch::{ABSENT, Batch, Span, text};
-use super::typed::Typed;
+use super::batch::{ABSENT, CellSpan, RowBatch, text};
+use super::typed::TypedBatch;
 use crate::columnar::{self, Column};
-use crate::error::Kind;
-use crate::number::NumberColumn;
-use crate::tally::{Codes, KeyQueue};
-use crate::{
-    Accumulator, Counts, Emit, Error, Fields, Groups, Key, NumberFormat, Output, Result, Text,
-    Texts,
-};
+use crate::error::ErrorClass;
+use crate::number::{NumberColumn, NumberFormat};
+use crate::tally::{Accumulator, Codes, Groups, KeyQueue};
+use crate::text::Texts;
+use crate::{Counts, Emit, Error, Fields, Key, Output, Result, Text};
 
 /// A batch of rows, for a task that works on many at once.
 pub struct Rows<'a> {
     pub(super) block: &'a [u8],
-    pub(super) batch: &'a Batch,
+    pub(super) batch: &'a RowBatch,
     /// How many of the batch's columns the task sees.
     pub(super) wanted: usize,
     pub(super) holds_text: &'a [bool],
-    pub(super) strings: Strings<'a>,
+    pub(super) strings: StringFields<'a>,
     /// Stands in for the block and for the batch's cells.
-    pub(super) typed: Option<&'a Typed<'a>>,
+    pub(super) typed: Option<&'a TypedBatch<'a>>,
     pub(super) faults: &'a mut Vec<(usize, Error)>,
 }
 
 /// Which fields a format itself calls strings.
 #[derive(Clone, Copy)]
-pub(super) enum Strings<'a> {
+pub(super) enum StringFields<'a> {
     Unknown,
     Quoted,
     ByColumn(&'a [Option<columnar::Kind>]),
@@ -41,7 +39,7 @@ impl<'a> Rows<'a> {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Cells<'a>> + use<'a> {
         let &Self { block, batch, wanted, typed, .. } = self;
         (0..batch.starts.len()).map(move |row| {
-            let Batch { rewritten, columns, .. } = typed.map_or(batch, Typed::as_text);
+            let RowBatch { rewritten, columns, .. } = typed.map_or(batch, TypedBatch::as_text);
             Cells { block, rewritten, columns: &columns[..wanted], row }
         })
     }
@@ -78,7 +76,7 @@ impl<'a> Rows<'a> {
     #[cold]
     #[doc(hidden)]
     pub fn reject(&mut self, row: usize, error: Error) -> Result<()> {
-        if error.kind() != Kind::Record {
+        if error.kind() != ErrorClass::Record {
             return Err(error);
         }
         self.faults.push((self.batch.starts[row] as usize, error));
@@ -124,7 +122,7 @@ impl<'a> Rows<'a> {
     #[doc(hidden)]
     pub fn declared(&self, index: usize) -> Option<columnar::Kind> {
         match self.strings {
-            Strings::ByColumn(kinds) => kinds[index],
+            StringFields::ByColumn(kinds) => kinds[index],
             _ => None,
         }
     }
@@ -132,19 +130,19 @@ impl<'a> Rows<'a> {
     /// Whether the format has a word for an absent value, so that an empty field is not one.
     #[doc(hidden)]
     pub fn spells_absence(&self) -> bool {
-        !matches!(self.strings, Strings::Unknown)
+        !matches!(self.strings, StringFields::Unknown)
     }
 
     /// Whether the format says that a field is a string, whatever it looks like.
     #[doc(hidden)]
     pub fn is_string(&self, index: usize, row: usize) -> bool {
         match self.strings {
-            Strings::Unknown => false,
-            Strings::Quoted => {
+            StringFields::Unknown => false,
+            StringFields::Quoted => {
                 let [start, end] = self.batch.columns[index][row].map(|at| at as usize);
                 self.block.get(end) == Some(&b'"') && self.block[..start].ends_with(b"\"")
             }
-            Strings::ByColumn(kinds) => {
+            StringFields::ByColumn(kinds) => {
                 kinds[index] == Some(columnar::Kind::Texts) && self.field(index, row) != ABSENT
             }
         }
@@ -190,7 +188,7 @@ impl<'a> Rows<'a> {
         'a: 'q,
     {
         let &Self { block, batch, wanted, .. } = self;
-        let in_block = |cell: &Span| (cell[0] as usize) < block.len();
+        let in_block = |cell: &CellSpan| (cell[0] as usize) < block.len();
         let rows = batch.starts.len();
         if fields.is_empty() {
             return Texts { buffer: TOTAL, spans: queue.repeat(TOTAL_SPAN, rows) };
@@ -220,7 +218,7 @@ impl<'a> Rows<'a> {
 
 /// The key of rows that have none, with room after it.
 const TOTAL: &[u8] = b"total                           ";
-const TOTAL_SPAN: Span = [0, 5];
+const TOTAL_SPAN: CellSpan = [0, 5];
 
 impl Counts {
     /// Counts each of `rows` under all its fields.
@@ -242,7 +240,7 @@ impl Counts {
 pub struct Cells<'a> {
     block: &'a [u8],
     rewritten: &'a [u8],
-    columns: &'a [Vec<Span>],
+    columns: &'a [Vec<CellSpan>],
     row: usize,
 }
 
@@ -281,7 +279,7 @@ impl<'a> Cells<'a> {
     /// The fields as a key; or if there are none, the key `total`.
     #[inline(always)]
     pub fn or_total(self) -> Self {
-        static SPANS: LazyLock<[Vec<Span>; 1]> = LazyLock::new(|| [vec![TOTAL_SPAN]]);
+        static SPANS: LazyLock<[Vec<CellSpan>; 1]> = LazyLock::new(|| [vec![TOTAL_SPAN]]);
         let total = || Cells { block: TOTAL, rewritten: &[], columns: &*SPANS, row: 0 };
         if self.is_empty() { total() } else { self }
     }

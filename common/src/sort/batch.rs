@@ -7,12 +7,12 @@ use crate::simd::prefetch;
 #[derive(Default)]
 pub struct Batch {
     records: Vec<u8>,
-    entries: Vec<Entry>,
+    entries: Vec<SortEntry>,
 }
 
 /// What is moved about in place of a record.
 #[derive(Clone, Copy)]
-struct Entry {
+struct SortEntry {
     prefix: Prefix,
     offset: usize,
 }
@@ -31,7 +31,8 @@ impl Batch {
     /// Makes room for a batch of `size` bytes. Growing step by step would touch twice the memory.
     pub fn reserve(&mut self, size: usize) {
         self.records.reserve(size.saturating_sub(self.records.len()));
-        self.entries.reserve((size / size_of::<Entry>() + 1).saturating_sub(self.entries.len()));
+        self.entries
+            .reserve((size / size_of::<SortEntry>() + 1).saturating_sub(self.entries.len()));
     }
 
     /// Adds a record whose body, of `body` bytes that start with `key` bytes, `write` appends.
@@ -40,7 +41,7 @@ impl Batch {
         let offset = self.records.len();
         record::write_header(&mut self.records, key, body);
         write(&mut self.records);
-        self.entries.push(Entry { prefix: Prefix::END, offset });
+        self.entries.push(SortEntry { prefix: Prefix::END, offset });
     }
 
     /// Moves the records, in order, to a run of their own.
@@ -80,7 +81,7 @@ impl Batch {
 
 /// Asks for the record that will be needed a little after the one at `position`.
 #[inline]
-fn fetch_ahead(records: &[u8], entries: &[Entry], position: usize) {
+fn fetch_ahead(records: &[u8], entries: &[SortEntry], position: usize) {
     if let Some(later) = entries.get(position + 16) {
         prefetch(records.as_ptr().wrapping_add(later.offset));
         prefetch(records.as_ptr().wrapping_add(later.offset + SLACK));

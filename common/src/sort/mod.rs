@@ -69,7 +69,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::Budget;
+    use crate::budget::Budget;
 
     /// Keys that tie for long, differ by a trailing NUL, or outgrow a short header and a mark.
     fn key() -> impl Strategy<Value = Vec<u8>> {

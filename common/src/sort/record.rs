@@ -10,13 +10,13 @@ const WIDE: u8 = u8::MAX;
 
 /// The lengths of a record's parts.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Layout {
+pub struct RecordLayout {
     pub header: usize,
     pub key: usize,
     pub body: usize,
 }
 
-impl Layout {
+impl RecordLayout {
     /// Reads the header at the start of `data`, if all of it is there.
     #[inline]
     pub fn read(data: &[u8]) -> Option<Self> {
@@ -54,14 +54,14 @@ pub fn write_header(out: &mut Vec<u8>, key: usize, body: usize) {
 pub struct Record<'a> {
     /// Starts at the header and runs on past the body, which allows loads of a fixed size.
     pub(super) data: &'a [u8],
-    pub(super) layout: Layout,
+    pub(super) layout: RecordLayout,
 }
 
 impl<'a> Record<'a> {
     /// The record that starts `data`.
     #[inline]
     pub(super) fn at(data: &'a [u8]) -> Self {
-        let layout = Layout::read(data).expect("a record starts with its header");
+        let layout = RecordLayout::read(data).expect("a record starts with its header");
         Self { data, layout }
     }
 

@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::record::{Layout, Record};
+use super::record::{Record, RecordLayout};
 
 /// The longest key in an index.
 const MARK_KEY: usize = 256;
@@ -82,13 +82,13 @@ impl Keys {
 
 /// The keys of a run's first record and of others at even distances: a thousand at most.
 pub struct Index {
-    marks: Vec<Mark>,
+    marks: Vec<IndexMark>,
     /// The distance between marks, in bytes.
     pub spacing: u64,
     next: u64,
 }
 
-pub struct Mark {
+pub struct IndexMark {
     /// Cut short if it is long, so that an index stays small.
     pub key: Box<[u8]>,
     offset: u64,
@@ -107,16 +107,16 @@ impl Index {
         if offset >= self.next {
             self.next = offset + self.spacing;
             let key = record.key()[..record.layout.key.min(MARK_KEY)].into();
-            self.marks.push(Mark { key, offset });
+            self.marks.push(IndexMark { key, offset });
         }
     }
 
-    pub fn marks_in(&self, keys: &Keys) -> &[Mark] {
+    pub fn marks_in(&self, keys: &Keys) -> &[IndexMark] {
         let marks = keys.to.as_ref().map_or(&*self.marks, |key| self.marks_below(key));
         &marks[self.marks_below(&keys.from).len()..]
     }
 
-    fn marks_below(&self, key: &[u8]) -> &[Mark] {
+    fn marks_below(&self, key: &[u8]) -> &[IndexMark] {
         &self.marks[..self.marks.partition_point(|mark| *mark.key < *key)]
     }
 }
@@ -126,7 +126,7 @@ pub struct Cursor<'a> {
     /// Holds all of the current record, which is at `at`, unless no record is left.
     window: Cow<'a, [u8]>,
     at: usize,
-    layout: Option<Layout>,
+    layout: Option<RecordLayout>,
     /// How far the window is in the cache.
     warm: usize,
     /// What has yet to be read into the window.
@@ -183,9 +183,9 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn whole_record(&self) -> Option<Layout> {
+    fn whole_record(&self) -> Option<RecordLayout> {
         let rest = &self.window[self.at..];
-        Layout::read(rest).filter(|layout| layout.size() <= rest.len())
+        RecordLayout::read(rest).filter(|layout| layout.size() <= rest.len())
     }
 
     #[cold]
@@ -201,7 +201,7 @@ impl<'a> Cursor<'a> {
             let window = self.window.to_mut();
             window.drain(..std::mem::take(&mut self.at));
             let kept = window.len();
-            let size = Layout::read(window).map_or(0, Layout::size).max(self.buffer);
+            let size = RecordLayout::read(window).map_or(0, RecordLayout::size).max(self.buffer);
             let wanted = ((size - kept) as u64).min(unread.end - unread.start);
             window.resize(kept + wanted as usize, 0);
             let count = read_at(file, &mut window[kept..], unread.start)?;

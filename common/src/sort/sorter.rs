@@ -4,7 +4,8 @@ use super::batch::Batch;
 use super::run::Run;
 use super::spill::Spills;
 use super::{Sorted, on_disk};
-use crate::{Budget, Result, Text};
+use crate::budget::Budget;
+use crate::{Result, Text};
 
 /// Less than this would make more runs than is of any use.
 const LEAST_MEMORY: usize = 64 << 10;

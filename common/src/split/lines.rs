@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use crate::Text;
-use crate::simd::{self, Chunk, Marks, Positions, Scan, WINDOW};
+use crate::simd::{self, ByteScan, Chunk, Marks, Positions, WINDOW};
 
 /// The lines of `bytes`, without their ends. An unterminated last line counts.
 ///
@@ -115,7 +115,7 @@ impl LineCursor {
     #[inline(never)]
     fn scan_on(&mut self, block: &[u8]) -> bool {
         struct Ends<'a>(Marks<'a>, bool);
-        impl Scan for Ends<'_> {
+        impl ByteScan for Ends<'_> {
             #[inline(always)]
             fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
                 self.0.push::<8, S>(chunk, chunk.line_ends(&mut self.1));
@@ -165,7 +165,7 @@ impl LineFeeds {
 /// The number of line ends in `bytes`.
 pub fn count_lines(bytes: &[u8]) -> u64 {
     struct Count(u64, bool);
-    impl Scan for Count {
+    impl ByteScan for Count {
         #[inline(always)]
         fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
             self.0 += u64::from(chunk.line_ends(&mut self.1).count_ones());

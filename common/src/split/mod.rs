@@ -11,6 +11,8 @@ pub use words::{Separators, WordSplitter};
 pub(crate) use words::{WordCounter, words_of};
 
 use crate::Text;
+pub use crate::input::Extent;
+pub use crate::text::Texts;
 
 /// Cuts `line` as Hadoop does: the key ends at separator number `key_fields`, and the value is the
 /// rest. With fewer separators, the whole line is the key.

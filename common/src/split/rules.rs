@@ -26,7 +26,7 @@ pub struct WordRules {
 
 #[cfg(feature = "options")]
 fn characters(text: &str) -> Result<Vec<char>, std::string::FromUtf8Error> {
-    Ok(crate::parse_escapes(text)?.chars().collect())
+    Ok(crate::task::options::parse_escapes(text)?.chars().collect())
 }
 
 impl WordRules {

@@ -2,8 +2,9 @@
 
 use fearless_simd::Simd;
 
-use crate::simd::{self, Chunk, Marks, Positions, Scan, WINDOW};
-use crate::{Text, Texts};
+use crate::Text;
+use crate::simd::{self, ByteScan, Chunk, Marks, Positions, WINDOW};
+use crate::text::Texts;
 
 /// What separates words in Hadoop's WordCount.
 const BLANKS: [u8; 5] = *b" \t\n\r\x0c";
@@ -70,7 +71,7 @@ impl WordSplitter {
     /// these edges, and of the bytes that they cover.
     fn find_edges(&mut self, bytes: &[u8]) -> (usize, usize) {
         struct Edges<'a>(Marks<'a>, &'a Separators, bool);
-        impl Scan for Edges<'_> {
+        impl ByteScan for Edges<'_> {
             #[inline(always)]
             fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
                 let letters = self.1.letters(chunk);
@@ -99,7 +100,7 @@ pub(crate) struct WordCounter {
     after_cr: bool,
 }
 
-impl Scan for WordCounter {
+impl ByteScan for WordCounter {
     #[inline(always)]
     fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
         let letters = !chunk.any_of(BLANKS) & chunk.valid;

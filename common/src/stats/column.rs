@@ -5,11 +5,11 @@ use super::list::Needs;
 use super::moments::{Moments, Running, Squares};
 use super::sketch::{DistinctSketch, QuantileSketch};
 use super::value::Value;
-use crate::number::Small;
-use crate::{Decimal, Error, Number, Result};
+use crate::number::{Decimal, Number, Small};
+use crate::{Error, Result};
 
 #[derive(Clone, Default)]
-pub(super) struct Column {
+pub(super) struct ColumnSummary {
     pub count: u64,
     pub missing: u64,
     pub running: Running,
@@ -42,7 +42,7 @@ pub(super) enum Among {
     Texts,
 }
 
-impl Column {
+impl ColumnSummary {
     /// Returns whether the column's memory may have grown.
     #[inline(always)]
     pub fn add_small(&mut self, number: Small, needs: Needs) -> bool {

@@ -2,17 +2,17 @@
 
 use super::Stat;
 use super::bag::{Census, SpillReader};
-use super::column::{Among, Column};
-use super::list::{Kind, Needs};
+use super::column::{Among, ColumnSummary};
+use super::list::{Needs, StatKind};
 use super::shape::Wanted;
-use crate::number::{Precision, QUOTIENT_DIGITS as DIGITS, Small};
-use crate::{Decimal, Emit, Error, Fields, Number, Result};
+use crate::number::{Decimal, Number, Precision, QUOTIENT_DIGITS as DIGITS, Small};
+use crate::{Emit, Error, Fields, Result};
 
 /// All the values of one key, summed up for each value column.
 #[derive(Clone, Copy)]
 pub struct Summary<'a> {
     pub(super) shape: &'a [Wanted],
-    pub(super) columns: &'a [Column],
+    pub(super) columns: &'a [ColumnSummary],
     pub(super) ranked_by: Option<&'a Stat>,
 }
 
@@ -66,7 +66,7 @@ impl Emit for Figures<'_> {
     }
 }
 
-impl Column {
+impl ColumnSummary {
     /// Readies the column for `stats`, once it has all of its key's values. If those were spilled,
     /// `spill` is their reader and this column's number.
     #[inline]
@@ -99,7 +99,7 @@ impl Column {
             if let Some((spill, column)) = spill {
                 spill.survey(column, &mut more.exact, more.has_text)?;
             } else {
-                let distinct = stats.clone().any(|stat| stat.kind == Kind::Distinct);
+                let distinct = stats.clone().any(|stat| stat.kind == StatKind::Distinct);
                 more.values.survey(&mut more.exact, more.has_text, distinct);
             }
             if !more.has_text && more.exact.count != count {
@@ -117,14 +117,14 @@ impl Column {
 
     /// `None` if the statistic has no value. What is inexact is rounded to `decimals`, if given.
     #[inline]
-    fn statistic(&self, kind: &Kind, decimals: Option<usize>) -> Option<Number> {
+    fn statistic(&self, kind: &StatKind, decimals: Option<usize>) -> Option<Number> {
         let whole = |count: u64| Some(Number::from(count));
         let more = self.more.as_deref();
         match kind {
-            Kind::Count => whole(self.count),
-            Kind::Missing => whole(self.missing),
-            Kind::Distinct => whole(more.map_or(0, |more| more.exact.distinct)),
-            Kind::ApproxDistinct => whole(
+            StatKind::Count => whole(self.count),
+            StatKind::Missing => whole(self.missing),
+            StatKind::Distinct => whole(more.map_or(0, |more| more.exact.distinct)),
+            StatKind::ApproxDistinct => whole(
                 more.and_then(|more| more.distinct[Among::Any as usize].as_ref())
                     .map_or(0, |hll| hll.estimate()),
             ),
@@ -138,24 +138,26 @@ impl Column {
 
     /// The statistic, if machine words can compute it.
     #[inline]
-    fn in_words(&self, kind: &Kind, decimals: Option<usize>) -> Option<Small> {
+    fn in_words(&self, kind: &StatKind, decimals: Option<usize>) -> Option<Small> {
         if self.more.as_ref().is_some_and(|more| more.moments.extremes.is_some()) {
             return None;
         }
         let small =
             |units: i128| Some(Small { units: units.try_into().ok()?, scale: self.running.scale });
         match kind {
-            Kind::Sum => small(self.running.sum),
-            Kind::Min => small(self.running.min),
-            Kind::Max => small(self.running.max),
-            Kind::Mean if decimals.is_none() => small(self.running.sum)?.divide(self.count, DIGITS),
+            StatKind::Sum => small(self.running.sum),
+            StatKind::Min => small(self.running.min),
+            StatKind::Max => small(self.running.max),
+            StatKind::Mean if decimals.is_none() => {
+                small(self.running.sum)?.divide(self.count, DIGITS)
+            }
             _ => None,
         }
     }
 
     #[inline(never)]
-    fn in_decimals(&self, kind: &Kind, decimals: Option<usize>) -> Option<Decimal> {
-        if let Kind::Quantile(rank) = kind {
+    fn in_decimals(&self, kind: &StatKind, decimals: Option<usize>) -> Option<Decimal> {
+        if let StatKind::Quantile(rank) = kind {
             return self.quantile(rank, &self.more.as_ref()?.exact);
         }
         let precision = decimals.map_or(Precision::Digits(DIGITS), Precision::Decimals);
@@ -166,13 +168,13 @@ impl Column {
             })
         };
         match kind {
-            Kind::Sum => Some(moments.sum),
-            Kind::Min => Some(moments.extremes?.0),
-            Kind::Max => Some(moments.extremes?.1),
-            Kind::Mean => Some(moments.sum.divide(count, precision)),
-            Kind::Variance => Some(spread()?.divide(count * (count - 1), precision)),
-            Kind::Stddev => Some(spread()?.divide_and_root(count * (count - 1), precision)),
-            Kind::ApproxQuantile(rank) => {
+            StatKind::Sum => Some(moments.sum),
+            StatKind::Min => Some(moments.extremes?.0),
+            StatKind::Max => Some(moments.extremes?.1),
+            StatKind::Mean => Some(moments.sum.divide(count, precision)),
+            StatKind::Variance => Some(spread()?.divide(count * (count - 1), precision)),
+            StatKind::Stddev => Some(spread()?.divide_and_root(count * (count - 1), precision)),
+            StatKind::ApproxQuantile(rank) => {
                 let (min, max) = moments.extremes?;
                 Some(self.quantile(rank, &self.more.as_ref()?.approximate)?.max(min).min(max))
             }

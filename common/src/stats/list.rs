@@ -3,17 +3,18 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use crate::{Decimal, Number, Text};
+use crate::Text;
+use crate::number::{Decimal, Number};
 
 /// One statistic, as `--stats` names it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stat {
     name: String,
-    pub(super) kind: Kind,
+    pub(super) kind: StatKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum StatKind {
     Count,
     Missing,
     Sum,
@@ -29,7 +30,7 @@ pub(super) enum Kind {
     ApproxQuantile(Decimal),
 }
 
-impl Kind {
+impl StatKind {
     pub fn is_count(&self) -> bool {
         matches!(self, Self::Count | Self::Missing | Self::Distinct | Self::ApproxDistinct)
     }
@@ -78,13 +79,13 @@ impl Needs {
 impl Stat {
     pub(super) fn needs(&self) -> Needs {
         match self.kind {
-            Kind::Count | Kind::Missing => Needs::default(),
-            Kind::Sum | Kind::Min | Kind::Max | Kind::Mean => Needs::NUMBERS,
-            Kind::Variance | Kind::Stddev => Needs::NUMBERS.and(Needs::SQUARES),
-            Kind::Quantile(_) => Needs::NUMBERS.and(Needs::VALUES),
-            Kind::ApproxQuantile(_) => Needs::NUMBERS.and(Needs::QUANTILE_SKETCH),
-            Kind::Distinct => Needs::VALUES,
-            Kind::ApproxDistinct => Needs::DISTINCT_SKETCH,
+            StatKind::Count | StatKind::Missing => Needs::default(),
+            StatKind::Sum | StatKind::Min | StatKind::Max | StatKind::Mean => Needs::NUMBERS,
+            StatKind::Variance | StatKind::Stddev => Needs::NUMBERS.and(Needs::SQUARES),
+            StatKind::Quantile(_) => Needs::NUMBERS.and(Needs::VALUES),
+            StatKind::ApproxQuantile(_) => Needs::NUMBERS.and(Needs::QUANTILE_SKETCH),
+            StatKind::Distinct => Needs::VALUES,
+            StatKind::ApproxDistinct => Needs::DISTINCT_SKETCH,
         }
     }
 }
@@ -95,19 +96,19 @@ impl FromStr for Stat {
     fn from_str(name: &str) -> Result<Self, String> {
         let name = name.trim().to_ascii_lowercase();
         let kind = match &*name {
-            "count" => Some(Kind::Count),
-            "missing" => Some(Kind::Missing),
-            "sum" => Some(Kind::Sum),
-            "min" => Some(Kind::Min),
-            "max" => Some(Kind::Max),
-            "mean" => Some(Kind::Mean),
-            "variance" => Some(Kind::Variance),
-            "stddev" => Some(Kind::Stddev),
-            "distinct" => Some(Kind::Distinct),
-            "approx-distinct" => Some(Kind::ApproxDistinct),
+            "count" => Some(StatKind::Count),
+            "missing" => Some(StatKind::Missing),
+            "sum" => Some(StatKind::Sum),
+            "min" => Some(StatKind::Min),
+            "max" => Some(StatKind::Max),
+            "mean" => Some(StatKind::Mean),
+            "variance" => Some(StatKind::Variance),
+            "stddev" => Some(StatKind::Stddev),
+            "distinct" => Some(StatKind::Distinct),
+            "approx-distinct" => Some(StatKind::ApproxDistinct),
             _ => match name.strip_prefix("approx-") {
-                Some(quantile) => rank(quantile).map(Kind::ApproxQuantile),
-                None => rank(&name).map(Kind::Quantile),
+                Some(quantile) => rank(quantile).map(StatKind::ApproxQuantile),
+                None => rank(&name).map(StatKind::Quantile),
             },
         };
         let known = "count, sum, min, max, mean, variance, stddev, median, p0 to p100, distinct, missing, approx-pNN, approx-distinct";
@@ -157,7 +158,7 @@ impl StatList {
     }
 
     pub(super) fn has_extremes(&self) -> bool {
-        self.iter().any(|stat| matches!(stat.kind, Kind::Min | Kind::Max))
+        self.iter().any(|stat| matches!(stat.kind, StatKind::Min | StatKind::Max))
     }
 
     pub(super) fn needs(&self) -> Needs {

@@ -14,7 +14,7 @@ mod packed;
 mod partial;
 mod shape;
 mod sketch;
-mod states;
+pub(crate) mod states;
 mod summaries;
 mod summarizer;
 mod value;
@@ -22,7 +22,5 @@ mod value;
 pub use figures::{Figures, Summary};
 pub use list::{Stat, StatList};
 pub use options::{FigureOptions, StatOptions};
-#[doc(hidden)]
-pub use states::States;
 pub use summaries::Summaries;
 pub use summarizer::Summarizer;

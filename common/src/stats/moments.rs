@@ -2,8 +2,7 @@
 
 use dashu_int::UBig;
 
-use crate::Decimal;
-use crate::number::{POWERS_OF_TEN, Small};
+use crate::number::{Decimal, POWERS_OF_TEN, Small};
 
 /// The sum, sum of squares, minimum and maximum of some numbers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -4,7 +4,7 @@
 //! the first column waits for memory, and the others find the group in the cache.
 
 use super::bag::Units;
-use super::column::Column;
+use super::column::ColumnSummary;
 use super::list::Needs;
 use super::moments::Running;
 use crate::number::{NumberColumn, POWERS_OF_TEN, Small};
@@ -28,7 +28,7 @@ const NO_EXTREMES: Pair = [i64::MAX, i64::MIN];
 /// Every group's words. A number that does not fit is left for the caller to keep otherwise.
 #[derive(Default)]
 pub(super) struct Narrow {
-    columns: Vec<Layout>,
+    columns: Vec<ColumnLayout>,
     /// The pairs of an empty group, and those of all groups in turn.
     empty: Vec<Pair>,
     pairs: Vec<Pair>,
@@ -37,7 +37,7 @@ pub(super) struct Narrow {
 }
 
 /// What is kept of one value column.
-struct Layout {
+struct ColumnLayout {
     /// Where in a group its pairs start: count and sum, then those of the next two that it has.
     first: usize,
     has_extremes: bool,
@@ -49,7 +49,7 @@ struct Layout {
     scale_is_final: bool,
 }
 
-impl Layout {
+impl ColumnLayout {
     fn squares(&self) -> usize {
         self.first + 1 + usize::from(self.has_extremes)
     }
@@ -68,7 +68,14 @@ impl Narrow {
             empty.extend(has_extremes.then_some(NO_EXTREMES));
             empty.extend(has_squares.then_some([0; 2]));
             let lists = needs.has(Needs::VALUES).then(Vec::new);
-            Layout { first, has_extremes, has_squares, lists, scale: 0, scale_is_final: false }
+            ColumnLayout {
+                first,
+                has_extremes,
+                has_squares,
+                lists,
+                scale: 0,
+                scale_is_final: false,
+            }
         };
         let columns = columns.map(layout).collect();
         Self { columns, empty, ..Self::default() }
@@ -114,7 +121,7 @@ impl Narrow {
         if let Some(scale) = scales.max().filter(|&scale| scale > self.columns[column].scale) {
             self.try_rescale(column, scale, numbers);
         }
-        let Layout { has_extremes, has_squares, ref lists, .. } = self.columns[column];
+        let ColumnLayout { has_extremes, has_squares, ref lists, .. } = self.columns[column];
         let add_each = match (has_extremes, has_squares, lists.is_some()) {
             (_, false, true) => Self::add_each::<true, false, true>,
             (_, true, true) => Self::add_each::<true, true, true>,
@@ -134,7 +141,8 @@ impl Narrow {
         left: &mut Vec<usize>,
     ) {
         let (stride, mut list_bytes) = (self.empty.len(), 0);
-        let &mut Layout { first, scale: our_scale, ref mut lists, .. } = &mut self.columns[column];
+        let &mut ColumnLayout { first, scale: our_scale, ref mut lists, .. } =
+            &mut self.columns[column];
         let (pairs, lists) = (&mut self.pairs[..], lists.as_deref_mut().unwrap_or_default());
         let ahead = if size_of_val(pairs) > CACHED || LISTS { AHEAD } else { groups.len() };
         let (first_pair, first_list) = (pairs.as_ptr(), lists.as_ptr());
@@ -220,11 +228,11 @@ impl Narrow {
 
     /// Empties one column of a group, and returns what it held. Extremes that were not kept are 0.
     #[inline]
-    pub fn take(&mut self, column: usize, group: usize) -> Column {
+    pub fn take(&mut self, column: usize, group: usize) -> ColumnSummary {
         let (layout, pairs) =
             (&mut self.columns[column], &mut self.pairs[group * self.empty.len()..]);
         let [count, sum] = std::mem::take(&mut pairs[layout.first]);
-        let mut taken = Column { count: count.cast_unsigned(), ..Column::default() };
+        let mut taken = ColumnSummary { count: count.cast_unsigned(), ..ColumnSummary::default() };
         if count == 0 {
             return taken;
         }

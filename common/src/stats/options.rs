@@ -1,7 +1,7 @@
 //! The options that say which statistics to compute, and how to print them.
 
 use super::{Stat, StatList};
-use crate::Columns;
+use crate::rows::Columns;
 
 /// Which statistics to compute, of which columns, by which key.
 #[derive(Clone, Debug)]

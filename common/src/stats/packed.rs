@@ -3,11 +3,11 @@
 //! A packed partial is [`MARK`], the number of value columns, and then items. An item is one byte
 //! for its [`Item`] kind and a scale, and then its words. A word is its length and its low bytes.
 
-use super::column::Column;
+use super::column::ColumnSummary;
 use super::moments::Running;
-use crate::number::Small;
+use crate::number::{Number, Small};
 use crate::output::padded;
-use crate::{Key, Number, Partials, Result, Text};
+use crate::{Key, Partials, Result, Text};
 
 /// No text starts so.
 const MARK: u8 = b'\n';
@@ -47,7 +47,7 @@ const ITEMS: [Item; 7] = [
 
 /// Whether the column has only what fits in words: no big number, text or sketch.
 #[inline]
-pub(super) fn can_hold(column: &Column) -> bool {
+pub(super) fn can_hold(column: &ColumnSummary) -> bool {
     column.more.as_ref().is_none_or(|more| {
         let has_words = more.has_text || more.missing_or_text > 0 || !more.values.texts.is_empty();
         !has_words && more.moments.extremes.is_none() && !more.has_sketch()
@@ -55,14 +55,14 @@ pub(super) fn can_hold(column: &Column) -> bool {
 }
 
 /// Packs the columns of one key.
-pub(super) struct Writer<'a> {
+pub(super) struct Packer<'a> {
     bytes: &'a mut Vec<u8>,
     width: usize,
     /// The column of the last item.
     column: usize,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> Packer<'a> {
     pub fn new(bytes: &'a mut Vec<u8>, width: usize) -> Self {
         bytes.clear();
         Self { bytes, width, column: 0 }
@@ -72,7 +72,7 @@ impl<'a> Writer<'a> {
     pub fn write(
         &mut self,
         index: usize,
-        column: &mut Column,
+        column: &mut ColumnSummary,
         partials: &mut Partials<'_, '_>,
     ) -> Result<()> {
         let Running { sum, min, max, scale } = column.running;
@@ -147,9 +147,9 @@ impl<'a> Writer<'a> {
 }
 
 /// What is left of a packed partial.
-pub(super) struct Reader<'a>(Text<'a>);
+pub(super) struct Unpacker<'a>(Text<'a>);
 
-impl<'a> Reader<'a> {
+impl<'a> Unpacker<'a> {
     /// The partial and its number of columns, if `value` is a packed one.
     #[inline]
     pub fn open(value: Text<'a>) -> Option<(Self, usize)> {
@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn merge_into(mut self, columns: &mut [Column]) {
+    pub fn merge_into(mut self, columns: &mut [ColumnSummary]) {
         let mut index = 0;
         while !self.0.is_empty() {
             let first = self.take(1)[0];

@@ -6,7 +6,8 @@ use datasketches::ddsketch::{
 use datasketches::hash::value::raw_bytes;
 use datasketches::hll::{HllSketch, HllType, HllUnion};
 
-use crate::{Error, Number, Result, Text};
+use crate::number::Number;
+use crate::{Error, Result, Text};
 
 /// A little under the documented 1%, which leaves room for printing six digits.
 const RELATIVE_ERROR: f64 = 0.0099;

@@ -1,15 +1,15 @@
-//! The state of all of a mapper's groups: [`Narrow`] where it fits, and a [`Column`] where not.
+//! The state of all of a mapper's groups: [`Narrow`] where it fits, and a [`ColumnSummary`] where not.
 
-use super::column::Column;
+use super::column::ColumnSummary;
 use super::list::Needs;
 use super::narrow::Narrow;
 use super::shape::Wanted;
 use super::sketch::QuantileSketch;
 use super::value::Value;
 use super::{StatList, packed, partial};
-use crate::number::NumberColumn;
-use crate::tally::grow_column;
-use crate::{Accumulator, Number, Partials, Result, Text};
+use crate::number::{Number, NumberColumn};
+use crate::tally::{Accumulator, grow_column};
+use crate::{Partials, Result, Text};
 
 /// The statistics of some value columns, for every group.
 pub struct States {
@@ -23,7 +23,7 @@ pub struct States {
     pub(super) missing: u64,
     /// Room to work in.
     left: Vec<usize>,
-    taken: Vec<Column>,
+    taken: Vec<ColumnSummary>,
     packed: Vec<u8>,
 }
 
@@ -31,7 +31,7 @@ pub struct States {
 #[derive(Clone, Default)]
 struct Rest {
     missing: Vec<u64>,
-    wide: Vec<Option<Box<Column>>>,
+    wide: Vec<Option<Box<ColumnSummary>>>,
     wide_bytes: usize,
 }
 
@@ -115,13 +115,13 @@ impl States {
     }
 
     #[inline]
-    fn widen(&mut self, column: usize, group: usize, change: impl FnOnce(&mut Column)) {
+    fn widen(&mut self, column: usize, group: usize, change: impl FnOnce(&mut ColumnSummary)) {
         let Rest { wide, wide_bytes, .. } = &mut self.rest[column];
         if group >= wide.len() {
             wide.resize(self.narrow.groups(), None);
         }
         let wide = wide[group].get_or_insert_with(|| {
-            *wide_bytes += size_of::<Column>();
+            *wide_bytes += size_of::<ColumnSummary>();
             Box::default()
         });
         let before = wide.heap_bytes();
@@ -144,7 +144,7 @@ impl Accumulator for States {
     /// What can be packed is; all else makes one partial of text.
     fn write_partials(&mut self, group: usize, partials: &mut Partials<'_, '_>) -> Result<()> {
         let packs = self.packs == Some(true);
-        let mut packer = packed::Writer::new(&mut self.packed, self.shape.len());
+        let mut packer = packed::Packer::new(&mut self.packed, self.shape.len());
         self.taken.clear();
         for (index, rest) in self.rest.iter_mut().enumerate() {
             let mut narrow = self.narrow.take(index, group);
@@ -155,7 +155,7 @@ impl Accumulator for States {
                 if packs && packed::can_hold(column) {
                     packer.write(index, column, partials)?;
                 } else if !column.is_empty() {
-                    self.taken.resize(self.shape.len(), Column::default());
+                    self.taken.resize(self.shape.len(), ColumnSummary::default());
                     self.taken[index].merge(std::mem::take(column))?;
                 }
             }

@@ -5,9 +5,10 @@ use super::list::Needs;
 use super::shape::Wanted;
 use super::states::States;
 use super::value::{Value, is_shortest};
-use crate::number::NumberColumn;
-use crate::tally::KeyQueue;
-use crate::{Groups, NumberFormat, Output, Result, Rows};
+use crate::number::{NumberColumn, NumberFormat};
+use crate::rows::Rows;
+use crate::tally::{Groups, KeyQueue};
+use crate::{Output, Result};
 
 /// Keeps statistics per key inside a mapper, and prints their partials. End with
 /// [`flush`](Self::flush).

@@ -1,12 +1,13 @@
 //! Turns the values of a key, raw or partial, into its summary.
 
 use super::bag::{Spill, SpillReader};
-use super::column::Column;
+use super::column::ColumnSummary;
 use super::partial::{self, Sealed};
 use super::shape::Wanted;
 use super::value::Value;
 use super::{Stat, StatList, Summary, packed};
-use crate::{Error, Key, NumberFormat, Output, Partials, Result, Text, Values};
+use crate::number::NumberFormat;
+use crate::{Error, Key, Output, Partials, Result, Text, Values};
 
 /// Reads a reducer's values: numbers, several columns of them, or partials, in any mixture.
 pub struct Summarizer {
@@ -20,7 +21,7 @@ pub struct Summarizer {
     /// The header of the last partial, which was found to suit the shape.
     accepted: Vec<u8>,
     /// The key at hand: its columns, and the sum of its partials' links.
-    columns: Vec<Column>,
+    columns: Vec<ColumnSummary>,
     link: u32,
 }
 
@@ -147,7 +148,7 @@ impl Summarizer {
     }
 
     fn clear(&mut self) {
-        self.columns.iter_mut().for_each(|column| *column = Column::default());
+        self.columns.iter_mut().for_each(|column| *column = ColumnSummary::default());
         self.link = 0;
     }
 
@@ -178,7 +179,7 @@ impl Summarizer {
                     }
                     _ => self.add(key, value).map(|()| true)?,
                 };
-                let bytes = |column: &Column| {
+                let bytes = |column: &ColumnSummary| {
                     column.more.as_ref().map_or(0, |more| more.values.heap_bytes())
                 };
                 let is_full =
@@ -190,7 +191,7 @@ impl Summarizer {
 
     #[inline(never)]
     fn add(&mut self, key: Key<'_>, value: Text<'_>) -> Result<()> {
-        if let Some((partial, width)) = packed::Reader::open(value) {
+        if let Some((partial, width)) = packed::Unpacker::open(value) {
             self.require_width(width)?;
             partial.merge_into(&mut self.columns);
             return Ok(());
@@ -257,7 +258,7 @@ impl Summarizer {
     fn take_shape(&mut self, stats: impl Iterator<Item = StatList>) -> Result<()> {
         self.shape =
             stats.map(|stats| Wanted::new(None, self.asked.clone().unwrap_or(stats))).collect();
-        self.columns = vec![Column::default(); self.shape.len()];
+        self.columns = vec![ColumnSummary::default(); self.shape.len()];
         match (&self.ranked_by, self.shape.first()) {
             (Some(stat), Some(first)) if !first.needs.has(stat.needs()) => Err(Error::usage(
                 format!("cannot rank by {stat} with only {}; add it to --stats", first.stats),

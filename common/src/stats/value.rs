@@ -2,8 +2,8 @@
 
 use super::list::Needs;
 use super::sketch::QuantileSketch;
-use crate::number::Small;
-use crate::{Number, NumberFormat, Result, Text};
+use crate::number::{Number, NumberFormat, Small};
+use crate::{Result, Text};
 
 /// One field, read.
 ///

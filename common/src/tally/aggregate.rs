@@ -2,7 +2,8 @@
 
 use super::{Accumulator, Groups, grow_column};
 use crate::simd::prefetch;
-use crate::{Emit, Key, Output, Partials, Result, Text, Texts};
+use crate::text::Texts;
+use crate::{Emit, Key, Output, Partials, Result, Text};
 
 /// A key is looked for among so many of a line's first fields.
 const KEY_FIELDS: usize = 4;

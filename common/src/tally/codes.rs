@@ -1,7 +1,8 @@
 //! Keys that a file has numbered already, so that each needs looking up only once.
 
 use super::{Accumulator, Groups};
-use crate::{Output, Result, Texts};
+use crate::text::Texts;
+use crate::{Output, Result};
 
 /// With more codes, forgetting their groups at each new dictionary would cost more than they save.
 const MOST_CODES: usize = 1 << 16;

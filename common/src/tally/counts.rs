@@ -1,7 +1,9 @@
 //! Counting keys: the commonest aggregate.
 
 use super::{Accumulator, Aggregate, Groups, KeyQueue, grow_column};
-use crate::{DEFAULT_MEMORY, Emit, Error, Fields, Key, Output, Partials, Result, Text, Texts};
+use crate::size::DEFAULT_MEMORY;
+use crate::text::Texts;
+use crate::{Emit, Error, Fields, Key, Output, Partials, Result, Text};
 
 /// A whole number that never wraps. As a partial, an empty value counts as 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,7 +67,7 @@ impl Emit for Count {
 #[cfg_attr(feature = "options", derive(clap::Args))]
 pub struct CountOptions {
     /// Print the counts so far whenever they fill this much memory
-    #[cfg_attr(feature = "options", arg(long, value_name = "SIZE", default_value = "64M", value_parser = crate::parse_size))]
+    #[cfg_attr(feature = "options", arg(long, value_name = "SIZE", default_value = "64M", value_parser = crate::size::parse_size))]
     pub memory: usize,
 
     /// Print `key TAB 1` for each occurrence, in input order
@@ -82,7 +84,8 @@ impl Default for CountOptions {
 /// Counts keys inside a mapper, and prints `key TAB count`. End with [`flush`](Self::flush).
 ///
 /// ```no_run
-/// use tabmill::{CountOptions, Counts, Input, Output};
+/// use tabmill::{Counts, Input, Output};
+/// use tabmill::options::CountOptions;
 ///
 /// tabmill::run(|input: Input, out: &mut Output| {
 ///     let mut lengths = Counts::new(&CountOptions::default());

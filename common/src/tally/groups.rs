@@ -1,7 +1,8 @@
 //! Keys to group numbers, in bounded memory.
 
-use super::Table;
-use crate::{Emit, Fields, Key, Output, Partials, Result, Text, Texts};
+use super::KeyTable;
+use crate::text::Texts;
+use crate::{Emit, Fields, Key, Output, Partials, Result, Text};
 
 /// Groups are numbered in 32 bits, and each takes at least 16 bytes.
 const MOST_MEMORY: u64 = 16 << 30;
@@ -35,7 +36,7 @@ pub trait Accumulator {
 /// An [`Accumulator`] by key. When it is full it writes its partials and starts anew, so a key may
 /// come out several times. End with [`flush`](Self::flush).
 pub struct Groups<S> {
-    pub(super) table: Table,
+    pub(super) table: KeyTable,
     pub(super) state: S,
     /// The memory that the task asked for, and how many eighths of what it gets are for this.
     asked: usize,
@@ -51,14 +52,14 @@ pub struct Groups<S> {
 
 impl<S: Accumulator> Groups<S> {
     /// Groups whose keys and `state` take at most about `memory` bytes. In a job that runs in one
-    /// process, the job's [`Budget`](crate::Budget) says how much instead.
+    /// process, the job's [`Budget`](crate::budget::Budget) says how much instead.
     pub fn new(state: S, memory: usize) -> Self {
         Self::with_eighths(state, memory, 8)
     }
 
     pub(super) fn with_eighths(state: S, memory: usize, eighths: usize) -> Self {
         Self {
-            table: Table::new(0),
+            table: KeyTable::new(0),
             state,
             asked: memory,
             eighths,
@@ -165,7 +166,7 @@ impl<S: Accumulator> Groups<S> {
         let groups = self.table.len();
         let expected = match groups {
             ..MANY_GROUPS => groups,
-            _ => self.full_at.min(4 * crate::DEFAULT_MEMORY) / (self.bytes() / groups),
+            _ => self.full_at.min(4 * crate::size::DEFAULT_MEMORY) / (self.bytes() / groups),
         };
         self.state.grow(groups, expected);
     }

@@ -19,7 +19,7 @@ pub use counts::{Count, CountOptions, Counts};
 pub(crate) use groups::grow_column;
 pub use groups::{Accumulator, Groups};
 pub use queue::KeyQueue;
-pub use table::Table;
+pub use table::KeyTable;
 pub(crate) use table::reserve;
 pub use words::WordCounts;
 pub(crate) use words::{WordKeys, WordSet};

@@ -1,6 +1,7 @@
 //! Keys that wait to be looked up together, which is faster than one at a time.
 
-use crate::{Emit, Fields, Result, Texts};
+use crate::text::Texts;
+use crate::{Emit, Fields, Result};
 
 /// Most fields are no longer than this.
 #[cfg(feature = "rows")]

@@ -11,8 +11,9 @@ use std::hash::{BuildHasher, Hasher, RandomState};
 use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
 
+use crate::Text;
 use crate::simd::prefetch;
-use crate::{DEFAULT_MEMORY, Text};
+use crate::size::DEFAULT_MEMORY;
 
 /// A short key: its bytes, zeros, and its length in the last byte, which tells `a` from `a\0`.
 /// A long key: its hash, then [`LONG`] and its offset in the arena.
@@ -28,7 +29,7 @@ const VACANT: u32 = u32::MAX;
 const AHEAD: usize = 32;
 
 /// Gives each different key a number.
-pub struct Table {
+pub struct KeyTable {
     /// Open addressing with linear probing. The length is a power of two.
     index: Vec<u32>,
     /// As bytes, so that a short key can be lent as text.
@@ -42,7 +43,7 @@ pub struct Table {
     pub memory: usize,
 }
 
-impl Table {
+impl KeyTable {
     /// An empty table that means to stay within `memory` bytes.
     pub fn new(memory: usize) -> Self {
         let random = RandomState::new();

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::Groups;
 use super::counts::Occurrences;
 use crate::split::WordRules;
-use crate::{CountOptions, Counts, Emit, Fields, Key, Output, Result, Text, Texts};
+use crate::tally::CountOptions;
+use crate::text::Texts;
+use crate::{Counts, Emit, Fields, Key, Output, Result, Text};
 
 pub(crate) type WordSet = HashSet<Vec<u8>, foldhash::fast::RandomState>;
 

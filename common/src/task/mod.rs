@@ -17,11 +17,11 @@ pub(crate) use declaration::Declaration;
 use declaration::WithOption;
 pub use process::run;
 
-use crate::streaming::SortBy;
-use crate::{
-    Aggregate, DEFAULT_MEMORY, Emit, Error, GroupOptions, Input, Job, Key, Output, Report, Result,
-    Settings, Tally, Text, Values,
-};
+use crate::job::Report;
+use crate::reduce::GroupOptions;
+use crate::size::DEFAULT_MEMORY;
+use crate::streaming::{Settings, SortBy};
+use crate::{Aggregate, Emit, Error, Input, JobContext, Key, Output, Result, Tally, Text, Values};
 
 /// A mapper, combiner or reducer as a whole: it reads all its input, and writes its output.
 ///
@@ -31,7 +31,7 @@ pub trait Task {
     fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()>;
 
     /// Declares an option, spelt `--name VALUE` or `--name`, that the task reads with
-    /// [`Job::option`] or [`Job::parsed_option`]. `--help` then lists it, its value may follow
+    /// [`JobContext::option`] or [`JobContext::parsed_option`]. `--help` then lists it, its value may follow
     /// after a space, and any option that is not declared is refused at the start.
     ///
     /// ```no_run
@@ -248,7 +248,7 @@ impl<M: Task, R: Task> Task for Stages<M, R> {
     }
 }
 
-impl Job {
+impl JobContext {
     /// The value of the last argument `--NAME=VALUE`, parsed. A bad one is a usage error.
     pub fn parsed_option<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
         self.option_with(name, str::parse)
@@ -275,7 +275,7 @@ impl Job {
     }
 
     fn memory(&self) -> Result<usize> {
-        Ok(self.option_with("memory", crate::parse_size)?.unwrap_or(DEFAULT_MEMORY))
+        Ok(self.option_with("memory", crate::size::parse_size)?.unwrap_or(DEFAULT_MEMORY))
     }
 }
 
@@ -387,12 +387,12 @@ pub(crate) fn embed_with_args(
     input: Input<'_>,
     sink: &mut dyn Write,
 ) -> Result<Report> {
-    execute(task, Job::embedded(settings, args), input, sink, |_| {})
+    execute(task, JobContext::embedded(settings, args), input, sink, |_| {})
 }
 
 pub(crate) fn execute<'a>(
     task: impl Task,
-    job: Job,
+    job: JobContext,
     input: Input<'_>,
     sink: &'a mut dyn Write,
     prepare: impl FnOnce(&mut Output<'a>),

@@ -10,18 +10,21 @@ use clap::{Arg, Command, Parser, ValueHint, value_parser};
 use super::Task;
 use super::process::run_process;
 use crate::error::Printable;
+use crate::input::Encoding;
 use crate::job::say;
-use crate::{DEFAULT_MEMORY, Encoding, Input, Job, Output};
+use crate::size::DEFAULT_MEMORY;
+use crate::{Input, JobContext, Output};
 
 const FILES: &str = "input_files";
 const ENCODING: &str = "input_encoding";
 
 /// The `main` of a task that derives [`clap::Parser`]. Like [`run`](crate::run), it reads stdin or
-/// the files named after its options. A `--memory` among them is its [`Budget`](crate::Budget). It also takes
+/// the files named after its options. A `--memory` among them is its [`Budget`](crate::budget::Budget). It also takes
 /// `--encoding`, unless the task has an option of that name.
 pub fn main<T: Task + Parser>() -> ExitCode {
     run_process(|job| {
-        let argv = [Job::program_name().into()].into_iter().chain(job.args().iter().cloned());
+        let argv =
+            [JobContext::program_name().into()].into_iter().chain(job.args().iter().cloned());
         let matches =
             command_line::<T>().try_get_matches_from(argv).unwrap_or_else(|error| exit(&error));
         let files = matches.get_many::<OsString>(FILES).into_iter().flatten().cloned().collect();

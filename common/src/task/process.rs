@@ -5,10 +5,10 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
 use super::{Declaration, Task, execute};
-use crate::input::Form;
+use crate::input::{Form, Source};
 use crate::job::say;
 use crate::streaming::property;
-use crate::{Error, Input, Job, Output, Result, Source, Text};
+use crate::{Error, Input, JobContext, Output, Result, Text};
 
 /// The `main` of any task. It reads stdin, or the files among the arguments, and writes stdout.
 ///
@@ -36,8 +36,8 @@ pub fn run(task: impl Task) -> ExitCode {
 }
 
 /// The answer to `--help` or `--version`. With a value, they are the task's own options.
-fn about(job: &Job, declaration: &Declaration) -> Option<Vec<String>> {
-    let name = Job::program_name();
+fn about(job: &JobContext, declaration: &Declaration) -> Option<Vec<String>> {
+    let name = JobContext::program_name();
     let version = || format!("{name}, built on tabmill {}", env!("CARGO_PKG_VERSION"));
     match (job.option("help"), job.option("version")) {
         (Some(""), _) => Some(declaration.help(&name)),
@@ -48,10 +48,10 @@ fn about(job: &Job, declaration: &Declaration) -> Option<Vec<String>> {
 
 /// Runs the task that `prepare` makes on the files that it names.
 pub(super) fn run_process<T: Task>(
-    prepare: impl FnOnce(&mut Job) -> Result<(T, Vec<OsString>)>,
+    prepare: impl FnOnce(&mut JobContext) -> Result<(T, Vec<OsString>)>,
 ) -> ExitCode {
     let mut in_hadoop = false;
-    let outcome = Job::of_this_process().and_then(|mut job| {
+    let outcome = JobContext::of_this_process().and_then(|mut job| {
         in_hadoop = job.in_hadoop();
         let (task, files) = prepare(&mut job)?;
         let input = open(&mut job, files)?;
@@ -63,13 +63,13 @@ pub(super) fn run_process<T: Task>(
         // In a shell that is `head` having seen enough; in Hadoop it is lost output.
         Err(error) if error.is_closed_pipe() && !in_hadoop => ExitCode::SUCCESS,
         Err(error) => {
-            say(format!("{}: {error}\n", Job::program_name()));
+            say(format!("{}: {error}\n", JobContext::program_name()));
             ExitCode::from(error.exit_code())
         }
     }
 }
 
-fn open(job: &mut Job, files: Vec<OsString>) -> Result<Input<'static>> {
+fn open(job: &mut JobContext, files: Vec<OsString>) -> Result<Input<'static>> {
     let mut stdin = Source::new("stdin", io::stdin());
     if job.in_hadoop() {
         job.require_plain_input()?;

@@ -1,7 +1,8 @@
 //! Remembers what the word rules make of each spelling, since that costs far more than a look-up.
 
-use crate::tally::{Table, WordKeys};
-use crate::{Result, Texts};
+use crate::Result;
+use crate::tally::{KeyTable, WordKeys};
+use crate::text::Texts;
 
 /// Beyond this, it holds only spellings that are too rare to pay for their cache misses.
 const MOST_MEMORY: usize = 32 << 20;
@@ -9,7 +10,7 @@ const MOST_MEMORY: usize = 32 << 20;
 pub(super) struct Lexicon {
     keys: WordKeys,
     memory: usize,
-    spellings: Table,
+    spellings: KeyTable,
     /// The words of spelling number `n` are `words[bounds[n]..bounds[n + 1]]`, as spans of `text`.
     bounds: Vec<u32>,
     words: Vec<[u32; 2]>,
@@ -25,7 +26,7 @@ impl Lexicon {
         Self {
             keys,
             memory,
-            spellings: Table::new(memory),
+            spellings: KeyTable::new(memory),
             bounds: vec![0],
             words: Vec::new(),
             text: Vec::new(),

@@ -11,8 +11,8 @@ use self::ngrams::{LineEnds, Ngrams};
 pub use self::options::TermOptions;
 use crate::split::{WordRules, WordSplitter};
 use crate::streaming::{property, uri};
-use crate::tally::{WordKeys, WordSet};
-use crate::{CountOptions, Error, Input, Job, Output, Result, WordCounts};
+use crate::tally::{CountOptions, WordKeys, WordSet};
+use crate::{Error, Input, JobContext, Output, Result, WordCounts};
 
 impl Input<'_> {
     /// Prints `term TAB count`, or `term TAB file TAB count`, for the `terms` that are made of
@@ -76,7 +76,7 @@ fn words_in(text: &str, rules: &WordRules) -> Result<WordSet> {
 }
 
 /// The name of the file at hand. In a job it is the same on every engine.
-fn file_name(job: &Job) -> Result<String> {
+fn file_name(job: &JobContext) -> Result<String> {
     if job.setting(property::INPUT_FORMAT).is_some_and(|class| class.contains("Combine")) {
         return Err(Error::fatal(
             "--per-file cannot tell apart the files of a combined split; leave out -inputformat",

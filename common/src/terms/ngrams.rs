@@ -4,7 +4,8 @@
 
 use super::lexicon::Lexicon;
 use crate::tally::WordKeys;
-use crate::{Error, Result, Text, Texts};
+use crate::text::Texts;
+use crate::{Error, Result, Text};
 
 /// With a batch on top, an offset still fits in 32 bits.
 const LONGEST_NGRAM: usize = 1 << 30;
@@ -13,14 +14,14 @@ const LONGEST_NGRAM: usize = 1 << 30;
 pub(super) struct Ngrams {
     /// `None` if every spelling is a word as it is.
     lexicon: Option<Lexicon>,
-    line: Line,
+    line: LineWords,
 }
 
 impl Ngrams {
     /// N-grams of the words that `keys` make. `memory` is for remembering those.
     pub fn new(n: usize, keys: WordKeys, memory: usize) -> Self {
         let lexicon = keys.differ_from_spellings().then(|| Lexicon::new(keys, memory));
-        Self { lexicon, line: Line { n, ..Line::default() } }
+        Self { lexicon, line: LineWords { n, ..LineWords::default() } }
     }
 
     /// The n-grams whose last word is in this batch, which is of the block of `ends`.
@@ -52,7 +53,7 @@ impl Ngrams {
 }
 
 #[derive(Default)]
-struct Line {
+struct LineWords {
     n: usize,
     text: Vec<u8>,
     /// Where the words of the line at hand start.
@@ -61,7 +62,7 @@ struct Line {
     found: Vec<[u32; 2]>,
 }
 
-impl Line {
+impl LineWords {
     /// Forgets all but the words that can still start an n-gram.
     fn begin_batch(&mut self) -> Result<()> {
         self.found.clear();

@@ -42,7 +42,7 @@ fn length(text: &str) -> Result<NonZeroU8, &'static str> {
 /// The words of a file, which is read as any input is.
 #[cfg(feature = "options")]
 fn text_of(path: &str) -> Result<String, String> {
-    let file = crate::Source::open(path)
+    let file = crate::input::Source::open(path)
         .map_err(|cause| format!("{cause}; a mapper in a job needs it shipped with -files"))?;
     let mut text = String::new();
     let read = crate::Input::from(file).words(&Default::default(), |words| {

@@ -36,10 +36,13 @@ use std::ffi::OsString;
 
 pub use failure::{Factor, Failure};
 use schedule::Schedule;
-use trial::{File, Trial};
+use trial::{TestFile, Trial};
 
+pub use crate::job::Counters;
+use crate::job::Report;
+use crate::streaming::Settings;
 use crate::task::{Declaration, embed_with_args};
-use crate::{Counters, Input, Report, Result, Settings, Task};
+use crate::{Input, Result, Task};
 
 /// A job to test: its tasks, settings and arguments.
 ///
@@ -47,9 +50,9 @@ use crate::{Counters, Input, Report, Result, Settings, Task};
 /// reducer at most. Side files are found from the test's own working directory.
 #[must_use]
 pub struct TestJob<'t> {
-    mapper: Stage<'t>,
-    combiner: Option<Stage<'t>>,
-    reducer: Option<Stage<'t>>,
+    mapper: Restartable<'t>,
+    combiner: Option<Restartable<'t>>,
+    reducer: Option<Restartable<'t>>,
     settings: Vec<(String, String)>,
     args: Vec<OsString>,
     declaration: Declaration,
@@ -57,9 +60,10 @@ pub struct TestJob<'t> {
 }
 
 /// A task that can be started any number of times.
-type Stage<'t> = Box<dyn Fn(Settings, &[OsString], Input<'_>, &mut Vec<u8>) -> Result<Report> + 't>;
+type Restartable<'t> =
+    Box<dyn Fn(Settings, &[OsString], Input<'_>, &mut Vec<u8>) -> Result<Report> + 't>;
 
-fn stage<'t>(task: impl Task + Clone + 't) -> Stage<'t> {
+fn stage<'t>(task: impl Task + Clone + 't) -> Restartable<'t> {
     Box::new(move |settings, args, input, sink| {
         embed_with_args(task.clone(), settings, args.to_vec(), input, sink)
     })
@@ -68,7 +72,7 @@ fn stage<'t>(task: impl Task + Clone + 't) -> Stage<'t> {
 /// What a job did, given one mapper for each file and one combiner pass over each mapper's output.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct TestOutcome {
     /// The lines that the last stage wrote. Bytes that are not UTF-8 show as U+FFFD.
     pub lines: Vec<String>,
     /// The same output, exactly.
@@ -120,7 +124,7 @@ impl<'t> TestJob<'t> {
         self
     }
 
-    /// Adds arguments, which every task finds in [`Job::option`](crate::Job::option).
+    /// Adds arguments, which every task finds in [`Job::option`](crate::JobContext::option).
     pub fn args(mut self, args: impl IntoIterator<Item: Into<OsString>>) -> Self {
         self.args.extend(args.into_iter().map(Into::into));
         self
@@ -134,7 +138,7 @@ impl<'t> TestJob<'t> {
     }
 
     /// Runs the job on these lines, as a file named `input`.
-    pub fn run(&self, lines: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Outcome, Failure> {
+    pub fn run(&self, lines: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<TestOutcome, Failure> {
         self.run_files([("input", lines)])
     }
 
@@ -142,12 +146,13 @@ impl<'t> TestJob<'t> {
     pub fn run_files(
         &self,
         files: impl IntoIterator<Item = (impl Into<String>, impl IntoIterator<Item: AsRef<[u8]>>)>,
-    ) -> Result<Outcome, Failure> {
-        let files: Vec<_> = files.into_iter().map(|(name, lines)| File::new(name, lines)).collect();
+    ) -> Result<TestOutcome, Failure> {
+        let files: Vec<_> =
+            files.into_iter().map(|(name, lines)| TestFile::new(name, lines)).collect();
         self.check(&files)
     }
 
-    fn check(&self, files: &[File]) -> Result<Outcome, Failure> {
+    fn check(&self, files: &[TestFile]) -> Result<TestOutcome, Failure> {
         let run = |schedule| Trial::new(self, schedule)?.run(files);
         let outcome = run(Schedule::USUAL)?;
         if self.ignored.contains(&Factor::Chance) {
@@ -177,7 +182,7 @@ impl<'t> TestJob<'t> {
         Ok(outcome)
     }
 
-    fn difference(&self, expected: &Outcome, found: &Outcome) -> Option<String> {
+    fn difference(&self, expected: &TestOutcome, found: &TestOutcome) -> Option<String> {
         let [expected, found] = [expected, found].map(|outcome| {
             let mut lines: Vec<_> = crate::split::lines(&outcome.bytes).collect();
             if self.reducer.is_none() {

@@ -14,13 +14,13 @@ pub(super) struct Schedule {
     pub splits: usize,
     /// Whether one more mapper gets no input.
     pub empty_split: bool,
-    pub order: Order,
+    pub order: ValueOrder,
     pub combining: Combining,
 }
 
 /// The order of each key's values.
 #[derive(Clone, Copy)]
-pub(super) enum Order {
+pub(super) enum ValueOrder {
     AsWritten,
     Reversed,
     Shuffled { seed: u64 },
@@ -41,14 +41,14 @@ impl Schedule {
     pub const BARE: Self = Self {
         splits: 1,
         empty_split: false,
-        order: Order::AsWritten,
+        order: ValueOrder::AsWritten,
         combining: Combining::Passes(0),
     };
 
     /// The schedules to compare with this one, each with the factor to blame if it differs.
     pub fn variations(self, varies: impl Fn(Factor) -> bool) -> Vec<(Factor, Self)> {
-        let shuffles = (0..6).map(|seed| Order::Shuffled { seed });
-        let orders = [Order::Reversed].into_iter().chain(shuffles);
+        let shuffles = (0..6).map(|seed| ValueOrder::Shuffled { seed });
+        let orders = [ValueOrder::Reversed].into_iter().chain(shuffles);
         let orders: Vec<_> = orders.map(|order| Self { order, ..self }).collect();
         let mut cuts = [2, 3, 100].map(|splits| Self { splits, ..self }).to_vec();
         cuts.push(Self { empty_split: true, ..self });
@@ -73,7 +73,7 @@ impl Schedule {
     }
 }
 
-impl Order {
+impl ValueOrder {
     pub fn apply<T>(self, items: &mut [T]) {
         match self {
             Self::AsWritten => {}
@@ -98,9 +98,9 @@ impl Display for Schedule {
             f.write_str(" and an empty split besides")?;
         }
         f.write_str(match self.order {
-            Order::AsWritten => ", values as written",
-            Order::Reversed => ", values reversed",
-            Order::Shuffled { .. } => ", values shuffled",
+            ValueOrder::AsWritten => ", values as written",
+            ValueOrder::Reversed => ", values reversed",
+            ValueOrder::Shuffled { .. } => ", values shuffled",
         })?;
         match self.combining {
             Combining::Passes(0) => f.write_str(", no combiner pass"),

@@ -5,17 +5,19 @@ use std::ffi::OsString;
 use bstr::{BStr, ByteSlice};
 
 use super::schedule::{Combining, Schedule};
-use super::{Failure, Outcome, Stage, TestJob};
-use crate::streaming::{KeyCut, property};
-use crate::{Report, Settings, Source, split};
+use super::{Failure, Restartable, TestJob, TestOutcome};
+use crate::input::Source;
+use crate::job::Report;
+use crate::split;
+use crate::streaming::{KeyCut, Settings, property};
 
 /// An input file.
-pub(super) struct File {
+pub(super) struct TestFile {
     name: String,
     bytes: Vec<u8>,
 }
 
-impl File {
+impl TestFile {
     pub fn new(name: impl Into<String>, lines: impl IntoIterator<Item: AsRef<[u8]>>) -> Self {
         let mut bytes = Vec::new();
         for line in lines {
@@ -42,7 +44,7 @@ impl File {
 }
 
 #[derive(Clone)]
-struct Record {
+struct TestRecord {
     key: Vec<u8>,
     value: Vec<u8>,
 }
@@ -57,7 +59,7 @@ pub(super) struct Trial<'j> {
     /// Hadoop cuts a combiner's output by the reducer's settings.
     combine_cut: KeyCut,
     reducer_separator: String,
-    outcome: Outcome,
+    outcome: TestOutcome,
 }
 
 impl<'j> Trial<'j> {
@@ -88,11 +90,11 @@ impl<'j> Trial<'j> {
             map_cut: output_cut(&property::MAP)?,
             combine_cut: output_cut(&property::REDUCE)?,
             reducer_separator: settings.separator(property::REDUCE.input.separator),
-            outcome: Outcome::default(),
+            outcome: TestOutcome::default(),
         })
     }
 
-    pub fn run(mut self, files: &[File]) -> Result<Outcome, Failure> {
+    pub fn run(mut self, files: &[TestFile]) -> Result<TestOutcome, Failure> {
         let mapped = self.map(files)?;
         let bytes = match &self.job.reducer {
             Some(reducer) => {
@@ -105,11 +107,11 @@ impl<'j> Trial<'j> {
             None => mapped.concat(),
         };
         let lines = split::lines(&bytes).map(|line| line.to_string()).collect();
-        Ok(Outcome { lines, bytes, ..self.outcome })
+        Ok(TestOutcome { lines, bytes, ..self.outcome })
     }
 
     /// The output of each mapper.
-    fn map(&mut self, files: &[File]) -> Result<Vec<Vec<u8>>, Failure> {
+    fn map(&mut self, files: &[TestFile]) -> Result<Vec<Vec<u8>>, Failure> {
         let mut splits = Vec::new();
         for file in files {
             splits.extend(file.splits(self.schedule.splits).into_iter().map(|split| (file, split)));
@@ -134,7 +136,7 @@ impl<'j> Trial<'j> {
         Ok(outputs)
     }
 
-    fn combine(&mut self, records: Vec<Record>) -> Result<Vec<Record>, Failure> {
+    fn combine(&mut self, records: Vec<TestRecord>) -> Result<Vec<TestRecord>, Failure> {
         match self.schedule.combining {
             Combining::Passes(passes) => {
                 (0..passes).try_fold(records, |records, _| self.combine_once(records))
@@ -151,7 +153,7 @@ impl<'j> Trial<'j> {
         }
     }
 
-    fn combine_once(&mut self, mut records: Vec<Record>) -> Result<Vec<Record>, Failure> {
+    fn combine_once(&mut self, mut records: Vec<TestRecord>) -> Result<Vec<TestRecord>, Failure> {
         let Some(combiner) = self.job.combiner.as_ref().filter(|_| !records.is_empty()) else {
             return Ok(records);
         };
@@ -163,7 +165,7 @@ impl<'j> Trial<'j> {
 
         let combined = cut(&output, &self.combine_cut);
         let mut keys = records.iter().map(|record| &record.key).peekable();
-        for Record { key, .. } in &combined {
+        for TestRecord { key, .. } in &combined {
             while keys.next_if(|given| *given < key).is_some() {}
             if keys.peek() != Some(&key) {
                 return Err(Failure::new(format!(
@@ -178,8 +180,8 @@ impl<'j> Trial<'j> {
 
     fn reduce(
         &mut self,
-        reducer: &Stage<'_>,
-        mut records: Vec<Record>,
+        reducer: &Restartable<'_>,
+        mut records: Vec<TestRecord>,
     ) -> Result<Vec<u8>, Failure> {
         let settings = [(property::IS_MAP, "false"), (property::PARTITION, "0")];
         let input = self.shuffle(&mut records);
@@ -195,7 +197,7 @@ impl<'j> Trial<'j> {
     }
 
     /// Sorts `records`, and writes them as a reducer reads them.
-    fn shuffle(&self, records: &mut [Record]) -> Vec<u8> {
+    fn shuffle(&self, records: &mut [TestRecord]) -> Vec<u8> {
         self.schedule.order.apply(records);
         records.sort_by(|a, b| a.key.cmp(&b.key));
         let separator = self.reducer_separator.as_bytes();
@@ -207,7 +209,7 @@ impl<'j> Trial<'j> {
     fn start(
         &self,
         role: &str,
-        stage: &Stage<'_>,
+        stage: &Restartable<'_>,
         task_settings: &[(&str, &str)],
         source: Source<'_>,
     ) -> Result<(Vec<u8>, Report), Failure> {
@@ -229,10 +231,10 @@ impl<'j> Trial<'j> {
     }
 }
 
-fn cut(output: &[u8], at: &KeyCut) -> Vec<Record> {
+fn cut(output: &[u8], at: &KeyCut) -> Vec<TestRecord> {
     let records = split::lines(output).map(|line| {
         let (key, value) = split::key_value(line, &at.separator, at.fields);
-        Record { key: key.to_vec(), value: value.to_vec() }
+        TestRecord { key: key.to_vec(), value: value.to_vec() }
     });
     records.collect()
 }

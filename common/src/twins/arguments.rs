@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use bstr::{ByteSlice, ByteVec};
 
 use super::Dice;
-use crate::command;
+use crate::engine::command;
 
 const PIECES: [&str; 14] = [
     "a",

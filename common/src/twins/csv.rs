@@ -4,7 +4,8 @@ use bstr::{BString, ByteSlice};
 
 use super::Dice;
 use super::harness::{Pipe, Table, cell};
-use crate::{Format, RowOptions, on_every_level};
+use crate::engine::on_every_level;
+use crate::rows::{Format, RowOptions};
 
 const PIECES: [&str; 14] =
     ["a", "\"", ",", "\n", "\r", "\r\n", "\t", ";", " ", "\\", "\\N", "\"\"", "é", "0123456789"];

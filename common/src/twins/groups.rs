@@ -8,7 +8,8 @@ use bstr::{BString, ByteSlice};
 use super::Dice;
 use super::harness::Pipe;
 use super::lines::plain_lines;
-use crate::{GroupOptions, on_every_level};
+use crate::engine::on_every_level;
+use crate::options::GroupOptions;
 
 const PIECES: [&str; 8] = ["a", "\t", "b", "\0", "\x01", "9", "10", "fourteen bytes"];
 
@@ -21,7 +22,12 @@ pub fn check(dice: &mut Dice<'_>) {
     let options = GroupOptions {
         key_fields: NonZeroUsize::new(key_fields),
         trust_order: dice.one_in(3),
-        memory: dice.pick(&[crate::DEFAULT_MEMORY, crate::DEFAULT_MEMORY, 40, 1200]),
+        memory: dice.pick(&[
+            crate::engine::DEFAULT_MEMORY,
+            crate::engine::DEFAULT_MEMORY,
+            40,
+            1200,
+        ]),
     };
     let (most_pulled, pushes_rest) = (dice.pick(&[usize::MAX, 0, 1]), dice.one_in(2));
     let most_read = if pushes_rest { usize::MAX } else { most_pulled };
@@ -52,7 +58,7 @@ pub fn check(dice: &mut Dice<'_>) {
         });
         match outcome.map_err(|error| error.to_string()) {
             Err(message) if message.contains("--trust-order") => {
-                assert!(options.memory < crate::DEFAULT_MEMORY, "{message}");
+                assert!(options.memory < crate::engine::DEFAULT_MEMORY, "{message}");
                 assert!(!groups.is_sorted_by(|a, b| a.0 < b.0) || returning.is_some(), "{pipe:?}");
                 return assert!(groups.starts_with(&found), "{pipe:?}");
             }

@@ -5,7 +5,10 @@ use std::io::{self, Read};
 use bstr::{BString, ByteSlice};
 
 use super::Dice;
-use crate::{Columns, Input, Output, Result, RowOptions, SKIPPED_RECORDS, Settings, Source, Task};
+use crate::engine::streaming::Settings;
+use crate::engine::{SKIPPED_RECORDS, Source};
+use crate::rows::{Columns, RowOptions};
+use crate::{Input, Output, Result, Task};
 
 /// Some input, and the size of each read in turn. A size of 0 is an interrupted call.
 #[derive(Clone, Debug)]
@@ -73,7 +76,7 @@ pub struct Table {
 /// What `task` prints, and the number of records that it skips. A panic stays a panic.
 fn run(task: impl Task, input: Input<'_>) -> Result<(BString, i64)> {
     let mut printed = Vec::new();
-    let report = crate::embed(task, Settings::default(), input, &mut printed)
+    let report = crate::engine::embed(task, Settings::default(), input, &mut printed)
         .inspect_err(|error| assert!(!error.to_string().contains("task panicked"), "{error}"))?;
     let skipped = report.counters.get(SKIPPED_RECORDS.0, SKIPPED_RECORDS.1);
     Ok((printed.into(), skipped))

@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 use super::Dice;
 use super::harness::{Pipe, Table, cell};
 use super::lines::plain_lines;
-use crate::{Format, RowOptions, on_every_level};
+use crate::engine::on_every_level;
+use crate::rows::{Format, RowOptions};
 
 const NAMES: [&str; 10] = [
     "a",

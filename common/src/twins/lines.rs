@@ -4,7 +4,9 @@ use bstr::{BString, ByteSlice};
 
 use super::Dice;
 use super::harness::Pipe;
-use crate::{Error, Extent, Input, on_every_level, split};
+use crate::engine::on_every_level;
+use crate::split::Extent;
+use crate::{Error, Input, split};
 
 const PIECES: [&str; 9] = ["a", "\n", "\r", "\r\n", "ab", " ", "\0", "é", "0123456789"];
 

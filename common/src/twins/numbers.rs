@@ -10,7 +10,8 @@ use regex::bytes::Regex;
 
 use super::Dice;
 use super::harness::Pipe;
-use crate::{Decimal, Number, NumberFormat, split};
+use crate::rows::{Decimal, Number, NumberFormat};
+use crate::split;
 
 const MISSING: [&str; 7] = ["", "-", "na", "n/a", "nan", "null", "\\n"];
 const DAMAGE: [&str; 12] = ["-", "+", ".", ",", "e", " ", "/", ":", "0", "NA", "\\N", "e999"];

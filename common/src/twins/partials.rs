@@ -6,7 +6,7 @@ use bstr::{BString, ByteSlice};
 
 use super::Dice;
 use super::pipeline::{combine, map, reduce};
-use crate::DEFAULT_MEMORY;
+use crate::engine::DEFAULT_MEMORY;
 
 const DAMAGE: [&str; 20] = [
     "0",

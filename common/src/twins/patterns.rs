@@ -6,7 +6,8 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::Dice;
 use super::harness::{Pipe, Table, cell};
 use super::lines::plain_lines;
-use crate::{Pattern, RowOptions};
+use crate::pattern::Pattern;
+use crate::rows::RowOptions;
 
 const ATOMS: [&str; 22] = [
     "a",

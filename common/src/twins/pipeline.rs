@@ -4,11 +4,14 @@ use bstr::{BString, ByteSlice};
 
 use super::harness::Pipe;
 use super::lines::{ended, plain_lines};
-use crate::exchange::{Inbox, Outbox, Wiring};
-use crate::sort::{Keys, Sorter};
+use crate::engine::exchange::{Inbox, Outbox, Wiring};
+use crate::engine::sort::{Keys, Sorter};
+use crate::engine::streaming::Settings;
+use crate::engine::{Budget, Source};
+use crate::options::GroupOptions;
+use crate::rows::{Columns, Format, NumberFormat, RowOptions};
 use crate::stats::{Summaries, Summarizer};
-use crate::{Budget, Input, Settings, Source, Task, Text};
-use crate::{Columns, Format, GroupOptions, NumberFormat, Output, Result, RowOptions, Values};
+use crate::{Input, Output, Result, Task, Text, Values};
 
 /// The mapper for `rows`, each a key and its values, tab-separated.
 fn mapper(rows: &[BString], stats: &str, memory: usize) -> impl Task + Clone {

@@ -5,7 +5,9 @@ use bstr::{BString, ByteSlice};
 
 use super::Dice;
 use super::harness::{Pipe, Table, cell, table_of};
-use crate::{Columns, Format, Input, RowOptions, Schemas, Source, split};
+use crate::engine::{Schemas, Source};
+use crate::rows::{Columns, Format, RowOptions};
+use crate::{Input, split};
 
 const NAMES: [&str; 3] = ["town", "n", "note"];
 

@@ -9,7 +9,7 @@ use num_traits::{Signed, ToPrimitive, Zero};
 use super::Dice;
 use super::numbers::{exact, fixed, plain, spelling, ten_to};
 use super::pipeline::{combine, in_one_process, map, reduce};
-use crate::DEFAULT_MEMORY;
+use crate::engine::DEFAULT_MEMORY;
 
 const OF_ANYTHING: [&str; 4] = ["count", "missing", "distinct", "approx-distinct"];
 const OF_NUMBERS: [&str; 14] = [

@@ -7,8 +7,10 @@ use bstr::{BString, ByteSlice};
 use super::Dice;
 use super::harness::Pipe;
 use super::lines::ended;
+use crate::Counts;
+use crate::engine::DEFAULT_MEMORY;
+use crate::options::CountOptions;
 use crate::split::Separators;
-use crate::{CountOptions, Counts, DEFAULT_MEMORY};
 
 pub(super) fn count_options(dice: &mut Dice<'_>) -> CountOptions {
     CountOptions {

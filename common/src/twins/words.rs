@@ -7,8 +7,9 @@ use super::Dice;
 use super::harness::Pipe;
 use super::lines::plain_lines;
 use super::tally::{assert_counts, count_options};
+use crate::WordCounts;
+use crate::engine::on_every_level;
 use crate::split::{self, Separators, WordRules};
-use crate::{WordCounts, on_every_level};
 
 const PIECES: [&str; 18] = [
     "a",
@@ -67,7 +68,7 @@ fn rules(dice: &mut Dice<'_>) -> WordRules {
 pub fn check_terms(dice: &mut Dice<'_>) {
     let (rules, options) = (rules(dice), count_options(dice));
     let (n, stop_words) = (dice.pick(&[1_u8, 2, 3]), dice.pick(&["", "a", "B it's"]));
-    let terms = crate::TermOptions {
+    let terms = crate::options::TermOptions {
         ngram: n.try_into().unwrap(),
         stop_words: Some(stop_words.into()),
         per_file: false,
@@ -145,7 +146,7 @@ fn terms_match_their_twin() {
 fn a_broken_character_is_not_the_replacement_character() {
     let rules = WordRules { split_on: vec!['\u{fffd}'], ..WordRules::default() };
     let outcome = Pipe::whole(*b"a\xf2\xbd\xbdb\xef\xbf\xbdc").through(|input, out| {
-        let mut counts = WordCounts::new(rules.clone(), &crate::CountOptions::default());
+        let mut counts = WordCounts::new(rules.clone(), &crate::options::CountOptions::default());
         input.words(&rules.separators(), |batch| counts.add_all(batch, out))?;
         counts.flush(out)
     });

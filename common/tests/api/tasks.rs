@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use tabmill::testing::TestJob;
-use tabmill::{Aggregate, Key, KeyBuf, Mapper, Output, Partials, Reducer, Result, Text, Values};
-use tabmill::{Top, aggregator, combiner, mapper, merger, reducer};
+use tabmill::{
+    Aggregate, Key, KeyBuf, Mapper, Output, Partials, Reducer, Result, Text, Top, Values,
+    aggregator, combiner, mapper, merger, reducer,
+};
 
 use crate::assert_fails;
 
@@ -184,7 +186,7 @@ fn an_aggregate_serves_mapper_combiner_and_reducer() {
 fn an_io_error_is_no_bad_record() {
     let job = || {
         TestJob::new().mapper(|input: tabmill::Input, out: &mut Output| {
-            let options = tabmill::RowOptions { max_bad: 9, ..Default::default() };
+            let options = tabmill::rows::RowOptions { max_bad: 9, ..Default::default() };
             input.rows(&options, &"1".parse().unwrap(), out, |row, out| {
                 match row.get(0).parse::<u8>()? {
                     0 => Err(std::io::Error::from(std::io::ErrorKind::StorageFull))?,

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use super::quoting::{UTF8_LOCALE, shell_line};
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::{Error, Result};
 
 /// How often a running client is looked in on.

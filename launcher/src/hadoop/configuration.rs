@@ -6,7 +6,7 @@ use std::path::Path;
 use super::client::Client;
 use super::files::link;
 use crate::cleanup::TempFolder;
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::{Job, Result};
 
 const YARN_SITE: &str = "yarn-site.xml";

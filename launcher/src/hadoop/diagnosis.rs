@@ -1,9 +1,9 @@
 //! Says in plain words why a job did not succeed, starting with what its task said.
 
 use super::client::NO_JAVA;
-use super::log::{Ending, Report, TASK_EXIT};
+use super::log::{ClientReport, Ending, TASK_EXIT};
 use super::yarn::Application;
-use crate::{Error, Event, Input, Job, Observer, remedy};
+use crate::{Error, Event, Job, JobInput, Observer, remedy};
 
 /// Hadoop's words for what a shell would say with an exit code.
 const LIKE_EXIT_CODES: [(&str, i32); 2] =
@@ -26,7 +26,7 @@ const REMEDIES: &[(&str, &str)] = &[
 
 pub fn explain(
     job: &Job,
-    report: &Report,
+    report: &ClientReport,
     application: Option<&Application<'_>>,
     observer: Observer<'_>,
 ) -> Error {
@@ -61,10 +61,10 @@ pub fn explain(
             REMEDIES.iter().find(|(symptom, _)| complaints.contains(symptom))?;
         (!(task_spoke && *symptom == "Broken pipe")).then(|| format!("{remedy}."))
     }));
-    let is_here = |input: &Input| match input {
-        Input::Path(path) => path.exists(),
-        Input::Flag(path) => std::path::Path::new(path).exists(),
-        Input::Stdin => false,
+    let is_here = |input: &JobInput| match input {
+        JobInput::Path(path) => path.exists(),
+        JobInput::Flag(path) => std::path::Path::new(path).exists(),
+        JobInput::Stdin => false,
     };
     if complaints.contains("Input path does not exist: hdfs:") && job.inputs.iter().any(is_here) {
         lines.push(

@@ -5,28 +5,28 @@ use std::{env, fs, io};
 
 use super::quoting::shell_line;
 use crate::cleanup::TempFolder;
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::job::path_and_name;
 use crate::{Error, Result};
 
 /// What a job ships.
 #[derive(Clone)]
 pub struct Files {
-    entries: Vec<Entry>,
+    entries: Vec<ShippedFile>,
     /// Sets this job's names apart from anything in a task's working directory, which in
     /// Hadoop's local mode is the user's own.
     tag: String,
 }
 
 #[derive(Clone)]
-struct Entry {
-    source: Source,
+struct ShippedFile {
+    source: FileOrigin,
     /// What tasks call it.
     name: String,
 }
 
 #[derive(Clone, PartialEq)]
-enum Source {
+enum FileOrigin {
     /// Something on this machine, by its absolute path.
     Local(PathBuf),
     /// Something that Hadoop fetches by itself.
@@ -50,14 +50,14 @@ impl Files {
     pub fn add(&mut self, entry: &str) -> Result<()> {
         let (path, name) = path_and_name(entry);
         let source = if path.contains(":/") && !Path::new(path).exists() {
-            Source::Uri(path.to_owned())
+            FileOrigin::Uri(path.to_owned())
         } else {
             local(Path::new(path))?
         };
         self.insert(path, name.unwrap_or(base_name(path)).to_owned(), source)
     }
 
-    fn insert(&mut self, path: &str, name: String, source: Source) -> Result<()> {
+    fn insert(&mut self, path: &str, name: String, source: FileOrigin) -> Result<()> {
         if name.is_empty() || !name.chars().all(is_safe) {
             return Err(Error::Usage(format!(
                 "Hadoop cannot give tasks a file called {name:?}; add a plain name to {path:?} with #NAME"
@@ -70,25 +70,25 @@ impl Files {
                     "two files would both be called {name}; give one another name with PATH#NAME"
                 )));
             }
-            None => self.entries.push(Entry { source, name }),
+            None => self.entries.push(ShippedFile { source, name }),
         }
         Ok(())
     }
 
     /// Adds a file of the current folder, which need not be there yet.
     pub fn expect(&mut self, name: &str) -> Result<()> {
-        self.insert(name, name.to_owned(), Source::Uri(name.to_owned()))
+        self.insert(name, name.to_owned(), FileOrigin::Uri(name.to_owned()))
     }
 
     /// Adds a file that holds `text`.
     pub fn attach(&mut self, name: &str, text: &str) -> Result<()> {
-        self.insert(name, name.to_owned(), Source::Text(text.to_owned()))
+        self.insert(name, name.to_owned(), FileOrigin::Text(text.to_owned()))
     }
 
     /// Leaves out what the attached files hold, which may be long.
     pub fn elide_attachments(&mut self) {
         for entry in &mut self.entries {
-            if let Source::Text(text) = &mut entry.source {
+            if let FileOrigin::Text(text) = &mut entry.source {
                 *text = "(not shown)".into();
             }
         }
@@ -102,7 +102,7 @@ impl Files {
         }
         let base = base_name(&path.to_string_lossy()).replace(|c| !is_safe(c), "_");
         let name = format!("{base}-{}{}", self.tag, self.entries.len());
-        self.entries.push(Entry { source, name: name.clone() });
+        self.entries.push(ShippedFile { source, name: name.clone() });
         Ok(format!("./{name}"))
     }
 
@@ -111,13 +111,13 @@ impl Files {
     }
 
     pub fn local_paths(&self) -> impl Iterator<Item = &Path> {
-        self.entries.iter().filter_map(Entry::local_path)
+        self.entries.iter().filter_map(ShippedFile::local_path)
     }
 
     /// The name of a shipped file that local mode would ignore, as the current directory holds
     /// something else of that name.
     pub fn shadowed(&self) -> Option<&str> {
-        let is_shadowed = |entry: &&Entry| {
+        let is_shadowed = |entry: &&ShippedFile| {
             let shipped = entry.local_path().and_then(|path| path.canonicalize().ok());
             Path::new(&entry.name).canonicalize().is_ok_and(|present| Some(present) != shipped)
         };
@@ -132,11 +132,11 @@ impl Files {
 
     /// The value of `-files`, with the entries that need a stand-in taken from `stage`.
     pub fn list(&self, stage: &Path) -> Option<String> {
-        let item = |entry: &Entry| match &entry.source {
-            Source::Local(path) if !self.is_awkward(path) => {
+        let item = |entry: &ShippedFile| match &entry.source {
+            FileOrigin::Local(path) if !self.is_awkward(path) => {
                 format!("{}#{}", path.display(), entry.name)
             }
-            Source::Uri(uri) => format!("{uri}#{}", entry.name),
+            FileOrigin::Uri(uri) => format!("{uri}#{}", entry.name),
             _ => format!("{}#{}", self.stand_in(entry, stage).display(), entry.name),
         };
         let items: Vec<_> = self.entries.iter().map(item).collect();
@@ -186,10 +186,10 @@ impl Files {
         (stage, commands)
     }
 
-    fn staged(&self) -> impl Iterator<Item = (&Entry, StandIn<'_>)> {
+    fn staged(&self) -> impl Iterator<Item = (&ShippedFile, StandIn<'_>)> {
         self.entries.iter().filter_map(|entry| match &entry.source {
-            Source::Local(path) if self.is_awkward(path) => Some((entry, StandIn::Link(path))),
-            Source::Text(text) => Some((entry, StandIn::File(text))),
+            FileOrigin::Local(path) if self.is_awkward(path) => Some((entry, StandIn::Link(path))),
+            FileOrigin::Text(text) => Some((entry, StandIn::File(text))),
             _ => None,
         })
     }
@@ -202,23 +202,23 @@ impl Files {
         !is_plain || namesakes.count() > 1
     }
 
-    fn stand_in(&self, entry: &Entry, stage: &Path) -> PathBuf {
+    fn stand_in(&self, entry: &ShippedFile, stage: &Path) -> PathBuf {
         stage.join(format!("{}-{}", self.tag, entry.name))
     }
 }
 
-impl Entry {
+impl ShippedFile {
     fn local_path(&self) -> Option<&Path> {
         match &self.source {
-            Source::Local(path) => Some(path),
-            Source::Uri(_) | Source::Text(_) => None,
+            FileOrigin::Local(path) => Some(path),
+            FileOrigin::Uri(_) | FileOrigin::Text(_) => None,
         }
     }
 }
 
-fn local(path: &Path) -> Result<Source> {
+fn local(path: &Path) -> Result<FileOrigin> {
     let absolute = fs::metadata(path).and_then(|_| std::path::absolute(path));
-    absolute.map(Source::Local).cannot("ship", path.display())
+    absolute.map(FileOrigin::Local).cannot("ship", path.display())
 }
 
 fn base_name(path: &str) -> &str {

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs, io};
 
-use tabmill::streaming::property;
+use tabmill::engine::streaming::property;
 
 use super::client::{Client, NO_JAVA};
 use super::log::is_noise;
 use super::quoting::{UTF8_LOCALE, generic_arguments, literal_name, text};
 use crate::cleanup::TempFolder;
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::local::input::{Decoding, Finder};
-use crate::{Error, Input, Job, Result, remedy};
+use crate::{Error, Job, JobInput, Result, remedy};
 
 /// The setting that keeps what Hadoop writes from other users' eyes.
 pub const PRIVATE: (&str, &str) = ("fs.permissions.umask-mode", "077");
@@ -43,7 +43,7 @@ pub struct Entry {
 }
 
 /// What is known of a path.
-pub struct Place {
+pub struct PathStatus {
     /// Its file system's scheme, such as `hdfs`.
     pub scheme: String,
     pub exists: bool,
@@ -100,11 +100,11 @@ impl<'a> FileSystem<'a> {
     }
 
     /// Where a path is, and whether anything is there.
-    pub fn look_up(&self, path: &str) -> Result<Place> {
+    pub fn look_up(&self, path: &str) -> Result<PathStatus> {
         let known = scheme(path).or_else(|| self.has_no_default().then_some("file"));
         if known == Some("file") {
             let exists = local_path(path).is_some_and(|path| path.symlink_metadata().is_ok());
-            return Ok(Place { scheme: "file".into(), exists });
+            return Ok(PathStatus { scheme: "file".into(), exists });
         }
         // The row for the root names the default file system.
         let glob = literal_name(path);
@@ -118,7 +118,7 @@ impl<'a> FileSystem<'a> {
         if exists {
             printed(&output, &format!("look for {path}"))?;
         }
-        Ok(Place { scheme, exists })
+        Ok(PathStatus { scheme, exists })
     }
 
     /// Whether nothing can have set a default file system, so that it is this machine's. Asking
@@ -216,12 +216,12 @@ impl Scratch<'_> {
     }
 
     /// Copies `content` to a file that only this user can read, as an input for the job.
-    pub fn upload(&mut self, name: &str, content: Stdio) -> Result<Input> {
+    pub fn upload(&mut self, name: &str, content: Stdio) -> Result<JobInput> {
         self.used = true;
         let file = format!("{}/{name}", self.folder);
         self.file_system.make_private(&self.folder)?;
         self.file_system.put(&file, content)?;
-        Ok(Input::Flag(file))
+        Ok(JobInput::Flag(file))
     }
 
     /// The output folder for a job whose result is to be printed.

@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use super::fs::{Entry, FileSystem};
 use super::quoting::{globs, input_flag, literal_name};
 use crate::local::input;
-use crate::{Error, Input, Result};
+use crate::{Error, JobInput, Result};
 
 /// A file that the mappers will read.
 #[derive(Clone)]
-pub struct InputFile {
+pub struct ClusterFile {
     pub path: String,
     pub size: u64,
 }
 
-impl From<&input::InputFile> for InputFile {
+impl From<&input::InputFile> for ClusterFile {
     fn from(file: &input::InputFile) -> Self {
         Self { path: file.name.clone(), size: file.size().unwrap_or(0) }
     }
@@ -23,13 +23,13 @@ impl From<&input::InputFile> for InputFile {
 impl FileSystem<'_> {
     /// The files behind the inputs, if they can be reached without Java. Any failure is left for
     /// Hadoop to explain.
-    pub fn list_directly(&self, inputs: &[Input]) -> Option<Vec<input::InputFile>> {
+    pub fn list_directly(&self, inputs: &[JobInput]) -> Option<Vec<input::InputFile>> {
         let files = self.finder.as_ref()?.list(inputs, &mut |_| true).ok()?;
         files.iter().all(|file| file.size().is_some()).then_some(files)
     }
 
     /// The files behind the inputs, in the order given, a folder's by name.
-    pub fn list(&self, inputs: &[Input]) -> Result<Vec<InputFile>> {
+    pub fn list(&self, inputs: &[JobInput]) -> Result<Vec<ClusterFile>> {
         let flags = inputs.iter().map(input_flag).collect::<Result<Vec<_>>>()?;
         let globs: Vec<_> = flags.iter().flat_map(|flag| globs(flag)).collect();
         if let Some(glob) = globs.iter().find(|glob| is_hidden(glob)) {
@@ -41,7 +41,7 @@ impl FileSystem<'_> {
         let is_in_hdfs = |file: &input::InputFile| file.uri().starts_with("hdfs:");
         if let Some(files) = self.list_directly(inputs).filter(|files| files.iter().all(is_in_hdfs))
         {
-            return Ok(files.iter().map(InputFile::from).collect());
+            return Ok(files.iter().map(ClusterFile::from).collect());
         }
         // A listing of a folder does not name it, so what the globs match is asked for first.
         let mut matches = self.matches(&globs)?;
@@ -54,7 +54,7 @@ impl FileSystem<'_> {
 
         let mut files = Vec::new();
         let mut add =
-            |file: &Entry| files.push(InputFile { path: file.path.clone(), size: file.size });
+            |file: &Entry| files.push(ClusterFile { path: file.path.clone(), size: file.size });
         for matched in &matches {
             if !matched.is_folder {
                 add(matched);

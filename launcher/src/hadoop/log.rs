@@ -26,7 +26,7 @@ log4j.appender.console.layout.ConversionPattern=%d{ISO8601} %p %c{2}: %m%n
 
 /// What the client told of a job.
 #[derive(Default)]
-pub struct Report {
+pub struct ClientReport {
     pub ending: Ending,
     /// Set once the job has been accepted.
     pub job_id: Option<String>,
@@ -53,7 +53,7 @@ pub enum Ending {
     Unknown(ExitStatus),
 }
 
-impl Report {
+impl ClientReport {
     /// The job's id on YARN.
     pub fn application(&self) -> Option<String> {
         let number = self.job_id.as_ref()?.strip_prefix("job_")?;
@@ -65,7 +65,7 @@ impl Report {
 pub struct Log<'a> {
     observer: Observer<'a>,
     verbose: bool,
-    report: Report,
+    report: ClientReport,
     /// The id, from just before the job is handed over.
     announced_id: Option<String>,
     /// Set while the lines are the job's counters.
@@ -81,7 +81,7 @@ impl<'a> Log<'a> {
         Self {
             observer,
             verbose,
-            report: Report::default(),
+            report: ClientReport::default(),
             announced_id: None,
             counter_group: None,
             in_tasks_counters: false,
@@ -130,7 +130,7 @@ impl<'a> Log<'a> {
         }
     }
 
-    pub fn finish(mut self, status: ExitStatus, interruption: Option<Ending>) -> Report {
+    pub fn finish(mut self, status: ExitStatus, interruption: Option<Ending>) -> ClientReport {
         match interruption {
             Some(ending) => self.report.ending = ending,
             None if status.success() => {

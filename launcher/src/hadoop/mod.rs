@@ -28,20 +28,21 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use tabmill::{Columns, RowOptions, Schema};
+use tabmill::engine::Schema;
+use tabmill::rows::{Columns, RowOptions};
 
 use self::client::Client;
 use self::fs::FileSystem;
-use self::log::{Ending, Report};
-use self::output::Output;
-use self::printing::Order;
+use self::log::{ClientReport, Ending};
+use self::output::OutputRoute;
+use self::printing::PartOrder;
 use self::quoting::shell_line;
 pub(crate) use self::remote::RemoteFolder;
 pub use self::shares::{SHARES, read_shares};
 use self::submission::Submission;
 use self::yarn::Application;
-use crate::error::Context;
-use crate::{Counters, Engine, Error, Event, Input, Job, ListedFile, Observer, Outcome, Result};
+use crate::error::IoContext;
+use crate::{Counters, Engine, Error, Event, Job, JobInput, ListedFile, Observer, Outcome, Result};
 
 /// A signal that follows another within this time is taken for the same.
 const SIGNAL_ECHO: Duration = Duration::from_millis(200);
@@ -64,7 +65,7 @@ impl Hadoop {
     pub fn command(&self, job: &Job) -> Result<String> {
         let mut job = job.clone();
         job.output.get_or_insert_with(|| format!("{}/result", fs::scratch_name()).into());
-        if job.inputs.contains(&Input::Stdin) {
+        if job.inputs.contains(&JobInput::Stdin) {
             return Err(Error::Usage("a printed command cannot read stdin; name the input".into()));
         }
         Ok(Submission::spelt_out(&job)?.script(&self.client_of_script()))
@@ -139,17 +140,19 @@ impl Hadoop {
         let mut scratch = file_system.scratch();
 
         let mut submitted = job.clone();
-        for input in submitted.inputs.iter_mut().filter(|input| **input == Input::Stdin) {
+        for input in submitted.inputs.iter_mut().filter(|input| **input == JobInput::Stdin) {
             *input = scratch.upload("stdin", Stdio::inherit())?;
         }
         let shares = shares::arrange(&mut submitted, &file_system, &mut scratch)?;
         if submitted.adds_empty_file {
             submitted.inputs.push(scratch.upload("empty", Stdio::null())?);
         }
-        let output = Output::arrange(&mut submitted, &file_system)?;
+        let output = OutputRoute::arrange(&mut submitted, &file_system)?;
         let order = match job.output {
             Some(_) => None,
-            None => Some(Order::arrange(&mut submitted, &file_system, scratch.result(), shares)?),
+            None => {
+                Some(PartOrder::arrange(&mut submitted, &file_system, scratch.result(), shares)?)
+            }
         };
 
         let submission = Submission::new(&submitted)?;
@@ -234,9 +237,9 @@ fn refuse_unreduced(job: &Job, counters: &Counters) -> Result<()> {
 
 /// Stops a job whose result is not wanted, and clears it away so that it can simply be run again.
 fn abandon(
-    report: &Report,
+    report: &ClientReport,
     application: Option<&Application<'_>>,
-    output: Option<Output<'_>>,
+    output: Option<OutputRoute<'_>>,
     file_system: &FileSystem<'_>,
     observer: Observer<'_>,
 ) {
@@ -256,7 +259,7 @@ fn abandon(
     };
     let remains = match output.filter(|_| report.job_id.is_some()) {
         Some(output) if has_stopped => output.discard(file_system),
-        output => output.map(Output::leave),
+        output => output.map(OutputRoute::leave),
     };
     if let Some(remains) = remains {
         note(&remains);

@@ -5,12 +5,12 @@
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use tabmill::streaming::property;
+use tabmill::engine::streaming::property;
 
 use super::fs::{FileSystem, Scratch, local_path};
 use super::quoting::{literal_name, no_leading_dash, text};
 use crate::cleanup::{rename_to_new, to_be_made};
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::{Error, Job, Result};
 
 /// The file systems that rename a folder in one step. Any other may copy it, file by file.
@@ -20,7 +20,7 @@ const RENAME_AT_ONCE: [&str; 6] = ["file", "hdfs", "maprfs", "swebhdfs", "viewfs
 const CLAIM_PATIENCE: Duration = Duration::from_secs(30);
 
 /// The way in which a job's files get to the folder that was asked for.
-pub enum Output<'a> {
+pub enum OutputRoute<'a> {
     /// The job fills a hidden folder beside it, which is then renamed.
     Staged { target: String, staging: Scratch<'a> },
     /// The job writes in place, as a rename would be a copy. A hidden folder beside it keeps
@@ -28,7 +28,7 @@ pub enum Output<'a> {
     Claimed { target: String, claim: Scratch<'a> },
 }
 
-impl<'a> Output<'a> {
+impl<'a> OutputRoute<'a> {
     /// Points the job at the folder that it may fill. `None` if its output is not ours to manage.
     pub fn arrange(job: &mut Job, file_system: &'a FileSystem<'a>) -> Result<Option<Self>> {
         let Some(output) = job.output.as_ref().filter(|_| writes_files(job)) else {

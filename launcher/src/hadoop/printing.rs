@@ -4,21 +4,21 @@ use std::cmp::Reverse;
 use std::io::Write;
 use std::path::Path;
 
-use tabmill::streaming::property;
+use tabmill::engine::streaming::property;
 
 use super::fs::{FileSystem, PRIVATE};
 use super::quoting::literal_path;
-use crate::{Error, Input, Job, Result, parts};
+use crate::{Error, Job, JobInput, Result, parts};
 
 /// How the part files make up the result.
-pub enum Order {
+pub enum PartOrder {
     /// As reducers' parts do.
     Keys,
     /// One after another, by these task numbers.
     Tasks(Vec<usize>),
 }
 
-impl Order {
+impl PartOrder {
     /// Makes the job write to `folder`, in a way that can be put in order afterwards. If it has
     /// `shares`, so many mappers are in order already.
     pub fn arrange(
@@ -52,7 +52,8 @@ impl Order {
         }
         let files = file_system.list(&job.inputs)?;
         if !files.is_empty() {
-            job.inputs = files.iter().map(|file| Input::Flag(literal_path(&file.path))).collect();
+            job.inputs =
+                files.iter().map(|file| JobInput::Flag(literal_path(&file.path))).collect();
         }
         job.whole_files = true;
         job.settings

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::{Error, Input, Result};
+use crate::{Error, JobInput, Result};
 
 /// Under any other kind of locale Java turns non-ASCII arguments into question marks.
 pub const UTF8_LOCALE: &str = "C.UTF-8";
@@ -87,15 +87,17 @@ pub fn globs(flag: &str) -> impl Iterator<Item = &str> {
 }
 
 /// An input as the value of `-input`.
-pub fn input_flag(input: &Input) -> Result<String> {
+pub fn input_flag(input: &JobInput) -> Result<String> {
     match input {
-        Input::Path(path) if path.exists() => Ok(literal_path(text(path)?)),
+        JobInput::Path(path) if path.exists() => Ok(literal_path(text(path)?)),
         // Only the braces of a glob may hold commas; elsewhere they are part of a name.
-        Input::Path(glob) => {
+        JobInput::Path(glob) => {
             Ok(no_leading_dash(&globs(text(glob)?).collect::<Vec<_>>().join(r"{\,}")))
         }
-        Input::Flag(globs) => Ok(no_leading_dash(globs)),
-        Input::Stdin => Err(Error::Usage("Hadoop cannot read stdin here; name the input".into())),
+        JobInput::Flag(globs) => Ok(no_leading_dash(globs)),
+        JobInput::Stdin => {
+            Err(Error::Usage("Hadoop cannot read stdin here; name the input".into()))
+        }
     }
 }
 

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::process::{Child, Output, Stdio};
 
-use tabmill::Binary;
+use tabmill::engine::Binary;
 
 use super::fs::{FileSystem, printed};
 use super::quoting::{literal_name, no_leading_dash};
 use crate::Result;
 use crate::cleanup::ProcessGroup;
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::local::input::InputFile;
 
 impl FileSystem<'_> {

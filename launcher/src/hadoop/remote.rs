@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::rc::Rc;
 
-use tabmill::Source;
+use tabmill::engine::Source;
 
 use super::client::Client;
 use super::fs::{FileSystem, scratch_name};

@@ -6,16 +6,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::thread;
 
-use tabmill::streaming::{property, uri};
-use tabmill::{Binary, Columns, RowOptions, Schema, Source};
+use tabmill::engine::streaming::{property, uri};
+use tabmill::engine::{Binary, Schema, Source};
+use tabmill::rows::{Columns, RowOptions};
 
 use super::fs::FileSystem;
-use super::listing::InputFile;
+use super::listing::ClusterFile;
 use super::quoting::literal_path;
 use super::shares;
 use crate::preview::preview;
 use crate::pruning::{Keep, prune};
-use crate::{Input, Job, Result};
+use crate::{Job, JobInput, Result};
 
 /// Hadoop's defaults, or what is lowest among its file systems.
 const MAPS: u64 = 2;
@@ -35,24 +36,24 @@ pub fn settle(
     rows: &RowOptions,
     wanted: &Columns,
 ) -> Result<Option<Arc<Schema>>> {
-    if job.inputs.contains(&Input::Stdin) {
+    if job.inputs.contains(&JobInput::Stdin) {
         job.whole_files = true;
         return Ok(None);
     }
     let encoding = job.encoding;
-    let look_at = |InputFile { path, size }: &InputFile| match file_system.reach(path) {
+    let look_at = |ClusterFile { path, size }: &ClusterFile| match file_system.reach(path) {
         _ if *size == 0 => Ok(None),
         Some(file) => file.preview(rows, wanted, encoding),
         None => preview(rows, wanted, path, file_system.open(path)?, encoding),
     };
     let all = match shares::survey(job, file_system) {
-        Some(files) => files.iter().map(InputFile::from).collect(),
+        Some(files) => files.iter().map(ClusterFile::from).collect(),
         None => file_system.list(&job.inputs)?,
     };
     let list = |keep: Keep<'_>| Ok(all.iter().filter(|file| keep(&file.path)).cloned().collect());
     let (files, is_pruned) = prune(rows, wanted, list, look_at)?;
     if is_pruned {
-        job.inputs = files.iter().map(|file| Input::Flag(literal_path(&file.path))).collect();
+        job.inputs = files.iter().map(|file| JobInput::Flag(literal_path(&file.path))).collect();
     }
     // Only a mapper can say that there are no rows.
     job.adds_empty_file = files.is_empty() && (is_pruned || job.reducer_count()? > 0);
@@ -67,7 +68,7 @@ pub fn settle(
     job.whole_files |= origins.len() > 1 || is_printed_in_order || rows.needs_whole_files();
     let cut = if job.whole_files { Vec::new() } else { choose_cuts(job, &files) };
 
-    let settle = |file: &&InputFile| -> Result<()> {
+    let settle = |file: &&ClusterFile| -> Result<()> {
         let head = Source::new(&*file.path, file_system.open(&file.path)?).encoded(encoding);
         rows.settle(wanted, head, file_system.tail(&file.path)?.as_deref())?;
         Ok(())
@@ -87,7 +88,7 @@ pub fn settle(
 }
 
 /// Returns the files that Hadoop may cut, and makes sure that it cuts no other.
-fn choose_cuts<'f>(job: &mut Job, files: &'f [InputFile]) -> Vec<&'f InputFile> {
+fn choose_cuts<'f>(job: &mut Job, files: &'f [ClusterFile]) -> Vec<&'f ClusterFile> {
     let number = |name| job.setting(name).and_then(|value| value.trim().parse::<u64>().ok());
     let total: u64 = files.iter().map(|file| file.size).sum();
     let least = number(property::MIN_SPLIT).unwrap_or(1);
@@ -96,7 +97,7 @@ fn choose_cuts<'f>(job: &mut Job, files: &'f [InputFile]) -> Vec<&'f InputFile> 
         .max(least);
 
     let can_be_cut =
-        |file: &&InputFile| matches!(Binary::by_suffix(&file.path), None | Some(Binary::Bzip2));
+        |file: &&ClusterFile| matches!(Binary::by_suffix(&file.path), None | Some(Binary::Bzip2));
     let mut files: Vec<_> = files.iter().filter(can_be_cut).collect();
     files.sort_by_key(|file| Reverse(file.size));
     let size = |rank: usize| files.get(rank).map_or(0, |file| file.size);
@@ -129,7 +130,7 @@ mod tests {
     fn choice(files: &[(usize, u64, &str)]) -> (usize, u64) {
         let sized = |&(count, size, name): &(usize, u64, &str)| {
             let path = name.to_owned();
-            (0..count).map(move |_| InputFile { path: path.clone(), size: size * MIB })
+            (0..count).map(move |_| ClusterFile { path: path.clone(), size: size * MIB })
         };
         let (mut job, files) = (Job::new(), files.iter().flat_map(sized).collect::<Vec<_>>());
         let count = choose_cuts(&mut job, &files).len();

@@ -6,14 +6,15 @@ use std::fmt::Write as _;
 use std::io::{self, Seek, Write};
 use std::ops::Range;
 
-use tabmill::streaming::property;
-use tabmill::{Binary, Columns, Encoding, RowOptions, Source};
+use tabmill::engine::streaming::property;
+use tabmill::engine::{Binary, Encoding, Source};
+use tabmill::rows::{Columns, RowOptions};
 
 use super::fs::{FileSystem, Scratch};
-use crate::error::Context;
-use crate::local::input::{Decoding, Finder, InputFile, Lines, Split};
-use crate::task::Records;
-use crate::{Error, Job, OpenColumns, Result, Task};
+use crate::error::IoContext;
+use crate::local::input::{Decoding, Finder, InputFile, Split, ValueLines};
+use crate::task::RecordKind;
+use crate::{Error, Job, OpenColumns, Result, Runnable};
 
 /// The argument by which a mapper learns that its input is a list of shares.
 pub const SHARES: &str = "--shares";
@@ -89,7 +90,7 @@ pub fn arrange(
     job.settings.insert(property::LINES_PER_MAP.into(), "1".into());
     job.settings.insert(property::IGNORE_KEY.into(), "true".into());
     job.adds_empty_file = false;
-    if let Some(Task::Program(mapper)) = &mut job.mapper {
+    if let Some(Runnable::Program(mapper)) = &mut job.mapper {
         mapper.args.push(SHARES.into());
     }
     Ok(Some(lines.len()))
@@ -108,7 +109,7 @@ fn in_equal_splits(lines: &[String]) -> String {
 /// these are its own options and columns.
 pub fn read_shares(
     input: &tabmill::Input<'_>,
-    job: &tabmill::Job,
+    job: &tabmill::JobContext,
     rows: Option<(RowOptions, Columns)>,
     open_columns: OpenColumns,
     memory: Option<usize>,
@@ -119,7 +120,8 @@ pub fn read_shares(
     if job.setting("hadoop.security.authentication").is_none_or(|kind| kind == "simple") {
         finder.user = job.setting("mapreduce.job.user.name");
     }
-    let records = rows.map_or(Records::Lines, |(rows, wanted)| Records::Rows(rows.into(), wanted));
+    let records =
+        rows.map_or(RecordKind::Lines, |(rows, wanted)| RecordKind::Rows(rows.into(), wanted));
     let encoding = input.encoding();
     let sources = io::stdin().lines().map(move |line| {
         let source = line.cannot("read", "stdin").and_then(|line| {
@@ -149,7 +151,7 @@ fn find_share(finder: &Finder, line: &str) -> Result<(InputFile, Range<u64>)> {
 fn open_share(
     file: &InputFile,
     range: Range<u64>,
-    records: &Records,
+    records: &RecordKind,
     encoding: Option<Encoding>,
 ) -> Result<Source<'static>> {
     if Some(range.end - range.start) == file.size() {
@@ -158,7 +160,7 @@ fn open_share(
     if file.signature().cannot("read", &file.name)? == Some(Binary::Parquet) {
         return Ok(file.row_groups(range)?.into_source(&file.name));
     }
-    if let Records::Rows(rows, wanted) = records {
+    if let RecordKind::Rows(rows, wanted) = records {
         let schema = rows.settle(wanted, file.source(encoding)?, None)?;
         if (1..=schema.data_offset()).contains(&range.start) {
             return Err(Error::Failed(format!(
@@ -169,6 +171,6 @@ fn open_share(
         }
     }
     let values = file.sequence(range.clone(), |stored| stored);
-    let lines = values.and_then(|(header, records)| Lines::new(&header, records));
+    let lines = values.and_then(|(header, records)| ValueLines::new(&header, records));
     Ok(Source::new(&*file.name, lines.cannot("read", &file.name)?).in_split_at(range.start))
 }

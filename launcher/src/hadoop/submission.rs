@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tabmill::streaming::property;
+use tabmill::engine::streaming::property;
 
 use super::client::Client;
 use super::configuration;
@@ -11,7 +11,7 @@ use super::quoting::{
     UTF8_LOCALE, generic_arguments, globs, input_flag, is_printable_ascii, no_leading_dash,
     shell_line, task_command, text,
 };
-use crate::{Error, Job, Result, Task};
+use crate::{Error, Job, Result, Runnable};
 
 /// The most that the inputs may take of a command line, or of a variable in a task's environment.
 const INPUT_LIST_SIZE: usize = 100_000;
@@ -165,22 +165,22 @@ fn input_list(inputs: &[String]) -> String {
 }
 
 /// A task's command string. Its executable joins `files` if it is ours to ship.
-fn command(task: &Task, files: &mut Files) -> Result<String> {
+fn command(task: &Runnable, files: &mut Files) -> Result<String> {
     match task {
-        Task::Command(command) if is_printable_ascii(command) => Ok(command.clone()),
-        Task::Command(command) => {
-            let mut words = tabmill::command::split(command);
+        Runnable::Command(command) if is_printable_ascii(command) => Ok(command.clone()),
+        Runnable::Command(command) => {
+            let mut words = tabmill::engine::command::split(command);
             // Hadoop would look in the working directory first; a shell does not.
             if let Some(program) = words.first_mut().filter(|program| files.has(program)) {
                 program.insert_str(0, "./");
             }
             Ok(task_command(&words))
         }
-        Task::Program(program) => {
+        Runnable::Program(program) => {
             let mut words = vec![files.add_program(&program.path)?];
             if program.built_on_tabmill {
                 let arguments: Vec<_> = program.args.iter().map(Into::into).collect();
-                words.extend(tabmill::command::encode(&arguments));
+                words.extend(tabmill::engine::command::encode(&arguments));
             } else {
                 words.extend(program.args.iter().cloned());
             }

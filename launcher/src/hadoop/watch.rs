@@ -8,16 +8,20 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::{env, fs, thread};
 
 use super::client::{Client, TICK};
-use super::log::{Ending, LOG_SETTINGS, Log, Report};
+use super::log::{ClientReport, Ending, LOG_SETTINGS, Log};
 use super::submission::Submission;
 use crate::cleanup::{ProcessGroup, TempFolder};
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::{Observer, Result};
 
 /// Java reads this after its command line, so no script of an installation can undo it.
 const JAVA_OPTIONS: &str = "_JAVA_OPTIONS";
 
-pub fn run_job(client: &Client, submission: &Submission, observer: Observer<'_>) -> Result<Report> {
+pub fn run_job(
+    client: &Client,
+    submission: &Submission,
+    observer: Observer<'_>,
+) -> Result<ClientReport> {
     let stage = submission.files.stage()?;
     let folder = TempFolder::new_in(&env::temp_dir())?;
     let write = |name: &str, text: &str| {

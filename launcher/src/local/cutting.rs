@@ -2,17 +2,17 @@
 
 use std::num::NonZeroU64;
 
-use tabmill::{Binary, Encoding, Peeked, Source};
+use tabmill::engine::{Binary, Encoding, Peeked, Source};
 
 use super::codec::Codec;
-use super::flow::{Flow, Queue, on_threads};
+use super::flow::{OrHalt, Queue, on_threads};
 use super::input::{Dealer, Ends, InputFile, Split};
-use super::monitor::Rank;
+use super::monitor::Precedence;
 use super::plan::Plan;
 use super::properties as property;
-use crate::error::Context;
-use crate::task::Records;
-use crate::{Result, Task};
+use crate::error::IoContext;
+use crate::task::RecordKind;
+use crate::{Result, Runnable};
 
 /// The size of a block of a local file, to Hadoop.
 const HADOOP_BLOCK: u64 = 32 << 20;
@@ -34,7 +34,7 @@ pub struct Cutting<'a> {
     files: &'a [InputFile],
     threads: usize,
     /// What the mapper reads, if it runs in this process and has said.
-    records: Option<&'a Records>,
+    records: Option<&'a RecordKind>,
     /// The stored bytes of the input, divided by the threads.
     fair_share: u64,
     split_size: u64,
@@ -52,14 +52,14 @@ enum Way<'a> {
     /// Into splits of this many lines.
     Lines(usize),
     /// By one reader, in blocks of whole records.
-    Dealt(&'a Records),
+    Dealt(&'a RecordKind),
 }
 
 impl<'a> Cutting<'a> {
     pub fn new(plan: &'a Plan<'a>, files: &'a [InputFile], threads: usize) -> Result<Self> {
         let total: u64 = files.iter().filter_map(InputFile::size).sum();
         let records = match &plan.job.mapper {
-            Some(Task::Program(mapper)) if plan.maps_in_process() => mapper.records.as_ref(),
+            Some(Runnable::Program(mapper)) if plan.maps_in_process() => mapper.records.as_ref(),
             _ => None,
         };
         Ok(Self {
@@ -80,7 +80,7 @@ impl<'a> Cutting<'a> {
     }
 
     /// The splits of all files, in order.
-    pub fn splits(&self) -> Flow<Vec<Split<'a>>> {
+    pub fn splits(&self) -> OrHalt<Vec<Split<'a>>> {
         let block_size = self.plan.properties.number(property::BLOCK_SIZE)?;
         let block_size = block_size.map_or(CALL_SHARE, NonZeroU64::get).min(CALL_SHARE) as usize;
         let (mut splits, mut helpers) = (Vec::new(), Vec::new());
@@ -94,7 +94,7 @@ impl<'a> Cutting<'a> {
                 }
                 Way::Lines(count) => splits.extend(Split::by_lines(file, count, position)?),
                 Way::Dealt(records) => {
-                    let rank = Rank::of_split(position);
+                    let rank = Precedence::of_split(position);
                     let dealer =
                         Dealer::new(file, self.plan.job.encoding, records, block_size, rank);
                     let split = Split::whole(file, position).dealt_by(dealer);
@@ -122,7 +122,7 @@ impl<'a> Cutting<'a> {
     }
 
     fn way(&self, file: &InputFile) -> Result<Way<'a>> {
-        if self.plan.job.whole_files || self.records.is_some_and(Records::needs_whole_files) {
+        if self.plan.job.whole_files || self.records.is_some_and(RecordKind::needs_whole_files) {
             return Ok(Way::Whole);
         }
         if let Some(count) = self.plan.format.lines_per_split {

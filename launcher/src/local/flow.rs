@@ -8,9 +8,9 @@ use std::{panic, thread};
 
 use super::CHUNK;
 use crate::Error;
-use crate::error::Context;
+use crate::error::IoContext;
 
-pub type Flow<T = ()> = Result<T, Halt>;
+pub type OrHalt<T = ()> = Result<T, Halt>;
 
 /// Why a step ended early.
 #[derive(Debug)]
@@ -29,13 +29,13 @@ impl From<Error> for Halt {
 }
 
 /// Takes bytes, cut anywhere.
-pub type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Flow;
+pub type ByteSink<'a> = &'a mut dyn FnMut(&[u8]) -> OrHalt;
 
 /// Gives bytes.
-pub type Chunks<'a> = &'a mut (dyn Iterator<Item = Flow<Vec<u8>>> + Send);
+pub type Chunks<'a> = &'a mut (dyn Iterator<Item = OrHalt<Vec<u8>>> + Send);
 
 /// Passes all that `reader` gives to `sink`.
-pub fn pump(name: &str, mut reader: impl Read, sink: Sink<'_>) -> Flow {
+pub fn pump(name: &str, mut reader: impl Read, sink: ByteSink<'_>) -> OrHalt {
     let mut buffer = vec![0; CHUNK];
     loop {
         match reader.read(&mut buffer) {
@@ -47,7 +47,7 @@ pub fn pump(name: &str, mut reader: impl Read, sink: Sink<'_>) -> Flow {
 }
 
 /// Passes all of `chunks` to `sink`.
-pub fn drain(chunks: Chunks<'_>, sink: Sink<'_>) -> Flow {
+pub fn drain(chunks: Chunks<'_>, sink: ByteSink<'_>) -> OrHalt {
     for chunk in chunks {
         sink(&chunk?)?;
     }
@@ -100,7 +100,7 @@ impl InOrder {
     pub fn run<I, T>(
         self,
         items: impl IntoIterator<Item = I, IntoIter: Send>,
-        produce: impl Fn(I, &dyn Fn(Vec<u8>) -> Flow) -> Flow + Sync,
+        produce: impl Fn(I, &dyn Fn(Vec<u8>) -> OrHalt) -> OrHalt + Sync,
         consume: impl FnOnce(Chunks<'_>) -> T,
     ) -> T {
         let items = items.into_iter();
@@ -158,7 +158,7 @@ impl<I: Iterator<Item = io::Result<C>>, C: AsRef<[u8]>> Read for ChunkReader<I, 
 
 /// Writes to a sink. A halt comes out as an error, and is kept in `halt`.
 pub struct SinkWriter<'a> {
-    pub sink: Sink<'a>,
+    pub sink: ByteSink<'a>,
     pub halt: Option<Halt>,
 }
 
@@ -173,7 +173,7 @@ impl Write for SinkWriter<'_> {
 }
 
 /// Lets a halt pass through code that knows only I/O errors, by keeping it in `slot`.
-pub fn stash<T>(flow: Flow<T>, slot: &mut Option<Halt>) -> io::Result<T> {
+pub fn stash<T>(flow: OrHalt<T>, slot: &mut Option<Halt>) -> io::Result<T> {
     flow.map_err(|halt| {
         slot.get_or_insert(halt);
         io::Error::other("the job has stopped")

@@ -1,18 +1,19 @@
 //! Hadoop's text framing: where a line's key ends, and how a key and a value become a line again.
 
+use tabmill::Text;
+use tabmill::engine::RecordBuffer;
 use tabmill::split::{self, LineFeeds};
-use tabmill::{RecordBuffer, Text};
 
-use super::flow::{Flow, Sink};
+use super::flow::{ByteSink, OrHalt};
 use crate::Error;
-use crate::error::Context;
+use crate::error::IoContext;
 
 /// The longest line that is held in memory: a record of 256 MiB, with room for its count.
 const MAX_LINE: usize = 257 << 20;
 
 /// How one stage's lines are cut, and put together for the next stage.
 #[derive(Clone, Debug)]
-pub struct Framing {
+pub struct StageFraming {
     pub separator: Vec<u8>,
     /// `None` makes the whole line the key, as `keyonlytext` does.
     pub key_fields: Option<usize>,
@@ -20,7 +21,7 @@ pub struct Framing {
     pub joiner: Option<Vec<u8>>,
 }
 
-impl Framing {
+impl StageFraming {
     pub fn new(separator: &str, key_fields: Option<usize>, joiner: Option<&str>) -> Self {
         Self { separator: separator.into(), key_fields, joiner: joiner.map(Vec::from) }
     }
@@ -58,7 +59,11 @@ impl Framing {
     }
 
     /// Passes on what `produce` writes, with each line cut and joined.
-    pub fn apply(&self, sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
+    pub fn apply(
+        &self,
+        sink: ByteSink<'_>,
+        produce: impl FnOnce(ByteSink<'_>) -> OrHalt,
+    ) -> OrHalt {
         if self.key_fields.is_none() && self.joiner.is_none() {
             return with_line_feeds(sink, produce);
         }
@@ -76,14 +81,14 @@ impl Framing {
 }
 
 /// Passes on what `produce` writes, with an LF at the end of each line. No line is held.
-pub fn with_line_feeds(sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
+pub fn with_line_feeds(sink: ByteSink<'_>, produce: impl FnOnce(ByteSink<'_>) -> OrHalt) -> OrHalt {
     let mut line_feeds = LineFeeds::default();
     produce(&mut |bytes| sink(line_feeds.rewrite(bytes)))?;
     sink(line_feeds.finish())
 }
 
 /// Passes on what `produce` writes, in blocks that end where lines do.
-pub fn in_whole_lines(sink: Sink<'_>, produce: impl FnOnce(Sink<'_>) -> Flow) -> Flow {
+pub fn in_whole_lines(sink: ByteSink<'_>, produce: impl FnOnce(ByteSink<'_>) -> OrHalt) -> OrHalt {
     let mut buffer = RecordBuffer::new(MAX_LINE);
     produce(&mut |mut bytes| {
         while !bytes.is_empty() {
@@ -111,8 +116,8 @@ mod tests {
     fn lines_are_the_same_wherever_the_writes_are_cut() {
         let text = b"a,1\r\n\rb\n\n\r\nc,2,3\rlast";
         let cases = [
-            (Framing::new(",", None, None), "a,1\n\nb\n\n\nc,2,3\nlast\n"),
-            (Framing::new(",", Some(1), Some("=")), "a=1\n=\nb=\n=\n=\nc=2,3\nlast=\n"),
+            (StageFraming::new(",", None, None), "a,1\n\nb\n\n\nc,2,3\nlast\n"),
+            (StageFraming::new(",", Some(1), Some("=")), "a=1\n=\nb=\n=\n=\nc=2,3\nlast=\n"),
         ];
         for (framing, expected) in cases {
             for size in 1..=text.len() {

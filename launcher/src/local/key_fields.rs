@@ -1,27 +1,27 @@
 //! The `-k` options of Hadoop's KeyFieldBasedPartitioner and KeyFieldBasedComparator.
 
 use memchr::memmem;
-use tabmill::streaming::Collation;
+use tabmill::engine::streaming::Collation;
 
 /// Some stretches of a key, each with its way of sorting.
 #[derive(Clone, Debug)]
 pub struct KeyFields {
     separator: Vec<u8>,
-    spans: Vec<Span>,
+    spans: Vec<KeySpec>,
 }
 
 /// One `-k`.
 #[derive(Clone, Copy, Debug, Default)]
-struct Span {
-    start: Place,
+struct KeySpec {
+    start: KeyPosition,
     /// Field 0 is the end of the key, and byte 0 the end of the field.
-    end: Place,
+    end: KeyPosition,
     collation: Collation,
 }
 
 /// A field and a byte in it, both counted from 1.
 #[derive(Clone, Copy, Debug, Default)]
-struct Place {
+struct KeyPosition {
     field: usize,
     byte: usize,
 }
@@ -34,13 +34,13 @@ impl KeyFields {
         mut ignored: impl FnMut(&str),
     ) -> Result<Self, String> {
         let mut spans = Vec::new();
-        let mut whole = Span::parse("1").expect("a valid span");
+        let mut whole = KeySpec::parse("1").expect("a valid span");
         let mut words = options.split_ascii_whitespace();
         while let Some(word) = words.next() {
             if let Some(attached) = word.strip_prefix("-k") {
                 let text = if attached.is_empty() { words.next().unwrap_or("") } else { attached };
                 let complaint = || format!("-k{text} is not -kFIELD[.BYTE][nr][,FIELD[.BYTE][nr]]");
-                spans.push(Span::parse(text).ok_or_else(complaint)?);
+                spans.push(KeySpec::parse(text).ok_or_else(complaint)?);
             } else if matches!(word, "-n" | "-r" | "-nr") {
                 whole.take_flags(word);
             } else {
@@ -75,7 +75,7 @@ impl KeyFields {
         }
     }
 
-    fn find<'a>(&self, span: &Span, key: &'a [u8]) -> Option<&'a [u8]> {
+    fn find<'a>(&self, span: &KeySpec, key: &'a [u8]) -> Option<&'a [u8]> {
         let start = self.field(key, span.start.field)?.start.saturating_add(span.start.byte - 1);
         let end = match (self.field(key, span.end.field), span.end.byte) {
             (None, _) => key.len(),
@@ -98,12 +98,13 @@ impl KeyFields {
     }
 }
 
-impl Span {
+impl KeySpec {
     fn parse(text: &str) -> Option<Self> {
         let (start, end) = text.split_once(',').unwrap_or((text, "0"));
         let mut span = Self {
-            start: Place::parse(start, 1).filter(|place| place.field > 0 && place.byte > 0)?,
-            end: Place::parse(end, 0)?,
+            start: KeyPosition::parse(start, 1)
+                .filter(|place| place.field > 0 && place.byte > 0)?,
+            end: KeyPosition::parse(end, 0)?,
             ..Self::default()
         };
         span.take_flags(text);
@@ -116,7 +117,7 @@ impl Span {
     }
 }
 
-impl Place {
+impl KeyPosition {
     fn parse(text: &str, default_byte: usize) -> Option<Self> {
         let text = text.trim_end_matches(['n', 'r']);
         let (field, byte) = match text.split_once('.') {

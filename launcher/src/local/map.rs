@@ -2,26 +2,27 @@
 
 use std::cell::RefCell;
 
-use tabmill::exchange::Outbox;
+use tabmill::engine::exchange::Outbox;
 use tabmill::{Text, split};
 
 use super::Execution;
-use super::flow::{Flow, Queue, Sink, on_threads};
+use super::flow::{ByteSink, OrHalt, Queue, on_threads};
 use super::framing::in_whole_lines;
 use super::input::{Split, largest_first};
-use super::monitor::{MAP_OUTPUT_RECORDS, Rank};
-use super::shuffle::{Shuffle, Shuffled};
+use super::monitor::{MAP_OUTPUT_RECORDS, Precedence};
+use super::shuffle::{ShuffleWriter, Shuffled};
 use super::task::Attempt;
 use super::worker::Worker;
 use crate::Error;
 
 impl<'a> Execution<'a> {
     /// Maps into the shuffle.
-    pub fn map_and_sort(&'a self, splits: &'a [Split<'a>]) -> Flow<Shuffled<'a>> {
+    pub fn map_and_sort(&'a self, splits: &'a [Split<'a>]) -> OrHalt<Shuffled<'a>> {
         let plan = self.plan;
         let threads = self.threads.min(splits.len()).max(1);
         let per_thread = if plan.combiner.is_some() { 2 } else { 1 };
-        let shuffle = || Shuffle::new(&plan.order, self.memory.for_sorting(threads * per_thread));
+        let shuffle =
+            || ShuffleWriter::new(&plan.order, self.memory.for_sorting(threads * per_thread));
 
         // A mapper in this process takes one split after another, and so keeps its tables.
         let tasks = match plan.maps_in_process() {
@@ -44,7 +45,7 @@ impl<'a> Execution<'a> {
             Ok(kept.finish())
         };
         let mut all = shuffle().finish();
-        for shuffled in on_threads(threads, || self.monitor.record(Rank::URGENT, work())) {
+        for shuffled in on_threads(threads, || self.monitor.record(Precedence::URGENT, work())) {
             all.sorted.absorb(shuffled?.sorted);
         }
         Ok(all)
@@ -55,11 +56,11 @@ impl<'a> Execution<'a> {
         &self,
         mapper: Attempt<'_>,
         shared: &Queue<'_, Split<'_>>,
-        shuffle: &mut Shuffle<'_>,
-    ) -> Flow {
+        shuffle: &mut ShuffleWriter<'_>,
+    ) -> OrHalt {
         let (framing, before) = (&mapper.stage.framing, shuffle.records());
         let shuffle = RefCell::new(shuffle);
-        let map = |sink: Sink<'_>| match (&mapper.stage.worker, mapper.split) {
+        let map = |sink: ByteSink<'_>| match (&mapper.stage.worker, mapper.split) {
             (Worker::InProcess { .. }, None) => {
                 let send =
                     &mut |line: Text<'_>, key_len| shuffle.borrow_mut().add_framed(line, key_len);
@@ -77,7 +78,12 @@ impl<'a> Execution<'a> {
     }
 
     /// Runs the combiner on each partition of one map task's output.
-    fn combine(&self, combiner: Attempt<'_>, raw: &Shuffled<'_>, kept: &mut Shuffle<'_>) -> Flow {
+    fn combine(
+        &self,
+        combiner: Attempt<'_>,
+        raw: &Shuffled<'_>,
+        kept: &mut ShuffleWriter<'_>,
+    ) -> OrHalt {
         let (framing, buffers) = (&combiner.stage.framing, self.memory.for_merging());
         for partition in 0..self.plan.order.partitions {
             let ranges = raw.ranges(partition)?;

@@ -4,21 +4,21 @@ use std::iter;
 
 use super::Execution;
 use super::cutting::CALL_SHARE;
-use super::flow::{Flow, InOrder, Queue, Sink, drain, on_threads};
+use super::flow::{ByteSink, InOrder, OrHalt, Queue, drain, on_threads};
 use super::input::{Piece, Split, largest_first};
-use super::monitor::{MAP_OUTPUT_RECORDS, Rank};
+use super::monitor::{MAP_OUTPUT_RECORDS, Precedence};
 use super::output::Staging;
 
 /// What one run of the mapper reads.
-enum Share<'a> {
+enum MapperInput<'a> {
     Splits(&'a [Split<'a>]),
     /// A block of the split, which is being dealt.
-    Block(&'a Split<'a>, Flow<Piece<'a>>),
+    Block(&'a Split<'a>, OrHalt<Piece<'a>>),
 }
 
 impl Execution<'_> {
     /// Maps each split to a part file.
-    pub fn map_to_parts(&self, splits: &[Split<'_>], staging: &Staging<'_>) -> Flow {
+    pub fn map_to_parts(&self, splits: &[Split<'_>], staging: &Staging<'_>) -> OrHalt {
         let tasks = largest_first(splits);
         let queue = Queue::new(&tasks);
         let at_once = self.threads.min(splits.len()).max(1);
@@ -31,7 +31,7 @@ impl Execution<'_> {
             let written = self.write_part(staging, number, |part| {
                 self.map_in_order(pool, number, std::slice::from_ref(split), part)
             });
-            self.monitor.record(Rank::URGENT, written)
+            self.monitor.record(Precedence::URGENT, written)
         };
         // A thread goes on after a failure, as an earlier split may hold its true cause.
         let work = || queue.share().map(map).filter_map(Result::err).last();
@@ -39,7 +39,7 @@ impl Execution<'_> {
     }
 
     /// Maps to `out`, in input order.
-    pub fn map_to_stream(&self, splits: &[Split<'_>], out: Sink<'_>) -> Flow {
+    pub fn map_to_stream(&self, splits: &[Split<'_>], out: ByteSink<'_>) -> OrHalt {
         let pool = InOrder { threads: self.threads, memory: self.memory.for_waiting() };
         self.map_in_order(pool, 0, splits, out)
     }
@@ -50,8 +50,8 @@ impl Execution<'_> {
         pool: InOrder,
         first: usize,
         splits: &[Split<'_>],
-        out: Sink<'_>,
-    ) -> Flow {
+        out: ByteSink<'_>,
+    ) -> OrHalt {
         // In this process, one call of the task can take many small files.
         let mut size = 0;
         let together = |last: &Split<'_>, next: &Split<'_>| {
@@ -69,7 +69,7 @@ impl Execution<'_> {
         if threads <= 1 {
             let mut tasks = tasks.into_iter();
             return tasks.try_for_each(|(number, splits)| {
-                self.map_only(number, Share::Splits(splits), out)
+                self.map_only(number, MapperInput::Splits(splits), out)
             });
         }
         let shares = tasks
@@ -78,31 +78,31 @@ impl Execution<'_> {
         InOrder { threads, ..pool }.run(
             shares,
             |(number, share), send| self.map_only(number, share, &mut |bytes| send(bytes.to_vec())),
-            |chunks| self.monitor.record(Rank::URGENT, drain(chunks, out)),
+            |chunks| self.monitor.record(Precedence::URGENT, drain(chunks, out)),
         )
     }
 
     fn shares<'s>(
         &'s self,
         splits: &'s [Split<'s>],
-    ) -> Box<dyn Iterator<Item = Share<'s>> + Send + 's> {
+    ) -> Box<dyn Iterator<Item = MapperInput<'s>> + Send + 's> {
         match splits {
             [split] if split.is_dealt() => {
                 let blocks = split.pieces(self.monitor, self.plan.job.encoding);
-                Box::new(blocks.map(move |block| Share::Block(split, block)))
+                Box::new(blocks.map(move |block| MapperInput::Block(split, block)))
             }
-            _ => Box::new(iter::once(Share::Splits(splits))),
+            _ => Box::new(iter::once(MapperInput::Splits(splits))),
         }
     }
 
-    fn map_only(&self, number: usize, share: Share<'_>, out: Sink<'_>) -> Flow {
+    fn map_only(&self, number: usize, share: MapperInput<'_>, out: ByteSink<'_>) -> OrHalt {
         let stage = &self.plan.mapper;
-        let map = |sink: Sink<'_>| match share {
-            Share::Splits(splits) => {
+        let map = |sink: ByteSink<'_>| match share {
+            MapperInput::Splits(splits) => {
                 let only = splits.first().filter(|_| splits.len() == 1);
                 self.attempt(stage, number, only).map(splits.iter(), sink)
             }
-            Share::Block(split, block) => {
+            MapperInput::Block(split, block) => {
                 self.attempt(stage, number, Some(split)).map_pieces(iter::once(block), sink, None)
             }
         };

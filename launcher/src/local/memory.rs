@@ -11,7 +11,7 @@
 
 use std::sync::LazyLock;
 
-use tabmill::Budget;
+use tabmill::engine::Budget;
 
 /// The program's code and its first thread.
 const FOR_THE_PROCESS: usize = 12 << 20;

@@ -29,10 +29,11 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use tabmill::{Columns, RowOptions, Schema};
+use tabmill::engine::Schema;
+use tabmill::rows::{Columns, RowOptions};
 
 use self::cutting::Cutting;
-use self::flow::{Flow, Halt, Sink};
+use self::flow::{ByteSink, Halt, OrHalt};
 use self::input::{Decoding, Finder, InputFile, Split};
 use self::memory::Memory;
 use self::monitor::{BYTES_READ, Monitor};
@@ -41,9 +42,9 @@ use self::plan::{Plan, Stage};
 use self::properties::Properties;
 use self::task::{Attempt, Workspace};
 use crate::pruning::prune;
-use crate::task::Records;
+use crate::task::RecordKind;
 use crate::{
-    Counters, Engine, Error, Event, Job, ListedFile, Observer, Outcome, Program, Result, Task,
+    Counters, Engine, Error, Event, Job, ListedFile, Observer, Outcome, Program, Result, Runnable,
 };
 
 /// How many bytes are passed on at a time.
@@ -87,9 +88,10 @@ impl Local {
     ) -> Result<Outcome> {
         let plan = Plan::new(job, observer)?;
         let files = match &job.mapper {
-            Some(Task::Program(Program { records: Some(Records::Rows(rows, wanted)), .. })) => {
-                self.files_with_rows(job, rows, wanted)?
-            }
+            Some(Runnable::Program(Program {
+                records: Some(RecordKind::Rows(rows, wanted)),
+                ..
+            })) => self.files_with_rows(job, rows, wanted)?,
             _ => self.finder(job)?.list(&job.inputs, &mut |_| true)?,
         };
         let mut printed = 0;
@@ -147,10 +149,10 @@ impl Local {
         &self,
         plan: &Plan<'_>,
         splits: &[Split<'_>],
-        out: Sink<'_>,
+        out: ByteSink<'_>,
         observer: Observer<'_>,
         check: &dyn Fn(&Counters) -> Result<()>,
-    ) -> Flow<Outcome> {
+    ) -> OrHalt<Outcome> {
         let target = plan.job.output.as_deref();
         let target = match target.and_then(Path::to_str) {
             Some(location) => Some(Path::new(input::local_path(location)?)),
@@ -220,9 +222,9 @@ impl<'a> Execution<'a> {
     fn run(
         &self,
         splits: &[Split<'_>],
-        out: Sink<'_>,
+        out: ByteSink<'_>,
         check: &dyn Fn(&Counters) -> Result<()>,
-    ) -> Flow {
+    ) -> OrHalt {
         self.monitor.mapped.expect(splits.iter().map(Split::size).sum());
         match (&self.plan.reducer, self.staging) {
             (Some(reducer), _) => {
@@ -250,9 +252,9 @@ impl<'a> Execution<'a> {
     fn count_lines(
         &self,
         counter: (&str, &str),
-        sink: Sink<'_>,
-        produce: impl FnOnce(Sink<'_>) -> Flow,
-    ) -> Flow {
+        sink: ByteSink<'_>,
+        produce: impl FnOnce(ByteSink<'_>) -> OrHalt,
+    ) -> OrHalt {
         let mut lines = 0;
         produce(&mut |bytes| {
             lines += memchr::memchr_iter(b'\n', bytes).count();

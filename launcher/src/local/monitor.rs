@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use super::flow::{Flow, Halt};
+use super::flow::{Halt, OrHalt};
 use crate::cleanup::ProcessGroup;
 use crate::{Counters, Event, Observer, Progress};
 
@@ -14,11 +14,11 @@ pub struct Monitor<'a> {
     /// The bytes of the map output.
     pub reduced: Meter,
     alarm: Alarm,
-    state: Mutex<State>,
+    state: Mutex<MonitorState>,
 }
 
 #[derive(Default)]
-struct State {
+struct MonitorState {
     counters: Counters,
     failure: Option<Halt>,
     processes: Vec<Weak<ProcessGroup>>,
@@ -27,9 +27,9 @@ struct State {
 /// Of several failures, the one of the lowest rank is reported, and work of a lower rank goes on
 /// in case it fails too. Ranks follow the input, so a bad file gives the same error in every run.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rank(u64);
+pub struct Precedence(u64);
 
-impl Rank {
+impl Precedence {
     /// A failure that ends the job at once.
     pub const URGENT: Self = Self(0);
     /// A stream may never end, so no other failure waits for it.
@@ -55,7 +55,7 @@ pub struct Alarm(Arc<AtomicU64>);
 
 impl Alarm {
     /// Whether work of this rank is still wanted.
-    pub fn check(&self, rank: Rank) -> Flow {
+    pub fn check(&self, rank: Precedence) -> OrHalt {
         if self.0.load(Relaxed) <= rank.0 { Err(Halt::Stopped) } else { Ok(()) }
     }
 }
@@ -99,13 +99,13 @@ impl<'a> Monitor<'a> {
         let mut state = self.state();
         state.processes.retain(|process| process.strong_count() > 0);
         state.processes.push(Arc::downgrade(group));
-        if self.check(Rank::URGENT).is_err() {
+        if self.check(Precedence::URGENT).is_err() {
             group.kill();
         }
     }
 
     /// Whether work of this rank is still wanted.
-    pub fn check(&self, rank: Rank) -> Flow {
+    pub fn check(&self, rank: Precedence) -> OrHalt {
         self.alarm.check(rank)
     }
 
@@ -115,12 +115,12 @@ impl<'a> Monitor<'a> {
     }
 
     /// Keeps a failure for [`finish`](Self::finish), and stops the work that it makes pointless.
-    pub fn record<T>(&self, rank: Rank, flow: Flow<T>) -> Flow<T> {
+    pub fn record<T>(&self, rank: Precedence, flow: OrHalt<T>) -> OrHalt<T> {
         flow.map_err(|halt| {
             let mut state = self.state();
             if !matches!(halt, Halt::Stopped) && rank.0 < self.alarm.0.fetch_min(rank.0, Relaxed) {
                 state.failure = Some(halt);
-                if rank == Rank::URGENT {
+                if rank == Precedence::URGENT {
                     state.processes.iter().filter_map(Weak::upgrade).for_each(|group| group.kill());
                 }
             }
@@ -129,12 +129,12 @@ impl<'a> Monitor<'a> {
     }
 
     /// The job's counters or its failure, given how its last step ended.
-    pub fn finish(self, last: Flow) -> Flow<Counters> {
+    pub fn finish(self, last: OrHalt) -> OrHalt<Counters> {
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         state.failure.map_or(last, Err).map(|()| state.counters)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, MonitorState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

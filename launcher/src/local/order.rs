@@ -4,13 +4,13 @@
 //! unless there is only one. In the default order the sort key runs on into the line's own key.
 //! In a custom order the tag holds the whole sort key.
 
-use tabmill::sort::Keys;
-use tabmill::streaming::partition;
+use tabmill::engine::sort::Keys;
+use tabmill::engine::streaming::partition;
 
 use super::key_fields::KeyFields;
 
 #[derive(Clone, Debug)]
-pub struct Order {
+pub struct ShuffleOrder {
     pub partitions: usize,
     pub partitioner: Partitioner,
     /// KeyFieldBasedComparator's options.
@@ -27,7 +27,7 @@ pub enum Partitioner {
     Fields(KeyFields),
 }
 
-impl Order {
+impl ShuffleOrder {
     /// Hadoop's default.
     pub fn by_bytes(partitions: usize) -> Self {
         Self { partitions, partitioner: Partitioner::Bytes, comparator: None }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::Execution;
 use super::codec::Encoder;
-use super::flow::{Flow, Sink};
+use super::flow::{ByteSink, OrHalt};
 use super::monitor::BYTES_WRITTEN;
 use crate::cleanup::{TempFolder, to_be_made};
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::{Error, Result};
 
 /// The folder that becomes the output. It has the usual permissions, unlike the one around it.
@@ -61,8 +61,8 @@ impl Execution<'_> {
         &self,
         staging: &Staging<'_>,
         number: usize,
-        produce: impl FnOnce(Sink<'_>) -> Flow,
-    ) -> Flow {
+        produce: impl FnOnce(ByteSink<'_>) -> OrHalt,
+    ) -> OrHalt {
         let codec = self.plan.output_codec;
         let name = PathBuf::from(format!("part-{number:05}"))
             .with_extension(codec.map_or("", |codec| codec.suffix()));

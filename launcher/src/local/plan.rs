@@ -1,17 +1,16 @@
 //! Turns a job's description into decisions, and refuses what cannot be honoured.
 
-use tabmill::Settings;
-use tabmill::streaming::KeyCut;
-use tabmill::streaming::property::{MAP, PipeProperties, REDUCE, Side};
+use tabmill::engine::streaming::property::{MAP, PipeProperties, REDUCE, Side};
+use tabmill::engine::streaming::{KeyCut, Settings};
 
 use super::codec::Codec;
-use super::framing::Framing;
-use super::input::Format;
+use super::framing::StageFraming;
+use super::input::InputFormat;
 use super::key_fields::KeyFields;
-use super::order::{Order, Partitioner};
+use super::order::{Partitioner, ShuffleOrder};
 use super::properties::{self as property, Properties, unsupported};
 use super::worker::Worker;
-use crate::{Error, Event, Job, Observer, Result, Task};
+use crate::{Error, Event, Job, Observer, Result, Runnable};
 
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
 const MAX_REDUCERS: usize = 100_000;
@@ -20,12 +19,12 @@ const MAX_REDUCERS: usize = 100_000;
 pub struct Plan<'a> {
     pub job: &'a Job,
     pub properties: Properties,
-    pub format: Format,
+    pub format: InputFormat,
     pub mapper: Stage<'a>,
     pub combiner: Option<Stage<'a>>,
     /// `None` in a map-only job.
     pub reducer: Option<Stage<'a>>,
-    pub order: Order,
+    pub order: ShuffleOrder,
     pub output_codec: Option<Codec>,
     /// Whether empty part files are left out.
     pub lazy_output: bool,
@@ -36,7 +35,7 @@ pub struct Stage<'a> {
     pub role: &'static str,
     pub worker: Worker<'a>,
     /// How its output is prepared for what comes next.
-    pub framing: Framing,
+    pub framing: StageFraming,
 }
 
 impl<'a> Plan<'a> {
@@ -44,7 +43,7 @@ impl<'a> Plan<'a> {
         let note = |text: String| observer(Event::Note(&text));
         let mut properties = Properties::new(&job.settings)?;
         let lazy_output = read_extra_args(job)?;
-        let format = Format::new(job.input_format.as_deref(), &properties)?;
+        let format = InputFormat::new(job.input_format.as_deref(), &properties)?;
         let reducers = match job.reducer_count()? {
             count if count > MAX_REDUCERS => {
                 return Err(unsupported(format!("more than {MAX_REDUCERS} reducers")));
@@ -121,7 +120,7 @@ impl<'a> Plan<'a> {
 }
 
 fn is_keywise(job: &Job) -> bool {
-    matches!(&job.reducer, Some(Task::Program(program)) if program.keywise)
+    matches!(&job.reducer, Some(Runnable::Program(program)) if program.keywise)
 }
 
 /// Refuses the arguments that only Hadoop understands. Returns whether `-lazyOutput` is there.
@@ -147,9 +146,9 @@ fn read_extra_args(job: &Job) -> Result<bool> {
 }
 
 struct Framings {
-    mapper: Framing,
-    combiner: Framing,
-    reducer: Framing,
+    mapper: StageFraming,
+    combiner: StageFraming,
+    reducer: StageFraming,
 }
 
 impl Framings {
@@ -169,12 +168,12 @@ impl Framings {
             Some("keyonlytext") if pipe.framing != MAP.input.framing => Ok(true),
             Some(other) => Err(unsupported(format!("-D {}={other}", pipe.framing))),
         };
-        let output_of = |side: &Side, joiner: Option<&str>| -> Result<Framing> {
+        let output_of = |side: &Side, joiner: Option<&str>| -> Result<StageFraming> {
             let separator = properties.separator(side.output.separator);
             let KeyCut { fields, .. } = KeyCut::of_output(side, &settings)?;
             Ok(match key_only(&side.output)? {
-                true => Framing::new(separator, None, None),
-                false => Framing::new(separator, Some(fields), joiner),
+                true => StageFraming::new(separator, None, None),
+                false => StageFraming::new(separator, Some(fields), joiner),
             })
         };
         key_only(&MAP.input)?;
@@ -228,7 +227,7 @@ fn order(
     properties: &Properties,
     reducers: usize,
     note: &dyn Fn(String),
-) -> Result<Order> {
+) -> Result<ShuffleOrder> {
     let parse = |name: &str, options: &str| {
         let separator = properties.separator(property::KEY_FIELD_SEPARATOR);
         let ignored =
@@ -243,7 +242,7 @@ fn order(
         None => options(property::PARTITIONER_OPTIONS)?,
     };
 
-    let mut order = Order::by_bytes(reducers.max(1));
+    let mut order = ShuffleOrder::by_bytes(reducers.max(1));
     match job.partitioner.as_deref().map(|class| (class, class.strip_prefix(LIBRARY))) {
         Some((_, Some("KeyFieldBasedPartitioner"))) => {
             order.partitioner = partition_fields.map_or(Partitioner::Utf16, Partitioner::Fields);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-pub use tabmill::streaming::property::*;
+pub use tabmill::engine::streaming::property::*;
 
 use crate::{Error, Result};
 

@@ -1,10 +1,10 @@
 //! The reduce phase: feeds each partition to a reducer.
 
-use tabmill::sort::Keys;
+use tabmill::engine::sort::Keys;
 
 use super::Execution;
-use super::flow::{Chunks, Flow, InOrder, Queue, Sink, SinkWriter, drain, on_threads};
-use super::monitor::{REDUCE_INPUT_RECORDS, REDUCE_OUTPUT_RECORDS, Rank, SPILLED_RECORDS};
+use super::flow::{ByteSink, Chunks, InOrder, OrHalt, Queue, SinkWriter, drain, on_threads};
+use super::monitor::{Precedence, REDUCE_INPUT_RECORDS, REDUCE_OUTPUT_RECORDS, SPILLED_RECORDS};
 use super::output::Staging;
 use super::plan::Stage;
 use super::shuffle::Shuffled;
@@ -14,7 +14,7 @@ use crate::parts;
 
 impl Execution<'_> {
     /// Reduces to part files, or else to `out`.
-    pub fn reduce(&self, stage: &Stage<'_>, shuffled: &Shuffled<'_>, out: Sink<'_>) -> Flow {
+    pub fn reduce(&self, stage: &Stage<'_>, shuffled: &Shuffled<'_>, out: ByteSink<'_>) -> OrHalt {
         self.monitor.count(REDUCE_INPUT_RECORDS, shuffled.sorted.records);
         self.monitor.count(SPILLED_RECORDS, shuffled.sorted.spilled_records);
         let partitions: Vec<usize> = (0..self.plan.order.partitions).collect();
@@ -25,7 +25,7 @@ impl Execution<'_> {
             threads: self.threads / at_once,
             memory: self.memory.for_waiting() / at_once,
         };
-        let reduce = |partition, out: Sink<'_>| {
+        let reduce = |partition, out: ByteSink<'_>| {
             let reducer = self.attempt(stage, partition, None);
             self.count_lines(REDUCE_OUTPUT_RECORDS, out, |out| {
                 self.reduce_partition(reducer, shuffled, pool, out)
@@ -35,11 +35,13 @@ impl Execution<'_> {
             let queue = Queue::new(&partitions);
             let work = || {
                 queue.share().try_for_each(|(partition, _)| {
-                    self.monitor.check(Rank::URGENT)?;
+                    self.monitor.check(Precedence::URGENT)?;
                     self.write_part(staging, partition, |part| reduce(partition, part))
                 })
             };
-            on_threads(at_once, || self.monitor.record(Rank::URGENT, work())).into_iter().collect()
+            on_threads(at_once, || self.monitor.record(Precedence::URGENT, work()))
+                .into_iter()
+                .collect()
         };
         match self.staging {
             Some(staging) => to_parts(staging),
@@ -60,19 +62,19 @@ impl Execution<'_> {
         reducer: Attempt<'_>,
         shuffled: &Shuffled<'_>,
         pool: InOrder,
-        out: Sink<'_>,
-    ) -> Flow {
+        out: ByteSink<'_>,
+    ) -> OrHalt {
         let ranges = shuffled.ranges(reducer.number)?;
         let buffers = self.memory.for_merging();
         let begin = |share_of_partition: usize| {
             self.monitor.advance(&self.monitor.reduced, STEPS / share_of_partition);
-            self.monitor.check(Rank::URGENT)
+            self.monitor.check(Precedence::URGENT)
         };
         let read = |keys: &Keys| {
             let stopped = begin(ranges.len()).err().map(Err);
             stopped.into_iter().chain(shuffled.read(keys, buffers).map(|chunk| Ok(chunk?)))
         };
-        let run = |lines: Chunks<'_>, out: Sink<'_>| match reducer.stage.worker.is_built_in() {
+        let run = |lines: Chunks<'_>, out: ByteSink<'_>| match reducer.stage.worker.is_built_in() {
             true => reducer.reduce(lines, out),
             false => reducer.stage.framing.apply(out, |sink| reducer.reduce(lines, sink)),
         };
@@ -81,7 +83,7 @@ impl Execution<'_> {
             _ => (None, false),
         };
         let unpacks = code.filter(|_| self.plan.exchanges_packed());
-        let run_range = |keys: &Keys, out: Sink<'_>| match unpacks {
+        let run_range = |keys: &Keys, out: ByteSink<'_>| match unpacks {
             Some(code) => {
                 begin(if keywise { ranges.len() } else { 1 })?;
                 reducer.embed(code, shuffled.inbox(keys, buffers)?.into(), out, None)

@@ -1,26 +1,27 @@
 //! The shuffle: from lines in any order to each partition's lines in key order.
 //!
-//! Partitions and custom orders are folded into a tag before each line (see [`Order`]), so that
+//! Partitions and custom orders are folded into a tag before each line (see [`ShuffleOrder`]), so that
 //! the sort needs to know only bytes.
 
-use tabmill::exchange::Inbox;
-use tabmill::sort::{Keys, Merge, Sorted, Sorter};
-use tabmill::{Budget, Text};
+use tabmill::Text;
+use tabmill::engine::Budget;
+use tabmill::engine::exchange::Inbox;
+use tabmill::engine::sort::{Keys, Merge, Sorted, Sorter};
 
 use super::CHUNK;
-use super::framing::Framing;
-use super::order::Order;
+use super::framing::StageFraming;
+use super::order::ShuffleOrder;
 use crate::Result;
 
 /// One thread's way into the shuffle.
-pub struct Shuffle<'a> {
-    order: &'a Order,
+pub struct ShuffleWriter<'a> {
+    order: &'a ShuffleOrder,
     sorter: Sorter,
     tag: Vec<u8>,
 }
 
-impl<'a> Shuffle<'a> {
-    pub fn new(order: &'a Order, budget: Budget) -> Self {
+impl<'a> ShuffleWriter<'a> {
+    pub fn new(order: &'a ShuffleOrder, budget: Budget) -> Self {
         Self { order, sorter: Sorter::new(budget), tag: Vec::new() }
     }
 
@@ -36,7 +37,12 @@ impl<'a> Shuffle<'a> {
     }
 
     /// Adds a block of whole lines. They go to `partition`, or else where their keys say.
-    pub fn add(&mut self, block: &[u8], framing: &Framing, partition: Option<usize>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        block: &[u8],
+        framing: &StageFraming,
+        partition: Option<usize>,
+    ) -> Result<()> {
         let keeps_separator = framing.keeps_separator();
         for line in tabmill::split::lines(block) {
             let (key, value) = framing.cut(line);
@@ -72,7 +78,7 @@ impl<'a> Shuffle<'a> {
 
 /// All the records of one or more threads.
 pub struct Shuffled<'a> {
-    order: &'a Order,
+    order: &'a ShuffleOrder,
     pub sorted: Sorted,
 }
 
@@ -123,7 +129,7 @@ impl Shuffled<'_> {
 
 /// Hadoop neither sorts nor partitions a combiner's output, so that must keep keys and their order.
 pub struct KeyCheck<'a> {
-    order: &'a Order,
+    order: &'a ShuffleOrder,
     partition: usize,
     given: Merge<'a>,
     sort_key: Vec<u8>,

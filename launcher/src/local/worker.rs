@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::properties::unsupported;
 use crate::task::Code;
-use crate::{Error, Result, Task};
+use crate::{Error, Result, Runnable};
 
 pub enum Worker<'a> {
     Process(CommandLine),
@@ -21,10 +21,10 @@ pub struct CommandLine {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(task: &'a Task, in_process: bool) -> Result<Self> {
+    pub fn new(task: &'a Runnable, in_process: bool) -> Result<Self> {
         let program = match task {
-            Task::Command(text) => return Self::from_command(text),
-            Task::Program(program) => program,
+            Runnable::Command(text) => return Self::from_command(text),
+            Runnable::Program(program) => program,
         };
         if let Some(code) = program.code.as_ref().filter(|_| in_process) {
             return Ok(Self::InProcess {
@@ -56,7 +56,7 @@ impl<'a> Worker<'a> {
             }
             _ => {}
         }
-        let mut words = tabmill::command::split(text).into_iter();
+        let mut words = tabmill::engine::command::split(text).into_iter();
         let program =
             words.next().ok_or_else(|| Error::Usage("a task's command is empty".into()))?;
         Ok(Self::Process(CommandLine {

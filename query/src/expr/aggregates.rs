@@ -1,8 +1,8 @@
 //! Aggregates, in terms of statistics and of the row that comes first.
 
-use tabmill::Decimal;
+use tabmill::rows::Decimal;
 
-use super::graph::{Aggregate, Boundary, Expr, Graph, Op};
+use super::graph::{AggregateFunction, Boundary, Expr, Graph, Op};
 use super::typing::Typed;
 use crate::value::Type;
 use crate::value::record::Direction;
@@ -21,7 +21,7 @@ impl Aggregated<'_> {
             if name.ends_with("max") { Direction::DESCENDING } else { Direction::default() };
         match (name, args) {
             ("count", []) if self.filter.is_none() => {
-                Ok(self.node(Aggregate::Rows, &[], Type::Number))
+                Ok(self.node(AggregateFunction::Rows, &[], Type::Number))
             }
             ("count", &[value]) if self.graph[value].ty == Type::Number => {
                 self.stat("count", value)
@@ -48,7 +48,7 @@ impl Aggregated<'_> {
                     .chain(args[..args.len() - 1].iter().copied())
                     .collect();
                 let ty = self.graph[args[args.len() - 1]].ty;
-                Ok(self.node(Aggregate::First(direction), &args, ty))
+                Ok(self.node(AggregateFunction::First(direction), &args, ty))
             }
             ("corr", &[y, x]) => self.correlation(y, x),
             ("quantile_cont", &[value, fraction]) => {
@@ -61,7 +61,7 @@ impl Aggregated<'_> {
         }
     }
 
-    fn node(&mut self, aggregate: Aggregate, args: &[Expr], ty: Type) -> Expr {
+    fn node(&mut self, aggregate: AggregateFunction, args: &[Expr], ty: Type) -> Expr {
         self.graph.add(Op::Aggregate(self.boundary, aggregate), args, ty)
     }
 
@@ -81,7 +81,7 @@ impl Aggregated<'_> {
     /// A statistic as `--stats` names it.
     fn stat(&mut self, stat: &str, value: Expr) -> Typed {
         let seen = self.seen(value)?;
-        Ok(self.node(Aggregate::Stat(stat.parse()?), &[seen], Type::Number))
+        Ok(self.node(AggregateFunction::Stat(stat.parse()?), &[seen], Type::Number))
     }
 
     /// `value`, which is not computed for the rows that the filter leaves out.

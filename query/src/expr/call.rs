@@ -2,11 +2,12 @@
 
 use std::any::Any;
 
-use tabmill::{Decimal, Error, NumberFormat, Result, Small, Text};
+use tabmill::rows::{Decimal, NumberFormat, Small};
+use tabmill::{Error, Result, Text};
 
 use super::frame::{Frame, constant};
 use super::graph::{Expr, Op};
-use crate::value::arithmetic::Outcome;
+use crate::value::arithmetic::Computed;
 use crate::value::{NULL, Numbers, Strings, StringsBuilder, Vector};
 
 /// The most bytes of text that one call may make of a few rows.
@@ -132,7 +133,7 @@ impl<'c, 'a> Call<'c, 'a> {
     pub fn arithmetic(
         &self,
         quick: impl Fn(Small, Small) -> Option<Small>,
-        exact: impl Fn(&Decimal, &Decimal) -> Outcome,
+        exact: impl Fn(&Decimal, &Decimal) -> Computed,
     ) -> Result<Vector<'a>> {
         let zeros = (!self.has(1)).then(|| Numbers::of_wholes(self.len(), |_| Some(0)));
         let (a, b) = (self.numbers(0), zeros.as_ref().unwrap_or_else(|| self.numbers(1)));

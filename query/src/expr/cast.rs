@@ -1,7 +1,8 @@
 //! `CAST`: from one type to another, and above all from text.
 
 use tabmill::engine::NumberColumn;
-use tabmill::{Error, Number, NumberFormat, Text};
+use tabmill::rows::{Number, NumberFormat};
+use tabmill::{Error, Text};
 
 use super::frame::Frame;
 use super::graph::Expr;

@@ -8,13 +8,14 @@ use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 
 use tabmill::engine::{self, NumberColumn};
-use tabmill::{Error, NumberFormat, Result};
+use tabmill::rows::NumberFormat;
+use tabmill::{Error, Result};
 
 use super::call::Call;
 use super::cast::cast;
 use super::functions::{Body, FUNCTIONS};
 use super::graph::{Expr, Graph, Node, Op};
-use crate::value::record::{Column, Direction};
+use crate::value::record::{Direction, RecordColumn};
 use crate::value::{Numbers, Strings, StringsBuilder, Type, Vector};
 
 /// What the frames of one task share.
@@ -188,7 +189,7 @@ impl<'a> Frame<'_, 'a> {
 
     fn case(&self, args: &[Expr], ty: Type) -> Vector<'a> {
         // The results of all branches in turn, and where each row's is.
-        let (mut results, mut places, mut count) = (Column::new(ty), vec![0; self.len], 0..);
+        let (mut results, mut places, mut count) = (RecordColumn::new(ty), vec![0; self.len], 0..);
         let mut open: Vec<_> = (0..self.len as u32).collect();
         for branch in args.chunks(2) {
             let taken = match *branch {
@@ -234,10 +235,10 @@ impl<'a> Frame<'_, 'a> {
     }
 }
 
-fn append(values: &Vector<'_>, results: &mut Column) {
+fn append(values: &Vector<'_>, results: &mut RecordColumn) {
     match results {
-        Column::Numbers(results) => results.append(values.numbers()),
-        Column::Strings(results) => {
+        RecordColumn::Numbers(results) => results.append(values.numbers()),
+        RecordColumn::Strings(results) => {
             values.strings().texts().iter().for_each(|text| StringsBuilder::push(results, text));
         }
     }
@@ -245,10 +246,10 @@ fn append(values: &Vector<'_>, results: &mut Column) {
 
 /// `len` copies of the one field of `record`.
 pub fn constant<'a>(record: &[u8], ty: Type, len: usize) -> Vector<'a> {
-    let mut column = Column::new(ty);
+    let mut column = RecordColumn::new(ty);
     column.read(engine::text(record), Direction::default()).expect("the plan wrote it");
     match column {
-        Column::Numbers(number) => Numbers::repeat(number.get(0), len).into(),
-        Column::Strings(text) => Strings::repeat(&text.bytes, len).into(),
+        RecordColumn::Numbers(number) => Numbers::repeat(number.get(0), len).into(),
+        RecordColumn::Strings(text) => Strings::repeat(&text.bytes, len).into(),
     }
 }

@@ -46,7 +46,7 @@ pub enum Op {
     Carried(Boundary),
     /// The argument's value on one side of a join.
     Joined(Boundary),
-    Aggregate(Boundary, Aggregate),
+    Aggregate(Boundary, AggregateFunction),
     RowNumber(Boundary),
     /// A record of one field.
     Constant(Vec<u8>),
@@ -66,7 +66,7 @@ pub enum Op {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Aggregate {
+pub enum AggregateFunction {
     /// `count(*)`.
     Rows,
     Stat(Stat),

@@ -13,5 +13,5 @@ pub use aggregates::Aggregated;
 pub use cast::{boolean, is_code, looks_like_number, parse, parse_unusual, why_not};
 pub use frame::{Evaluator, Frame};
 pub use functions::{FUNCTIONS, interval_unit};
-pub use graph::{Aggregate, Boundary, Expr, Graph, Node, Op};
+pub use graph::{AggregateFunction, Boundary, Expr, Graph, Node, Op};
 pub use typing::Typed;

@@ -1,6 +1,6 @@
 //! Builds expressions whose types fit, and computes at once those that need no row.
 
-use tabmill::{Number, NumberFormat};
+use tabmill::rows::{Number, NumberFormat};
 
 use super::frame::{Evaluator, constant};
 use super::functions::{Body, FUNCTIONS, Param};

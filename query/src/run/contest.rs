@@ -17,12 +17,12 @@ const MARK: &[u8] = b"\\R";
 const STORED_MARK: &[u8] = b"\\C";
 
 /// A record after its score, which settles most comparisons without a look at the record.
-type Entry = (u64, Box<[u8]>);
+type Contender = (u64, Box<[u8]>);
 
 pub struct Leaders<'s> {
     contest: &'s Contest,
     /// By group: the best so far, with the worst of them on top.
-    kept: Vec<BinaryHeap<Entry>>,
+    kept: Vec<BinaryHeap<Contender>>,
     /// By group: a row with a higher score has no chance, and so needs no record.
     bars: Vec<u64>,
     entry_bytes: usize,
@@ -40,7 +40,7 @@ impl<'s> Leaders<'s> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.kept.capacity() * (size_of::<BinaryHeap<Entry>>() + size_of::<u64>())
+        self.kept.capacity() * (size_of::<BinaryHeap<Contender>>() + size_of::<u64>())
             + self.entry_bytes
     }
 
@@ -80,7 +80,7 @@ impl<'s> Leaders<'s> {
                 if kept.is_empty() {
                     kept.reserve_exact(*most.min(&2) as usize);
                 }
-                self.entry_bytes += record.len() + 3 * size_of::<Entry>();
+                self.entry_bytes += record.len() + 3 * size_of::<Contender>();
                 kept.push((scores[row], record[..].into()));
             }
             if let Some(&(score, _)) = kept.peek().filter(|_| kept.len() as u64 == *most) {

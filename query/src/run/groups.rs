@@ -1,7 +1,7 @@
 //! A mapper's groups: the same table and statistics that `tabmill stats` has, and any contests.
 
-use tabmill::engine::{self, Codes, States, framed};
-use tabmill::{Accumulator, Groups, Output, Partials, Result};
+use tabmill::engine::{self, Accumulator, Codes, Groups, States, framed};
+use tabmill::{Output, Partials, Result};
 
 use super::contest::Leaders;
 use super::records::Writer;

@@ -2,8 +2,8 @@
 
 use std::{fmt, fs};
 
-use tabmill::engine::{self, Table};
-use tabmill::{Budget, Error, Hold, Result, Text};
+use tabmill::engine::{self, Budget, Hold, KeyTable};
+use tabmill::{Error, Result, Text};
 
 use super::damaged;
 use super::records::{BATCH_BYTES, BATCH_ROWS, Reader, Writer};
@@ -15,7 +15,7 @@ const ALWAYS_HELD: usize = 1 << 20;
 
 /// The records of the small side, by key.
 pub struct Partners {
-    keys: Table,
+    keys: KeyTable,
     /// The file that they were read from.
     lines: Vec<u8>,
     /// Where each record is in it: those of one key side by side, and in order.
@@ -50,7 +50,7 @@ impl Partners {
         };
         require(fs::metadata(&join.file).map_err(unreadable)?.len() as usize)?;
         let lines = fs::read(&join.file).map_err(unreadable)?;
-        let (mut keys, mut rows) = (Table::new(budget.most_held()), Vec::new());
+        let (mut keys, mut rows) = (KeyTable::new(budget.most_held()), Vec::new());
         let (mut key_spans, mut numbers, mut start) = (Vec::new(), Vec::new(), 0);
         // A record has no TAB and no LF, so these come by turns.
         let mut marks = memchr::memchr2_iter(b'\t', b'\n', &lines).map(|at| at as u32).peekable();

@@ -16,13 +16,13 @@ use records::{Batches, Reader};
 pub use reduce::reduce;
 use tabmill::{Error, Input, Output, Result, engine};
 
-use crate::step::{Pairs, Shuffle, Source, Step};
+use crate::step::{Pairs, Shuffle, Step, StepSource};
 
 /// The step's mapper, whose tables may take `memory` bytes.
 pub fn map(step: &Step, memory: usize, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
     let sorted;
     let consumer = match (&step.source, &step.shuffle) {
-        (Source::Pairs(_) | Source::Stored, _) => return pass_on(input, out),
+        (StepSource::Pairs(_) | StepSource::Stored, _) => return pass_on(input, out),
         (_, Some(Shuffle::Group(grouping))) => {
             Consumer::Groups(Grouper::new(grouping, &step.graph, memory, out).into())
         }
@@ -34,8 +34,8 @@ pub fn map(step: &Step, memory: usize, input: Input<'_>, out: &mut Output<'_>) -
     };
     let mut flow = Flow::new(step, &step.map, consumer, out)?;
     match &step.source {
-        Source::Table(table) => scan::read(table, &mut flow, input, out)?,
-        Source::Records(_, layout) => {
+        StepSource::Table(table) => scan::read(table, &mut flow, input, out)?,
+        StepSource::Records(_, layout) => {
             let mut batches = Batches::new([Reader::new(layout, &step.graph)], [], &mut flow);
             input.lines(out, |line, out| {
                 batches.readers[0].read(line.slice(line.len().min(1)..line.len()))?;
@@ -43,7 +43,7 @@ pub fn map(step: &Step, memory: usize, input: Input<'_>, out: &mut Output<'_>) -
             })?;
             batches.flush(out)?;
         }
-        Source::Pairs(_) | Source::Stored => {}
+        StepSource::Pairs(_) | StepSource::Stored => {}
     }
     flow.finish(out)
 }

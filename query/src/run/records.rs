@@ -6,7 +6,7 @@ use super::damaged;
 use super::flow::Flow;
 use crate::expr::{Expr, Frame, Graph};
 use crate::step::Slot;
-use crate::value::record::{self, Column, Direction};
+use crate::value::record::{self, Direction, RecordColumn};
 use crate::value::{Numbers, Strings, StringsBuilder, Vector};
 
 /// The most rows, and about the most bytes of text, in a batch that is made of records.
@@ -39,7 +39,7 @@ impl<'w, 'a> Writer<'w, 'a> {
 /// Reads records into columns.
 pub struct Reader<'l> {
     layout: &'l [Slot],
-    columns: Vec<Column>,
+    columns: Vec<RecordColumn>,
     /// The length of the records so far.
     pub bytes: usize,
 }
@@ -48,7 +48,7 @@ impl<'l> Reader<'l> {
     pub fn new(layout: &'l [Slot], graph: &Graph) -> Self {
         Self {
             layout,
-            columns: layout.iter().map(|slot| Column::new(graph[slot.value].ty)).collect(),
+            columns: layout.iter().map(|slot| RecordColumn::new(graph[slot.value].ty)).collect(),
             bytes: 0,
         }
     }
@@ -68,7 +68,7 @@ impl<'l> Reader<'l> {
         match record {
             Some(record) => self.read(record),
             None => {
-                self.columns.iter_mut().for_each(Column::push_null);
+                self.columns.iter_mut().for_each(RecordColumn::push_null);
                 Ok(())
             }
         }
@@ -77,7 +77,7 @@ impl<'l> Reader<'l> {
     /// The values so far. It is then empty.
     pub fn take<'a>(&mut self) -> Vec<(Expr, Vector<'a>)> {
         self.bytes = 0;
-        let columns = self.columns.iter_mut().map(Column::take).zip(self.layout);
+        let columns = self.columns.iter_mut().map(RecordColumn::take).zip(self.layout);
         columns.filter_map(|(vector, slot)| Some((slot.output?, vector))).collect()
     }
 }

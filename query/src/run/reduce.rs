@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use tabmill::engine::{self, framed};
+use tabmill::options::GroupOptions;
+use tabmill::rows::Number;
 use tabmill::stats::{Stat, Summarizer};
-use tabmill::{GroupOptions, Input, Key, Number, Output, Result, Text};
+use tabmill::{Input, Key, Output, Result, Text};
 
 use super::flow::{Consumer, Flow};
 use super::groups::PRESENT;

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 
 use tabmill::engine::{self, KeyQueue, NumberColumn};
-use tabmill::{Error, Input, NumberFormat, Output, Result, Rows, Text};
+use tabmill::rows::{NumberFormat, Rows};
+use tabmill::{Error, Input, Output, Result, Text};
 
 use super::flow::{Faults, Flow};
 use crate::expr::{Node, Op, is_code, parse, parse_unusual, why_not};
@@ -26,7 +27,8 @@ pub fn read(
             scan.fields.iter().zip(&mut queues).enumerate().map(|(index, (&field, queue))| {
                 (
                     field,
-                    Field { rows, index, node: &graph[field], format, faults: &faults }.read(queue),
+                    ScannedColumn { rows, index, node: &graph[field], format, faults: &faults }
+                        .read(queue),
                 )
             });
         let inputs = columns.collect();
@@ -37,7 +39,7 @@ pub fn read(
 }
 
 /// One column of a batch of rows.
-struct Field<'f, 'r> {
+struct ScannedColumn<'f, 'r> {
     rows: &'f Rows<'r>,
     index: usize,
     node: &'f Node,
@@ -45,7 +47,7 @@ struct Field<'f, 'r> {
     faults: &'f RefCell<Faults>,
 }
 
-impl<'r> Field<'_, 'r> {
+impl<'r> ScannedColumn<'_, 'r> {
     fn read<'q>(&self, queue: &'q mut KeyQueue) -> Vector<'q>
     where
         'r: 'q,

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use tabmill::sort::{Keys, Sorted, Sorter};
-use tabmill::{Budget, Result, Text, engine};
+use tabmill::engine::Budget;
+use tabmill::engine::sort::{Keys, Sorted, Sorter};
+use tabmill::{Result, Text, engine};
 
 /// Records are [pushed](Self::push), [sorted](Self::sort), and then read any number of times.
 pub struct SortedRecords {

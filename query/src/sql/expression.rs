@@ -6,10 +6,11 @@ use sqlparser::ast::{
     self, AccessExpr, BinaryOperator as Binary, CastKind, CeilFloorKind, DataType, DateTimeField,
     ExactNumberInfo, Expr as Syntax, InTarget, OrderBySort, Subscript, UnaryOperator, Value,
 };
-use tabmill::{NumberFormat, engine};
+use tabmill::engine;
+use tabmill::rows::NumberFormat;
 
 use super::refusal::{At, Located, Result};
-use super::scope::{Catalog, Column, Scope};
+use super::scope::{Catalog, NamedValue, Scope};
 use crate::expr::{Boundary, Expr, Graph, Op, Typed, interval_unit};
 use crate::relation::SortKey;
 use crate::table::folded;
@@ -31,7 +32,7 @@ pub struct Context<'c, 's> {
     pub scope: &'c mut Scope,
     pub catalog: &'c mut Catalog<'s>,
     /// By their [`folded`] names. Of two alike, the later counts.
-    pub aliases: BTreeMap<String, Column>,
+    pub aliases: BTreeMap<String, NamedValue>,
     /// Set after `GROUP BY`, where an alias comes before a column that is not one of these.
     pub keys: Option<Vec<Expr>>,
     /// How often an alias has so come before a column.
@@ -89,17 +90,17 @@ impl<'c, 's> Context<'c, 's> {
     }
 
     /// An expression, with the name that it has in a result.
-    pub fn named(&mut self, syntax: &Syntax) -> Result<Column> {
+    pub fn named(&mut self, syntax: &Syntax) -> Result<NamedValue> {
         match path(syntax)? {
             Some(path) => self.column(&path, At(syntax.place())),
             None => Ok((syntax.to_string(), self.expression(syntax)?)),
         }
     }
 
-    pub fn column(&mut self, path: &[String], at: At) -> Result<Column> {
+    pub fn column(&mut self, path: &[String], at: At) -> Result<NamedValue> {
         let listed = self.scope.listed(path, at, self.catalog)?;
         let is_gone =
-            |(_, value): &Column| self.keys.as_ref().is_some_and(|keys| !keys.contains(value));
+            |(_, value): &NamedValue| self.keys.as_ref().is_some_and(|keys| !keys.contains(value));
         if let [name] = path
             && listed.as_ref().is_none_or(is_gone)
             && let Some(alias) = self.aliases.get(&folded(name))

@@ -9,9 +9,9 @@ use sqlparser::ast::{
 use super::Binder;
 use super::expression::Context;
 use super::refusal::{At, Located, Result};
-use super::scope::{Origin, Scope, Source};
+use super::scope::{FromItem, Origin, Scope};
 use crate::expr::{Expr, Graph, Op, Typed};
-use crate::relation::{Join, Relation, Side, SortKey};
+use crate::relation::{Join, JoinSide, Relation, SortKey};
 use crate::table::{Names, folded};
 
 /// Rows, and the order in which they are wanted.
@@ -41,7 +41,7 @@ impl Binder<'_> {
         Ok((rows, scope))
     }
 
-    fn source(&mut self, factor: &TableFactor, ctes: &[&Cte]) -> Result<(Ordered, Source)> {
+    fn source(&mut self, factor: &TableFactor, ctes: &[&Cte]) -> Result<(Ordered, FromItem)> {
         self.count_source(factor)?;
         let (rows, origin, name, alias) = match factor {
             TableFactor::Table { args: Some(_), name, .. } => {
@@ -111,7 +111,7 @@ impl Binder<'_> {
             (origin, _) => origin,
         };
         let name = alias.as_ref().map_or(name, |alias| alias.name.value.clone());
-        Ok((rows, Source { name, origin, sides: Vec::new(), merged: Vec::new() }))
+        Ok((rows, FromItem { name, origin, sides: Vec::new(), merged: Vec::new() }))
     }
 
     fn join(
@@ -139,8 +139,11 @@ impl Binder<'_> {
                 .relation
                 .refuse(format!("two tables are called `{}`; give each an alias", source.name));
         }
-        let mut side =
-            |input| Side { input, boundary: self.catalog.graph.new_boundary(), keys: Vec::new() };
+        let mut side = |input| JoinSide {
+            input,
+            boundary: self.catalog.graph.new_boundary(),
+            keys: Vec::new(),
+        };
         let sides = [side(left), side(right.relation)];
         scope.sources.iter_mut().for_each(|source| source.sides.push(sides[0].boundary));
         source.sides.push(sides[1].boundary);

@@ -19,12 +19,12 @@ use expression::Context;
 use from::Ordered;
 pub use parse::LONGEST_QUERY;
 pub use recipe::Recipe;
-pub use refusal::Failure;
+pub use refusal::QueryFailure;
 use refusal::{At, Located, Result};
 use scope::{Catalog, Scope};
 use select::Selection;
 use sqlparser::ast::{self, Cte, Distinct, SetExpr};
-use tabmill::RowOptions;
+use tabmill::rows::RowOptions;
 
 use crate::expr::{Boundary, Expr, FUNCTIONS, Graph};
 use crate::relation::Relation;
@@ -40,10 +40,10 @@ pub fn plan(
     storage: &dyn Storage,
     rows: &RowOptions,
     setting: Setting,
-) -> std::result::Result<Workflow, Failure> {
+) -> std::result::Result<Workflow, QueryFailure> {
     if sql.len() > LONGEST_QUERY {
         let remedy = "put a long list of values in a file, and join that";
-        return Err(Failure::Refused(format!(
+        return Err(QueryFailure::Refused(format!(
             "the query passes the limit of {} KiB; {remedy}",
             LONGEST_QUERY >> 10
         )));

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sqlparser::ast::{self, SetExpr};
-use tabmill::RowOptions;
+use tabmill::rows::RowOptions;
 
-use super::refusal::{Failure, Result};
+use super::refusal::{QueryFailure, Result};
 use super::{Binder, Scope};
 use crate::expr::{Graph, Op};
 use crate::step::{Setting, Workflow};
@@ -57,7 +57,7 @@ impl Recipe {
         &self,
         storage: &dyn Storage,
         setting: Setting,
-    ) -> std::result::Result<Workflow, Failure> {
+    ) -> std::result::Result<Workflow, QueryFailure> {
         self.bind(storage, setting).map_err(|refusal| refusal.show(&self.sql))
     }
 

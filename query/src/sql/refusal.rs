@@ -10,7 +10,7 @@ const CONTEXT: usize = 60;
 
 /// Why a query cannot run.
 #[derive(Debug)]
-pub enum Failure {
+pub enum QueryFailure {
     /// The query is at fault. The text has several lines, the last with a caret under the place.
     Refused(String),
     /// Its input is.
@@ -74,15 +74,15 @@ impl Refusal {
         }
     }
 
-    pub fn show(self, sql: &str) -> Failure {
+    pub fn show(self, sql: &str) -> QueryFailure {
         let (Span { start, end }, cause) = match self {
             Self::At(span, cause) => (span, cause),
-            Self::Input(error) => return Failure::Input(error),
+            Self::Input(error) => return QueryFailure::Input(error),
         };
         let Some(line) =
             (start.line as usize).checked_sub(1).and_then(|index| sql.lines().nth(index))
         else {
-            return Failure::Refused(cause);
+            return QueryFailure::Refused(cause);
         };
         let (column, length) = ((start.column as usize).saturating_sub(1), line.chars().count());
         let last =
@@ -96,7 +96,7 @@ impl Refusal {
             .map(|c| if c.is_control() { ' ' } else { c });
         let margin = format!("line {}: {}", start.line, if first > 0 { "…" } else { "" });
         let indent = margin.chars().count() + column - first;
-        Failure::Refused(format!(
+        QueryFailure::Refused(format!(
             "{cause}\n{margin}{}\n{:indent$}{}",
             shown.collect::<String>(),
             "",

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sqlparser::tokenizer::Span;
-use tabmill::RowOptions;
+use tabmill::rows::RowOptions;
 
 use super::refusal::{At, Located, Result};
 use crate::expr::{Boundary, Expr, Graph, Op};
 use crate::table::{Names, Reading, Storage, Table, did_you_mean, folded};
 
 /// A name, and its value.
-pub type Column = (String, Expr);
+pub type NamedValue = (String, Expr);
 
 /// The expressions and the tables of a whole query.
 pub struct Catalog<'s> {
@@ -58,7 +58,7 @@ impl Catalog<'_> {
 }
 
 /// A table or a subquery in `FROM`.
-pub struct Source {
+pub struct FromItem {
     pub name: String,
     pub origin: Origin,
     /// The joins that it has been through, the first first.
@@ -72,7 +72,7 @@ pub enum Origin {
     Query(Names<Expr>),
 }
 
-impl Source {
+impl FromItem {
     fn joined(&self, expr: Expr, graph: &mut Graph) -> Expr {
         self.sides.iter().fold(expr, |expr, &side| graph.wrap(Op::Joined(side), expr))
     }
@@ -86,7 +86,7 @@ impl Source {
         }
     }
 
-    fn listed(&self, name: &str, catalog: &mut Catalog<'_>) -> Result<Option<Column>> {
+    fn listed(&self, name: &str, catalog: &mut Catalog<'_>) -> Result<Option<NamedValue>> {
         let found = match &self.origin {
             Origin::Query(columns) => columns.get(name).cloned().map(|(name, value)| {
                 // Seen from outside, a constant is a column like any other.
@@ -103,7 +103,7 @@ impl Source {
 
     /// A column that only the reader of rows knows, such as a lookup's or a JSON path, and whether
     /// it has been seen to have values.
-    fn unlisted(&self, path: &[String], catalog: &mut Catalog<'_>) -> Option<(Column, bool)> {
+    fn unlisted(&self, path: &[String], catalog: &mut Catalog<'_>) -> Option<(NamedValue, bool)> {
         let Origin::Table(table) = self.origin else { return None };
         // The reader would take it for a position.
         if path[0].trim().parse::<usize>().is_ok() && !catalog.tables[table].is_json() {
@@ -120,16 +120,16 @@ impl Source {
 
 #[derive(Default)]
 pub struct Scope {
-    pub sources: Vec<Source>,
+    pub sources: Vec<FromItem>,
     /// What has been looked up, by how it was written. A merge of partials has only this.
-    pub mentions: BTreeMap<String, Vec<Column>>,
+    pub mentions: BTreeMap<String, Vec<NamedValue>>,
 }
 
 impl Scope {
     /// The sources that `path` may mean, and the path within them.
-    fn candidates<'p>(&self, path: &'p [String]) -> (Vec<&Source>, &'p [String]) {
+    fn candidates<'p>(&self, path: &'p [String]) -> (Vec<&FromItem>, &'p [String]) {
         let is_named =
-            |source: &&Source| path.len() > 1 && folded(&source.name) == folded(&path[0]);
+            |source: &&FromItem| path.len() > 1 && folded(&source.name) == folded(&path[0]);
         match self.sources.iter().find(is_named) {
             Some(source) => (vec![source], &path[1..]),
             None => (
@@ -142,7 +142,12 @@ impl Scope {
         }
     }
 
-    fn only(&mut self, mut found: Vec<Column>, path: &[String], at: At) -> Result<Option<Column>> {
+    fn only(
+        &mut self,
+        mut found: Vec<NamedValue>,
+        path: &[String],
+        at: At,
+    ) -> Result<Option<NamedValue>> {
         let written = path.join(".");
         if found.len() > 1 {
             return at.refuse(format!(
@@ -161,7 +166,7 @@ impl Scope {
         path: &[String],
         at: At,
         catalog: &mut Catalog<'_>,
-    ) -> Result<Option<Column>> {
+    ) -> Result<Option<NamedValue>> {
         if let Some([known]) = self.mentions.get(&path.join(".")).map(Vec::as_slice) {
             return Ok(Some(known.clone()));
         }
@@ -177,9 +182,9 @@ impl Scope {
         path: &[String],
         at: At,
         catalog: &mut Catalog<'_>,
-    ) -> Result<Option<Column>> {
+    ) -> Result<Option<NamedValue>> {
         let (sources, own) = self.candidates(path);
-        let is_alone = |source: &Source| {
+        let is_alone = |source: &FromItem| {
             sources.len() == 1 || own.len() > 1 && source.names(catalog).contains(&&*own[0])
         };
         let alone: Vec<_> = sources.iter().map(|source| is_alone(source)).collect();
@@ -195,7 +200,7 @@ impl Scope {
     pub fn no_column<T>(
         &self,
         path: &[String],
-        aliases: &[Column],
+        aliases: &[NamedValue],
         at: At,
         catalog: &Catalog<'_>,
     ) -> Result<T> {
@@ -230,7 +235,7 @@ impl Scope {
         left_out: &[String],
         at: At,
         catalog: &mut Catalog<'_>,
-    ) -> Result<Vec<Column>> {
+    ) -> Result<Vec<NamedValue>> {
         let written = format!("{}.* {}", table.unwrap_or_default(), left_out.join(","));
         if let Some(known) = self.mentions.get(&written) {
             return Ok(known.clone());

@@ -11,7 +11,7 @@ use sqlparser::tokenizer::Span;
 use super::expression::{Context, Window, direction, unnested};
 use super::from::Ordered;
 use super::refusal::{At, Located, Result};
-use super::scope::{Catalog, Column, Scope};
+use super::scope::{Catalog, NamedValue, Scope};
 use crate::expr::{Boundary, Expr, Graph, Op};
 use crate::relation::{Group, Rank, Relation, SortKey};
 use crate::table::{Names, folded};
@@ -21,7 +21,7 @@ use crate::value::arithmetic::whole;
 /// A `SELECT` whose names have been resolved, and that is being applied to its rows.
 pub struct Selection {
     pub rows: Ordered,
-    columns: Vec<Column>,
+    columns: Vec<NamedValue>,
     /// Where each column, and then each other clause, is written.
     places: Vec<(Expr, Span)>,
     having: Option<Expr>,
@@ -230,7 +230,7 @@ impl Selection {
 }
 
 impl Context<'_, '_> {
-    fn item(&mut self, item: &SelectItem) -> Result<Vec<Column>> {
+    fn item(&mut self, item: &SelectItem) -> Result<Vec<NamedValue>> {
         let (table, options) = match item {
             SelectItem::UnnamedExpr(expr) => return Ok(vec![self.named(expr)?]),
             SelectItem::ExprWithAlias { expr, alias } => {
@@ -270,7 +270,7 @@ impl Context<'_, '_> {
     }
 
     /// `None` if there is no `GROUP BY`.
-    fn keys(&mut self, clause: &GroupByExpr, columns: &[Column]) -> Result<Option<Vec<Expr>>> {
+    fn keys(&mut self, clause: &GroupByExpr, columns: &[NamedValue]) -> Result<Option<Vec<Expr>>> {
         let keys = match clause {
             GroupByExpr::Expressions(keys, modifiers) if modifiers.is_empty() => keys,
             GroupByExpr::All(modifiers) if modifiers.is_empty() => {
@@ -290,7 +290,7 @@ impl Context<'_, '_> {
         Ok(Some(bound).filter(|keys| !keys.is_empty()))
     }
 
-    fn order(&mut self, clause: &ast::OrderBy, columns: &[Column]) -> Result<Vec<SortKey>> {
+    fn order(&mut self, clause: &ast::OrderBy, columns: &[NamedValue]) -> Result<Vec<SortKey>> {
         let mut keys = Vec::new();
         match &clause.kind {
             OrderByKind::All(options) => {
@@ -313,13 +313,13 @@ impl Context<'_, '_> {
     }
 
     /// The one column of the result that `expr` names. In `ORDER BY` those come before the input's.
-    fn in_result(&self, expr: &ast::Expr, columns: &[Column]) -> Option<Expr> {
+    fn in_result(&self, expr: &ast::Expr, columns: &[NamedValue]) -> Option<Expr> {
         let ast::Expr::Identifier(wanted) = unnested(expr) else { return None };
         if let Some(&(_, value)) = self.aliases.get(&folded(&wanted.value)) {
             return Some(value);
         }
         let value =
-            |(name, value): &Column| (folded(name) == folded(&wanted.value)).then_some(*value);
+            |(name, value): &NamedValue| (folded(name) == folded(&wanted.value)).then_some(*value);
         let mut named = columns.iter().filter_map(value);
         named.next().filter(|&first| named.all(|other| other == first))
     }
@@ -348,7 +348,7 @@ fn bare(name: &ast::ObjectName) -> String {
 }
 
 /// The column that `expr` stands for, if it is a number.
-fn at_position(expr: &ast::Expr, columns: &[Column]) -> Result<Option<Expr>> {
+fn at_position(expr: &ast::Expr, columns: &[NamedValue]) -> Result<Option<Expr>> {
     let constant = match unnested(expr) {
         ast::Expr::Value(constant) => constant,
         ast::Expr::UnaryOp { expr: inner, .. } if matches!(**inner, ast::Expr::Value(_)) => {

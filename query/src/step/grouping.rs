@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tabmill::stats::{Stat, StatList};
 
 use super::{Layout, Slot};
-use crate::expr::{Aggregate, Boundary, Expr, Graph, Op};
+use crate::expr::{AggregateFunction, Boundary, Expr, Graph, Op};
 use crate::relation::{Group, Rank, SortKey};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,8 +65,8 @@ impl Grouping {
                 continue;
             };
             match aggregate {
-                Aggregate::Rows => figures.push((output, None)),
-                Aggregate::Stat(stat) => {
+                AggregateFunction::Rows => figures.push((output, None)),
+                AggregateFunction::Stat(stat) => {
                     let position = *positions.entry(args[0]).or_insert(columns.len());
                     match columns.get_mut(position) {
                         Some((_, stats)) => *stats = stats.clone().and(Some(stat.clone())),
@@ -74,7 +74,7 @@ impl Grouping {
                     }
                     figures.push((output, Some((position, stat.clone()))));
                 }
-                &Aggregate::First(direction) => {
+                &AggregateFunction::First(direction) => {
                     let plain =
                         |&value| Slot { value, direction: Default::default(), output: None };
                     let mut record: Layout = args[1..].iter().map(plain).collect();

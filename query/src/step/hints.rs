@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use tabmill::{Hint, Order};
+use tabmill::engine::{Comparator, Hint};
 
 use crate::expr::{Expr, Graph, Op};
 use crate::value::{Type, Vector};
@@ -24,9 +24,9 @@ fn hint(condition: Expr, graph: &Graph) -> Option<Hint> {
     let (compared, constants) =
         if is_reversed { (args[1], &args[..1]) } else { (args[0], &args[1..]) };
     let order = match graph[compared].ty {
-        Type::Number => Order::Numbers,
-        Type::Timestamp => Order::Times,
-        Type::Text | Type::Unknown => Order::Texts,
+        Type::Number => Comparator::Numbers,
+        Type::Timestamp => Comparator::Times,
+        Type::Text | Type::Unknown => Comparator::Texts,
         _ => return None,
     };
     let values =

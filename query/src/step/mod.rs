@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 pub use grouping::{Contest, Grouping, Yield};
 pub use planner::Planner;
 use serde::{Deserialize, Serialize};
-use tabmill::{Columns, NumberFormat, RowOptions};
+use tabmill::rows::{Columns, NumberFormat, RowOptions};
 
 use crate::Labels;
 use crate::expr::{Boundary, Expr, Graph};
@@ -79,7 +79,7 @@ impl Workflow {
 pub struct Step {
     pub(crate) graph: Arc<Graph>,
     pub(crate) numbers: NumberFormat,
-    pub(crate) source: Source,
+    pub(crate) source: StepSource,
     pub(crate) map: Vec<Operation>,
     pub(crate) shuffle: Option<Shuffle>,
     pub(crate) reduce: Vec<Operation>,
@@ -100,10 +100,10 @@ impl Step {
     /// What its mappers read.
     pub fn input(&self) -> StepInput<'_> {
         match &self.source {
-            Source::Table(scan) => StepInput::Table(&scan.path),
-            Source::Records(step, _) => StepInput::Steps(std::slice::from_ref(step)),
-            Source::Pairs(steps) => StepInput::Steps(steps),
-            Source::Stored => StepInput::Stored,
+            StepSource::Table(scan) => StepInput::Table(&scan.path),
+            StepSource::Records(step, _) => StepInput::Steps(std::slice::from_ref(step)),
+            StepSource::Pairs(steps) => StepInput::Steps(steps),
+            StepSource::Stored => StepInput::Stored,
         }
     }
 
@@ -116,7 +116,7 @@ impl Step {
     }
 
     pub(crate) fn rows(&mut self) -> Option<(&mut RowOptions, Columns)> {
-        if let Source::Table(scan) = &mut self.source {
+        if let StepSource::Table(scan) = &mut self.source {
             Some((&mut scan.rows, scan.columns.clone()))
         } else {
             None
@@ -145,7 +145,7 @@ pub struct Slot {
 pub type Layout = Vec<Slot>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Source {
+pub enum StepSource {
     Table(Box<Scan>),
     /// Lines with no key, and a record as their value.
     Records(usize, Layout),

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use tabmill::{Columns, NumberFormat, RowOptions};
+use tabmill::rows::{Columns, NumberFormat, RowOptions};
 
 use super::grouping::{Grouping, Yield};
 use super::hints::hints;
 use super::{
-    Layout, Operation, Pairs, Scan, Setting, Shuffle, Sink, Slot, SmallJoin, Source, Step, Workflow,
+    Layout, Operation, Pairs, Scan, Setting, Shuffle, Sink, Slot, SmallJoin, Step, StepSource,
+    Workflow,
 };
 use crate::Labels;
 use crate::expr::{Expr, Graph, Node, Op};
-use crate::relation::{Join, Relation, Side};
+use crate::relation::{Join, JoinSide, Relation};
 use crate::table::{Names, Table};
 
 /// What a row is taken to weigh, where only the number of rows is known.
@@ -68,11 +69,14 @@ impl<'p> Planner<'p> {
     /// A step that has no sink yet, at whose end `needed` can be computed for the rows of `relation`.
     fn open(&mut self, relation: &Relation, needed: &[Expr], order_shows: bool) -> Step {
         match relation {
-            &Relation::Table(table) => self.begin(Source::Table(self.scan(table, needed).into())),
-            Relation::Stored => self.begin(Source::Stored),
+            &Relation::Table(table) => {
+                self.begin(StepSource::Table(self.scan(table, needed).into()))
+            }
+            Relation::Stored => self.begin(StepSource::Stored),
             &Relation::Filter(ref input, condition) => {
                 let mut step = self.open(input, &[needed, &[condition]].concat(), order_shows);
-                if let (Relation::Table(_), Source::Table(scan)) = (&**input, &mut step.source) {
+                if let (Relation::Table(_), StepSource::Table(scan)) = (&**input, &mut step.source)
+                {
                     scan.rows.hints.extend(hints(condition, &self.graph));
                 }
                 then(step, Operation::Filter(condition))
@@ -93,7 +97,7 @@ impl<'p> Planner<'p> {
         }
     }
 
-    fn begin(&self, source: Source) -> Step {
+    fn begin(&self, source: StepSource) -> Step {
         let (graph, numbers, sink) = (Arc::default(), self.numbers.clone(), Sink::Partials);
         Step { graph, numbers, source, map: Vec::new(), shuffle: None, reduce: Vec::new(), sink }
     }
@@ -126,7 +130,7 @@ impl<'p> Planner<'p> {
                 different.into_iter().map(|value| slot(value, Some(value))).collect();
             let earlier =
                 self.close(step, Sink::Pairs(Pairs { value: value.clone(), ..Pairs::default() }));
-            step = self.begin(Source::Records(earlier, value));
+            step = self.begin(StepSource::Records(earlier, value));
         }
         Step { shuffle: Some(Shuffle::Group(grouping)), ..step }
     }
@@ -136,7 +140,7 @@ impl<'p> Planner<'p> {
         if step.shuffle.is_some() {
             let earlier =
                 self.close(step, Sink::Pairs(Pairs { key: record.clone(), ..Pairs::default() }));
-            step = self.begin(Source::Pairs(vec![earlier]));
+            step = self.begin(StepSource::Pairs(vec![earlier]));
         }
         Step { shuffle: Some(Shuffle::Sort(record)), ..step }
     }
@@ -151,7 +155,7 @@ impl<'p> Planner<'p> {
             let [(left, first), (right, second)] = [(left, b'0'), (right, b'1')]
                 .map(|(side, digit)| self.write_side(side, Some(digit), needed));
             let shuffle = Some(Shuffle::Join { sides: [first, second], is_outer });
-            return Step { shuffle, ..self.begin(Source::Pairs(vec![left, right])) };
+            return Step { shuffle, ..self.begin(StepSource::Pairs(vec![left, right])) };
         }
         // The small side's steps have ended before any other starts, and hold nothing then.
         self.held = 0;
@@ -178,7 +182,12 @@ impl<'p> Planner<'p> {
     }
 
     /// Has a step write one side of a join under its keys. Returns that step and its record.
-    fn write_side(&mut self, side: &Side, digit: Option<u8>, needed: &[Expr]) -> (usize, Layout) {
+    fn write_side(
+        &mut self,
+        side: &JoinSide,
+        digit: Option<u8>,
+        needed: &[Expr],
+    ) -> (usize, Layout) {
         let outputs = self.graph.inputs_from(side.boundary, needed);
         let value: Layout = outputs
             .into_iter()
@@ -222,7 +231,7 @@ fn slot(value: Expr, output: Option<Expr>) -> Slot {
     Slot { value, direction: Default::default(), output }
 }
 
-fn keys(side: &Side) -> Layout {
+fn keys(side: &JoinSide) -> Layout {
     side.keys.iter().map(|&key| slot(key, None)).collect()
 }
 

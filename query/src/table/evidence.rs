@@ -1,7 +1,8 @@
 //! Settles a column's type by what its files declare, and by its first values.
 
-use tabmill::columnar::Kind;
-use tabmill::{NumberFormat, Text, engine};
+use tabmill::engine::columnar::Kind;
+use tabmill::rows::NumberFormat;
+use tabmill::{Text, engine};
 
 use crate::expr::{boolean, is_code, looks_like_number};
 use crate::value::time::{self, DateOrder};

@@ -12,9 +12,10 @@ pub use names::{Names, did_you_mean, folded};
 use regex_automata::PatternID;
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
-use tabmill::engine::Escapes;
-use tabmill::exchange::Wiring;
-use tabmill::{Budget, Columns, Error, Input, Output, Result, RowOptions, Schema, Schemas, Source};
+use tabmill::engine::exchange::Wiring;
+use tabmill::engine::{Budget, Escapes, Schema, Schemas, Source};
+use tabmill::rows::{Columns, RowOptions};
+use tabmill::{Error, Input, Output, Result};
 
 use crate::value::Type;
 

@@ -4,12 +4,13 @@
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, DivRemEuclid};
 use tabmill::engine::{LARGEST_SCALE, POWERS_OF_TEN, QUOTIENT_DIGITS};
-use tabmill::{Decimal, Error, Number, NumberFormat, Result, Small, engine};
+use tabmill::rows::{Decimal, Number, NumberFormat, Small};
+use tabmill::{Error, Result, engine};
 
 /// The most digits of a result, as of a number in the input.
 const MOST_DIGITS: usize = 1000;
 
-pub type Outcome = Result<Option<Number>>;
+pub type Computed = Result<Option<Number>>;
 
 /// Both numbers' units at the larger scale, and that scale.
 #[inline]
@@ -50,24 +51,24 @@ pub fn remainder_small(a: Small, b: Small) -> Option<Small> {
     aligned(a, b).and_then(|(a, b, scale)| Some(Small { units: a.checked_rem(b)?, scale }))
 }
 
-pub fn add(a: &Decimal, b: &Decimal) -> Outcome {
+pub fn add(a: &Decimal, b: &Decimal) -> Computed {
     within_limit(a + b)
 }
 
-pub fn subtract(a: &Decimal, b: &Decimal) -> Outcome {
+pub fn subtract(a: &Decimal, b: &Decimal) -> Computed {
     within_limit(a - b)
 }
 
-pub fn multiply(a: &Decimal, b: &Decimal) -> Outcome {
+pub fn multiply(a: &Decimal, b: &Decimal) -> Computed {
     within_limit(a * b)
 }
 
-pub fn divide(a: &Decimal, b: &Decimal) -> Outcome {
+pub fn divide(a: &Decimal, b: &Decimal) -> Computed {
     if *b == Decimal::default() { Ok(None) } else { within_limit(a.quotient(b)) }
 }
 
 /// It has the sign of `a`.
-pub fn remainder(a: &Decimal, b: &Decimal) -> Outcome {
+pub fn remainder(a: &Decimal, b: &Decimal) -> Computed {
     let scale = a.scale().max(b.scale());
     let remainder = || Decimal::new(a.units_at(scale) % b.units_at(scale), scale).into();
     Ok((*b != Decimal::default()).then(remainder))
@@ -101,7 +102,7 @@ impl Rounding {
         Some(Small { units: number.units.div_euclid(step) + i64::from(goes_up), scale })
     }
 
-    pub fn any(self, number: &Decimal, decimals: &Decimal) -> Outcome {
+    pub fn any(self, number: &Decimal, decimals: &Decimal) -> Computed {
         let limit = 2 * MOST_DIGITS as i64;
         let decimals = whole(&decimals.clone().into())?.clamp(-limit, limit) as isize;
         let Ok(dropped) = usize::try_from(number.scale() as isize - decimals) else {
@@ -114,14 +115,14 @@ impl Rounding {
     }
 }
 
-pub fn square_root(number: &Decimal) -> Outcome {
+pub fn square_root(number: &Decimal) -> Computed {
     if *number < Decimal::default() {
         return Err(Error::new(format!("{number} has no square root; guard it with CASE")));
     }
     within_limit(number.root_of(&Decimal::new(1, 0)))
 }
 
-pub fn logarithm(number: &Decimal) -> Outcome {
+pub fn logarithm(number: &Decimal) -> Computed {
     if *number <= Decimal::default() {
         return Err(Error::new(format!("{number} has no logarithm; guard it with CASE")));
     }
@@ -134,7 +135,7 @@ pub fn logarithm(number: &Decimal) -> Outcome {
 }
 
 /// Exact for whole numbers, and otherwise rounded as a quotient is.
-pub fn power(base: &Decimal, exponent: &Decimal) -> Outcome {
+pub fn power(base: &Decimal, exponent: &Decimal) -> Computed {
     let units = base.units_at(base.scale());
     let size = units.bit_len().max(4 * base.scale()) as u64;
     let exponent_if_small = whole(&exponent.clone().into())
@@ -163,13 +164,13 @@ pub fn whole(number: &Number) -> Result<i64> {
     }
 }
 
-fn of_float(float: f64) -> Outcome {
+fn of_float(float: f64) -> Computed {
     let digits = format!("{float:.*e}", QUOTIENT_DIGITS - 1);
     let number = NumberFormat::default().try_parse(engine::text(digits.as_bytes()));
     number.map(Some).ok_or_else(|| Error::new("the result is not a finite number"))
 }
 
-fn within_limit(result: Decimal) -> Outcome {
+fn within_limit(result: Decimal) -> Computed {
     let result = Number::from(result);
     match &result {
         // Ten bits hold three digits.

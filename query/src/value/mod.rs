@@ -13,7 +13,7 @@ use std::fmt;
 
 pub use numbers::Numbers;
 use serde::{Deserialize, Serialize};
-use tabmill::Number;
+use tabmill::rows::Number;
 pub use texts::{NULL, Strings, StringsBuilder};
 
 /// What a column or an expression holds.

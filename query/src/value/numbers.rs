@@ -1,7 +1,7 @@
 //! The numbers of a batch: in machine words, but for the rare one that does not fit.
 
 use tabmill::engine::{NumberColumn, POWERS_OF_TEN};
-use tabmill::{Decimal, Number, Small};
+use tabmill::rows::{Decimal, Number, Small};
 
 const NONE: u8 = NumberColumn::NONE;
 

@@ -5,8 +5,9 @@
 //! `docs/partials.md` describes them.
 
 use serde::{Deserialize, Serialize};
+use tabmill::Text;
 use tabmill::engine::{self, LARGEST_SCALE, POWERS_OF_TEN};
-use tabmill::{Decimal, Number, Small, Text};
+use tabmill::rows::{Decimal, Number, Small};
 
 use super::{NULL, Numbers, Strings, StringsBuilder, Type, Vector};
 
@@ -210,12 +211,12 @@ fn negate(number: &mut [u8]) {
 }
 
 /// One column of the records that have been read.
-pub enum Column {
+pub enum RecordColumn {
     Numbers(Numbers),
     Strings(StringsBuilder),
 }
 
-impl Column {
+impl RecordColumn {
     pub fn new(ty: Type) -> Self {
         match ty.is_text() {
             true => Self::Strings(StringsBuilder::default()),
@@ -233,7 +234,7 @@ impl Column {
     /// Reads the field at the start of `record`, and returns what follows. `None` if it is damaged.
     #[inline]
     pub fn read<'r>(&mut self, record: Text<'r>, direction: Direction) -> Option<Text<'r>> {
-        let mut bytes = Bytes { record: &record, at: 0, flipped: direction.descending };
+        let mut bytes = OpenField { record: &record, at: 0, flipped: direction.descending };
         match self {
             _ if *record.first()? == direction.null() => {
                 self.push_null();
@@ -264,13 +265,13 @@ impl Column {
 }
 
 /// A field that is being read.
-struct Bytes<'r> {
+struct OpenField<'r> {
     record: &'r [u8],
     at: usize,
     flipped: bool,
 }
 
-impl Bytes<'_> {
+impl OpenField<'_> {
     #[inline]
     fn next(&mut self) -> Option<u8> {
         let byte = *self.record.get(self.at)?;
@@ -351,7 +352,7 @@ impl Bytes<'_> {
 
 #[cfg(test)]
 mod tests {
-    use tabmill::NumberFormat;
+    use tabmill::rows::NumberFormat;
 
     use super::*;
 
@@ -369,7 +370,7 @@ mod tests {
             assert!(
                 records.is_sorted_by(|a, b| a != b && (a > b) == descending && !b.starts_with(a))
             );
-            let (mut column, all) = (Column::new(ty), records.concat());
+            let (mut column, all) = (RecordColumn::new(ty), records.concat());
             let rest =
                 (0..len).try_fold(engine::text(&all), |rest, _| column.read(rest, direction));
             assert_eq!(rest.map(Text::len), Some(0));

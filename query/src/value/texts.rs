@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use tabmill::{Text, Texts, engine};
+use tabmill::split::Texts;
+use tabmill::{Text, engine};
 
 /// The text that is NULL, in the input, in a batch and in the result, as in Hive.
 pub const NULL: &[u8] = engine::ABSENT;

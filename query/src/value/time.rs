@@ -91,7 +91,7 @@ fn pair(number: impl Into<i64>) -> [u8; 2] {
 /// Reads a date, perhaps with a time and an offset. With no `order`, `03/04/2024` is not one.
 #[inline]
 pub fn parse(text: &[u8], order: DateOrder) -> Option<Written> {
-    let mut rest = Cursor(text.trim_ascii());
+    let mut rest = TimeText(text.trim_ascii());
     let midnight = of_date(rest.iso_date().or_else(|| rest.any_date(order))?);
     let has_clock = !rest.0.is_empty();
     let micros = in_range(if has_clock { midnight + rest.clock()? } else { midnight })?;
@@ -104,7 +104,7 @@ pub fn may_be_date(text: &[u8]) -> bool {
 }
 
 /// What is left of a time's text.
-struct Cursor<'a>(&'a [u8]);
+struct TimeText<'a>(&'a [u8]);
 
 /// One of the three parts of a date.
 #[derive(Clone, Copy)]
@@ -115,7 +115,7 @@ enum Part {
     MonthName(i8),
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> TimeText<'a> {
     #[inline]
     fn iso_date(&mut self) -> Option<Date> {
         let (&[a, b, c, d, b'-', e, f, b'-', g, h], rest) = self.0.split_first_chunk()? else {

@@ -22,7 +22,7 @@ pub(crate) struct Dialect {
 
 /// One row as it was cut. Positions count from the block's start.
 #[derive(Default)]
-pub(crate) struct Record {
+pub(crate) struct CutRow {
     /// The fields with their quotes, up to [`COLUMN_LIMIT`] of them.
     pub fields: Vec<Range<usize>>,
     /// The number of all fields, which is 0 for a comment.
@@ -42,7 +42,7 @@ impl Dialect {
     }
 
     /// Cuts the record at `start`, and returns where the next starts. `None` if `block` ends first.
-    pub fn cut(self, block: &[u8], start: usize, record: &mut Record) -> Option<usize> {
+    pub fn cut(self, block: &[u8], start: usize, record: &mut CutRow) -> Option<usize> {
         record.fields.clear();
         (record.width, record.bad_quote) = (0, None);
         let is_comment = self.comment == Some(*block.get(start)?);
@@ -55,7 +55,7 @@ impl Dialect {
         Some(split::after_line(block, record.end))
     }
 
-    fn cut_fields(self, block: &[u8], mut at: usize, record: &mut Record) -> Option<()> {
+    fn cut_fields(self, block: &[u8], mut at: usize, record: &mut CutRow) -> Option<()> {
         let ends_field = |byte| byte == self.delimiter || byte == b'\n' || byte == b'\r';
         loop {
             let start = if self.spaced { self.skip_spaces(block, at) } else { at };

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::Dialect;
-use super::structure::Window;
+use super::structure::RowWindow;
 use crate::Text;
 use crate::output::{ESCAPED, escaped};
-use crate::rows::Escapes;
-use crate::rows::batch::{ABSENT, Batch, Span, span};
+use crate::rows::batch::{ABSENT, CellSpan, RowBatch, span};
+use crate::rows::options::Escapes;
 
 /// The span of the text that `field` stands for.
 #[inline]
@@ -15,14 +15,14 @@ pub(super) fn finish(
     dialect: Dialect,
     block: &[u8],
     field: Range<usize>,
-    batch: &mut Batch,
-) -> Span {
+    batch: &mut RowBatch,
+) -> CellSpan {
     let field = Text::within(block, field);
     let (text, _) = dialect.inside(field);
     if dialect.quoted || dialect.escape.is_some() {
         if text.holds_any(ESCAPED) || text.holds_any([b'"', dialect.escape.unwrap_or(b'"')]) {
             batch.may_need_escapes = true;
-            return Batch::rewrite(&mut batch.rewritten, block, |rewritten| {
+            return RowBatch::rewrite(&mut batch.rewritten, block, |rewritten| {
                 dialect.unquote(field, rewritten)
             });
         }
@@ -30,14 +30,16 @@ pub(super) fn finish(
         // TSV is escaped already, but under another delimiter a TAB can still be in a field.
         let tab = if batch.escapes == Escapes::Usual { "\\t" } else { "\t" };
         let escaped = bstr::ByteSlice::replace(text.as_bytes(), "\t", tab);
-        return Batch::rewrite(&mut batch.rewritten, block, |rewritten| rewritten.extend(escaped));
+        return RowBatch::rewrite(&mut batch.rewritten, block, |rewritten| {
+            rewritten.extend(escaped)
+        });
     }
     span(text.offset_in(block)..text.offset_in(block) + text.len())
 }
 
-impl Window<'_> {
+impl RowWindow<'_> {
     /// Does to all fields of the batch what [`finish`] does to one.
-    pub fn finish_fields(&self, batch: &mut Batch) {
+    pub fn finish_fields(&self, batch: &mut RowBatch) {
         if self.dialect.spaced {
             for [start, end] in batch.columns.iter_mut().flatten() {
                 let field = &self.block[*start as usize..*end as usize];
@@ -52,7 +54,7 @@ impl Window<'_> {
         batch.columns = columns;
     }
 
-    fn finish_column(&self, column: &mut [Span], batch: &mut Batch) {
+    fn finish_column(&self, column: &mut [CellSpan], batch: &mut RowBatch) {
         let escapes_now = batch.may_escape_early && self.dialect.quoted;
         // The special bytes that are not before the field.
         let mut specials = self.specials;
@@ -68,7 +70,7 @@ impl Window<'_> {
             if !escapes_now {
                 *cell = finish(self.dialect, self.block, start as usize..end as usize, batch);
             } else if self.block[from..to] != *ABSENT {
-                *cell = Batch::rewrite(&mut batch.rewritten, self.block, |rewritten| {
+                *cell = RowBatch::rewrite(&mut batch.rewritten, self.block, |rewritten| {
                     for at in specials.iter().map(|&at| at as usize).take_while(|&at| at < to) {
                         Text::within(self.block, from..at).append_to(rewritten);
                         if let Some(respelt) = self.respelt(at) {

@@ -7,46 +7,46 @@ mod dialect;
 mod fields;
 mod structure;
 
-pub(super) use dialect::{COLUMN_LIMIT, Dialect, Record};
-use structure::{Scanner, WINDOW, Window};
+pub(super) use dialect::{COLUMN_LIMIT, CutRow, Dialect};
+use structure::{RowWindow, Scanner, WINDOW};
 
-use super::batch::Batch;
+use super::batch::RowBatch;
 use super::log;
 use super::repeats::{Endings, Repeats};
-use super::table::{Table, Widths};
-use crate::error::Kind;
+use super::table::{DelimitedTable, Widths};
+use crate::error::ErrorClass;
 use crate::{Error, Result, Text, split};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// Cuts the blocks of one table into rows, and picks some fields of each.
-pub(super) struct Cutter {
-    table: Table,
+pub(super) struct RowCutter {
+    table: DelimitedTable,
     repeats: Repeats,
     endings: Endings,
     picks: Vec<usize>,
     scanner: Scanner,
-    record: Record,
+    record: CutRow,
     /// For each row of a window, the index of its first field among all.
     first_fields: Vec<u32>,
 }
 
-impl Cutter {
-    pub fn new(table: Table, picks: Vec<usize>) -> Self {
+impl RowCutter {
+    pub fn new(table: DelimitedTable, picks: Vec<usize>) -> Self {
         Self {
             scanner: Scanner::new(table.dialect),
             repeats: Repeats::new(&table.header),
             endings: Endings::new(&table.header, table.dialect.delimiter),
             table,
             picks,
-            record: Record::default(),
+            record: CutRow::default(),
             first_fields: Vec::new(),
         }
     }
 
     /// Adds the next few rows to an empty `batch`. Returns where they end, which is `start` if the
     /// block ends inside the first.
-    pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut Batch) -> usize {
+    pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut RowBatch) -> usize {
         if let Some(window) = self.scanner.scan(block, start)
             && self.picks.iter().all(|&pick| pick < self.table.width)
             && let Some(end) = find_regular_rows(
@@ -82,7 +82,7 @@ impl Cutter {
     }
 
     #[inline(never)]
-    fn fill_plainly(&mut self, block: &[u8], mut start: usize, batch: &mut Batch) -> usize {
+    fn fill_plainly(&mut self, block: &[u8], mut start: usize, batch: &mut RowBatch) -> usize {
         let Self { table, repeats, endings, picks, record, .. } = self;
         let stop = start + WINDOW;
         while start < stop {
@@ -110,7 +110,7 @@ impl Cutter {
 
 /// Whether a row at one of `starts` begins with the mark of a file that was joined on. Where there
 /// is a header, the mark comes before that.
-fn has_mark(table: &Table, block: &[u8], starts: &[u32]) -> bool {
+fn has_mark(table: &DelimitedTable, block: &[u8], starts: &[u32]) -> bool {
     table.header.is_empty()
         && starts.iter().any(|&start| block[start as usize..].starts_with(BYTE_ORDER_MARK))
 }
@@ -121,14 +121,14 @@ fn has_mark(table: &Table, block: &[u8], starts: &[u32]) -> bool {
 /// A row is taken to end with its last field if a line end is there. Should that pass over another
 /// line end, the window runs out of them.
 fn find_regular_rows(
-    window: &Window<'_>,
-    table: &Table,
+    window: &RowWindow<'_>,
+    table: &DelimitedTable,
     repeats: &Repeats,
     endings: &Endings,
     starts: &mut Vec<u32>,
     first_fields: &mut Vec<u32>,
 ) -> Option<usize> {
-    let &Window { block, dialect, field_ends, .. } = window;
+    let &RowWindow { block, dialect, field_ends, .. } = window;
     let ends_in_delimiter = table.widths == Widths::UsuallyTrailing;
     let width = (table.width + usize::from(ends_in_delimiter)).max(1);
     starts.resize(window.rows, 0);
@@ -180,12 +180,12 @@ fn may_be_header(
 
 /// Whether `row` is neither a comment, nor blank, nor the header again. An error is a bad record.
 fn is_data(
-    table: &Table,
+    table: &DelimitedTable,
     repeats: &Repeats,
     endings: &Endings,
     block: &[u8],
     row: Text<'_>,
-    record: &Record,
+    record: &CutRow,
 ) -> Result<bool> {
     if record.bad_quote.is_none() {
         let Some(first) = record.fields.first() else { return Ok(false) };
@@ -205,7 +205,7 @@ fn is_data(
 }
 
 /// What makes `row` a bad record, if anything does.
-fn fault(table: &Table, block: &[u8], row: Text<'_>, record: &Record) -> Option<Error> {
+fn fault(table: &DelimitedTable, block: &[u8], row: Text<'_>, record: &CutRow) -> Option<Error> {
     if let Some(quote) = record.bad_quote {
         let remedy = match table.dialect {
             Dialect { escape: None, .. } if block[quote - 1] == b'\\' => {
@@ -247,7 +247,7 @@ fn fault(table: &Table, block: &[u8], row: Text<'_>, record: &Record) -> Option<
 pub(super) fn open_quote() -> Error {
     let cause = "the input ends inside the quotes of a row; close them, or if quotes are plain text use --format tsv. \
                  If a split cut a field that holds a line end, keep files whole: -D mapreduce.input.fileinputformat.split.minsize=9223372036854775807";
-    Error::of(Kind::OpenRecord, cause)
+    Error::of(ErrorClass::OpenRecord, cause)
 }
 
 /// The error for a record that is still open where `--footer` ends the data.
@@ -261,7 +261,7 @@ pub(super) fn footer_in_quotes() -> Error {
 /// The length of the records that are surely whole in `block`, which starts with one.
 pub(super) fn whole_records(dialect: Dialect, block: &[u8]) -> usize {
     let block = &block[..split::whole_lines(block)];
-    let (mut scanner, mut record) = (Scanner::new(dialect), Record::default());
+    let (mut scanner, mut record) = (Scanner::new(dialect), CutRow::default());
     if memchr::memchr2(b'"', dialect.escape.unwrap_or(b'"'), block).is_none() {
         return block.len();
     }

@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::Dialect;
 use crate::output::ESCAPED;
-use crate::simd::{self, Chunk, Marks, Scan};
+use crate::simd::{self, ByteScan, Chunk, Marks};
 use crate::split;
 
 /// Several rows even of a wide table, since the last, partial one is scanned again.
@@ -17,7 +17,7 @@ pub(super) struct Scanner {
 }
 
 /// The whole rows of one window. All positions count from the block's start.
-pub(super) struct Window<'a> {
+pub(super) struct RowWindow<'a> {
     pub block: &'a [u8],
     pub dialect: Dialect,
     pub start: usize,
@@ -29,7 +29,7 @@ pub(super) struct Window<'a> {
     pub has_quotes: bool,
 }
 
-impl Window<'_> {
+impl RowWindow<'_> {
     #[inline]
     pub fn ends_row(&self, field_end: u32) -> bool {
         self.block[field_end as usize] != self.dialect.delimiter
@@ -49,7 +49,7 @@ impl Scanner {
 
     /// Scans from `start` until a row is whole. `None` if none is before the block ends, or if the
     /// rows need a rule that only [`Dialect::cut`] knows.
-    pub fn scan<'a>(&'a mut self, block: &'a [u8], start: usize) -> Option<Window<'a>> {
+    pub fn scan<'a>(&'a mut self, block: &'a [u8], start: usize) -> Option<RowWindow<'a>> {
         let Dialect { escape, comment, spaced, quoted, .. } = self.dialect;
         let unknown = [escape, Some(b'"').filter(|_| spaced && quoted)];
         let mut end = start;
@@ -88,8 +88,15 @@ impl Scanner {
             }
         };
         let [field_ends, specials] = [0, 1].map(|list| &self.slots[list][..lengths[list]]);
-        let window =
-            Window { block, dialect: self.dialect, start, field_ends, rows, specials, has_quotes };
+        let window = RowWindow {
+            block,
+            dialect: self.dialect,
+            start,
+            field_ends,
+            rows,
+            specials,
+            has_quotes,
+        };
         let is_comment = |start| block.get(start) == comment.as_ref();
         let has_comment = comment.is_some() && window.after_rows().chain([start]).any(is_comment);
         (!has_comment).then_some(window)
@@ -111,7 +118,7 @@ struct Structure<'a> {
     has_text_after_quote: bool,
 }
 
-impl Scan for Structure<'_> {
+impl ByteScan for Structure<'_> {
     #[inline(always)]
     fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
         let Dialect { delimiter, quoted, .. } = self.dialect;

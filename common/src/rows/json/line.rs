@@ -2,39 +2,39 @@
 
 use std::ops::Range;
 
-use super::paths::{Node, Paths};
+use super::paths::{PathNode, Paths};
 use super::strings::{Stops, decode, hex};
 use super::unseen::Unseen;
 use crate::Text;
-use crate::rows::batch::{Span, span};
+use crate::rows::batch::{CellSpan, span};
 
 /// The deepest nesting that is read.
 pub(super) const DEPTH_LIMIT: usize = 128;
 
-pub(super) enum Fault {
+pub(super) enum JsonFault {
     /// At this position.
     Syntax(usize),
     TooDeep,
 }
 
-type Parsed = Result<usize, Fault>;
+type Parsed = Result<usize, JsonFault>;
 
-pub(super) struct Line<'a> {
+pub(super) struct JsonLine<'a> {
     pub block: &'a [u8],
     pub paths: &'a Paths,
     /// The JSON text at each path.
-    pub found: &'a mut [Option<Span>],
+    pub found: &'a mut [Option<CellSpan>],
     pub unseen: &'a mut Unseen,
     pub stops: &'a mut Stops,
 }
 
-impl<'a> Line<'a> {
+impl<'a> JsonLine<'a> {
     /// Reads the line at `start`.
     #[inline(always)]
-    pub fn read(&mut self, start: usize) -> Result<(), Fault> {
+    pub fn read(&mut self, start: usize) -> Result<(), JsonFault> {
         let end = self.value(self.blanks(start), Some(self.paths.root()), 0)?;
         let end = self.blanks(end);
-        if matches!(self.byte(end), b'\n' | b'\r') { Ok(()) } else { Err(Fault::Syntax(end)) }
+        if matches!(self.byte(end), b'\n' | b'\r') { Ok(()) } else { Err(JsonFault::Syntax(end)) }
     }
 
     #[inline(always)]
@@ -56,7 +56,7 @@ impl<'a> Line<'a> {
         if self.byte(at) != wanted {
             at = self.blanks(at);
             if self.byte(at) != wanted {
-                return Err(Fault::Syntax(at));
+                return Err(JsonFault::Syntax(at));
             }
         }
         Ok(at + 1)
@@ -64,7 +64,7 @@ impl<'a> Line<'a> {
 
     /// Reads the value at `start`, and returns its end.
     #[inline(always)]
-    fn value(&mut self, start: usize, node: Option<&Node>, depth: usize) -> Parsed {
+    fn value(&mut self, start: usize, node: Option<&PathNode>, depth: usize) -> Parsed {
         let first = self.byte(start);
         let end = if first == b'"' {
             self.string(start + 1)?.0
@@ -84,9 +84,9 @@ impl<'a> Line<'a> {
         Ok(end)
     }
 
-    fn container(&mut self, start: usize, node: Option<&Node>, depth: usize) -> Parsed {
+    fn container(&mut self, start: usize, node: Option<&PathNode>, depth: usize) -> Parsed {
         if depth > DEPTH_LIMIT {
-            return Err(Fault::TooDeep);
+            return Err(JsonFault::TooDeep);
         }
         let is_object = self.byte(start) == b'{';
         let close = if is_object { b'}' } else { b']' };
@@ -126,7 +126,7 @@ impl<'a> Line<'a> {
     #[inline(always)]
     fn member(
         &mut self,
-        node: &Node,
+        node: &PathNode,
         span: Range<usize>,
         has_escapes: bool,
         colon: usize,
@@ -141,7 +141,7 @@ impl<'a> Line<'a> {
     #[cold]
     fn escaped_member(
         &mut self,
-        node: &Node,
+        node: &PathNode,
         span: Range<usize>,
         colon: usize,
         depth: usize,
@@ -154,7 +154,7 @@ impl<'a> Line<'a> {
     #[inline(always)]
     fn named_member(
         &mut self,
-        node: &Node,
+        node: &PathNode,
         name: Text<'_>,
         colon: usize,
         depth: usize,
@@ -168,7 +168,7 @@ impl<'a> Line<'a> {
 
     /// Follows an edge. `taken` has a bit for each one that this object has led along.
     #[inline(always)]
-    fn enter(&mut self, node: &Node, edge: usize, taken: &mut u64) -> &'a Node {
+    fn enter(&mut self, node: &PathNode, edge: usize, taken: &mut u64) -> &'a PathNode {
         let (child, bit) = (self.paths.follow(node, edge), 1 << (edge % 64));
         if *taken & bit != 0 {
             // Of two members with one name, the last counts.
@@ -181,12 +181,17 @@ impl<'a> Line<'a> {
     /// Looks for unseen paths in a member of `parent`, as if it had each wanted name near its own.
     #[cold]
     #[inline(never)]
-    fn try_near_names(&mut self, parent: &Node, name: Text<'_>, colon: usize, depth: usize) {
+    fn try_near_names(&mut self, parent: &PathNode, name: Text<'_>, colon: usize, depth: usize) {
         let Self { block, paths, .. } = *self;
         for edge in self.unseen.edges_near(paths, parent, name) {
             let (wanted, mut found) = (paths.follow(parent, edge), vec![None; self.found.len()]);
-            let mut detour =
-                Line { block, paths, found: &mut found, unseen: self.unseen, stops: self.stops };
+            let mut detour = JsonLine {
+                block,
+                paths,
+                found: &mut found,
+                unseen: self.unseen,
+                stops: self.stops,
+            };
             // A fault comes up again when the value is read in earnest.
             let _ = detour.value(detour.blanks(colon), Some(wanted), depth);
             self.stops.rewind();
@@ -198,7 +203,7 @@ impl<'a> Line<'a> {
 
     /// Reads a string from just after its opening quote. Returns its end, and whether it has escapes.
     #[inline(always)]
-    fn string(&mut self, start: usize) -> Result<(usize, bool), Fault> {
+    fn string(&mut self, start: usize) -> Result<(usize, bool), JsonFault> {
         let stop = self.stops.next(self.block, start);
         if self.byte(stop) == b'"' {
             Ok((stop + 1, false))
@@ -215,7 +220,7 @@ impl<'a> Line<'a> {
                 (b'"', _) => return Ok(at + 1),
                 (b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => 2,
                 (b'\\', b'u') if hex(&self.block[at + 2..]).is_some() => 6,
-                _ => return Err(Fault::Syntax(at)),
+                _ => return Err(JsonFault::Syntax(at)),
             };
             at = self.stops.seek(self.block, at + length);
         }
@@ -240,7 +245,7 @@ impl<'a> Line<'a> {
         while self.byte(at).is_ascii_digit() {
             at += 1;
         }
-        if at > start { Ok(at) } else { Err(Fault::Syntax(at)) }
+        if at > start { Ok(at) } else { Err(JsonFault::Syntax(at)) }
     }
 
     #[inline(always)]
@@ -248,7 +253,7 @@ impl<'a> Line<'a> {
         match self.block[start..] {
             [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => Ok(start + 4),
             [b'f', b'a', b'l', b's', b'e', ..] => Ok(start + 5),
-            _ => self.odd_float(start).ok_or(Fault::Syntax(start)),
+            _ => self.odd_float(start).ok_or(JsonFault::Syntax(start)),
         }
     }
 

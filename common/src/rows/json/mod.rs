@@ -5,14 +5,14 @@ mod paths;
 mod strings;
 mod unseen;
 
-use line::{DEPTH_LIMIT, Fault, Line};
+use line::{DEPTH_LIMIT, JsonFault, JsonLine};
 use paths::Paths;
 #[cfg(feature = "stats")]
 pub use paths::steps;
 use strings::{Stops, decode};
 use unseen::Unseen;
 
-use super::batch::{Batch, Span, span};
+use super::batch::{CellSpan, RowBatch, span};
 use super::clash::Clash;
 use super::review::AbsentPath;
 use crate::{Error, Result, Text};
@@ -22,7 +22,7 @@ pub(super) struct Picker {
     /// The columns' paths, and then those of the clashes.
     paths: Paths,
     /// The JSON text at each path in the current line.
-    found: Vec<Option<Span>>,
+    found: Vec<Option<CellSpan>>,
     clashes: Vec<Clash>,
     unseen: Unseen,
     stops: Stops,
@@ -51,14 +51,14 @@ impl Picker {
 
     /// Adds the cells of `line` to the batch.
     #[inline(always)]
-    pub fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut Batch) -> Result<()> {
+    pub fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut RowBatch) -> Result<()> {
         if let [b'[', items @ ..] = line.trim_ascii_start() {
             self.refuse_array_of_records(items)?;
         }
         let Self { paths, found, clashes, unseen, stops } = self;
         let start = line.offset_in(block);
         found.fill(None);
-        let read = Line { block, paths, found, unseen, stops }.read(start);
+        let read = JsonLine { block, paths, found, unseen, stops }.read(start);
         read.map_err(|fault| explain(fault, line, start))?;
         unseen.see(found);
 
@@ -87,7 +87,7 @@ impl Picker {
 
 /// The cell for the JSON text at `value`.
 #[inline(always)]
-fn cell(block: &[u8], value: Option<Span>, batch: &mut Batch) -> Result<Span> {
+fn cell(block: &[u8], value: Option<CellSpan>, batch: &mut RowBatch) -> Result<CellSpan> {
     let Some([start, end]) = value.map(|cell| cell.map(|at| at as usize)) else {
         return Ok(batch.absent(block));
     };
@@ -101,7 +101,7 @@ fn cell(block: &[u8], value: Option<Span>, batch: &mut Batch) -> Result<Span> {
                 return Ok(span(start + 1..end - 1));
             }
             batch.may_need_escapes = true;
-            let span = Batch::rewrite(&mut batch.rewritten, block, |rewritten| {
+            let span = RowBatch::rewrite(&mut batch.rewritten, block, |rewritten| {
                 is_whole = decode(text, rewritten).is_some()
             });
             is_whole.then_some(span).ok_or_else(|| {
@@ -113,17 +113,17 @@ fn cell(block: &[u8], value: Option<Span>, batch: &mut Batch) -> Result<Span> {
 }
 
 #[cold]
-fn explain(fault: Fault, line: Text<'_>, start: usize) -> Error {
+fn explain(fault: JsonFault, line: Text<'_>, start: usize) -> Error {
     Error::new(match fault {
-        Fault::Syntax(_) if line.trim_ascii() == b"{" => {
+        JsonFault::Syntax(_) if line.trim_ascii() == b"{" => {
             "this JSON is spread over several lines; put each record on a line of its own: jq -c ."
                 .to_owned()
         }
-        Fault::Syntax(at) => format!(
+        JsonFault::Syntax(at) => format!(
             "broken JSON at byte {} of {line:?}; each line must be one whole value",
             at - start + 1
         ),
-        Fault::TooDeep => {
+        JsonFault::TooDeep => {
             format!("the JSON is nested deeper than the limit of {DEPTH_LIMIT}: {line:?}")
         }
     })

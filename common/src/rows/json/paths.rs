@@ -5,11 +5,11 @@ use crate::Text;
 /// A tree of the paths' steps. A member's name may hold dots, and so span several steps: each node
 /// has an edge to every node below it.
 pub(super) struct Paths {
-    nodes: Vec<Node>,
+    nodes: Vec<PathNode>,
 }
 
 #[derive(Default)]
-pub(super) struct Node {
+pub(super) struct PathNode {
     /// The steps to here, joined by dots.
     pub path: String,
     /// The columns that hold the value here.
@@ -28,7 +28,7 @@ pub(super) struct Edge {
 
 impl Paths {
     pub fn new<'p>(paths: impl Iterator<Item = &'p str>) -> Self {
-        let mut graph = Self { nodes: vec![Node::default()] };
+        let mut graph = Self { nodes: vec![PathNode::default()] };
         paths.enumerate().for_each(|(column, path)| graph.insert(column, path));
         graph
     }
@@ -41,7 +41,7 @@ impl Paths {
             let known = self.root().edge(Text::new(path.as_bytes()));
             let target = known.map_or(self.nodes.len(), |edge| self.root().edges[edge].target);
             if known.is_none() {
-                self.nodes.push(Node { path, ..Node::default() });
+                self.nodes.push(PathNode { path, ..PathNode::default() });
             }
             for (start, &node) in trail.iter().enumerate() {
                 self.nodes[node].link(&steps[start..end].join("."), target);
@@ -55,18 +55,18 @@ impl Paths {
         self.nodes[0].link(path, last);
     }
 
-    pub fn root(&self) -> &Node {
+    pub fn root(&self) -> &PathNode {
         &self.nodes[0]
     }
 
     /// Where one of `node`'s edges leads.
     #[inline(always)]
-    pub fn follow(&self, node: &Node, edge: usize) -> &Node {
+    pub fn follow(&self, node: &PathNode, edge: usize) -> &PathNode {
         &self.nodes[node.edges[edge].target]
     }
 }
 
-impl Node {
+impl PathNode {
     fn link(&mut self, name: &str, target: usize) {
         let text = Text::new(name.as_bytes());
         if self.edge(text).is_none() {

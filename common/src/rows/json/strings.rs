@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use crate::Text;
-use crate::simd::{self, Chunk, Marks, Positions, Scan, WINDOW};
+use crate::simd::{self, ByteScan, Chunk, Marks, Positions, WINDOW};
 
 /// The quotes, backslashes and control characters of a block. With these found in advance, the end
 /// of one string need not be known before work on the next begins.
@@ -51,7 +51,7 @@ impl Stops {
 
     fn scan(&mut self, block: &[u8], start: usize) {
         struct Find<'a>(Marks<'a>);
-        impl Scan for Find<'_> {
+        impl ByteScan for Find<'_> {
             #[inline(always)]
             fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
                 self.0.push::<16, S>(chunk, chunk.any_of(*b"\"\\") | chunk.below(b' '));

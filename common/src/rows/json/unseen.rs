@@ -4,9 +4,9 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use super::paths::{Node, Paths};
+use super::paths::{PathNode, Paths};
 use crate::Text;
-use crate::rows::batch::Span;
+use crate::rows::batch::CellSpan;
 use crate::rows::review::{AbsentPath, REVIEWED_COLUMNS};
 
 /// 1,024 names are remembered as not near any wanted one.
@@ -18,7 +18,7 @@ struct Member(u128, u64);
 
 impl Member {
     #[inline(always)]
-    fn new(node: &Node, name: Text<'_>) -> Self {
+    fn new(node: &PathNode, name: Text<'_>) -> Self {
         let rest = name
             .as_bytes()
             .get(size_of::<u128>()..)
@@ -61,7 +61,7 @@ impl Unseen {
 
     /// Crosses off the paths that a record has.
     #[inline(always)]
-    pub fn see(&mut self, found: &[Option<Span>]) {
+    pub fn see(&mut self, found: &[Option<CellSpan>]) {
         if self.paths.iter().any(|absent| found[absent.column].is_some()) {
             self.paths.retain(|absent| found[absent.column].is_none());
             self.count_sought();
@@ -70,7 +70,7 @@ impl Unseen {
 
     /// Whether a member of `node` is worth a call of [`edges_near`](Self::edges_near).
     #[inline(always)]
-    pub fn may_be_near(&self, node: &Node, name: Text<'_>) -> bool {
+    pub fn may_be_near(&self, node: &PathNode, name: Text<'_>) -> bool {
         self.sought != 0 && {
             let member = Member::new(node, name);
             self.unlike[member.index()] != member
@@ -78,7 +78,7 @@ impl Unseen {
     }
 
     /// The edges of `node` that lead towards an unseen path, and whose names are near `name`.
-    pub fn edges_near(&mut self, paths: &Paths, node: &Node, name: Text<'_>) -> Vec<usize> {
+    pub fn edges_near(&mut self, paths: &Paths, node: &PathNode, name: Text<'_>) -> Vec<usize> {
         let is_sought = |&column: &usize| self.sought.unbounded_shr(column as u32) & 1 == 1;
         let leads_near = |&edge: &usize| {
             paths.follow(node, edge).all_columns.iter().any(is_sought)
@@ -93,7 +93,7 @@ impl Unseen {
     }
 
     /// Notes the paths that would be `found` if they started with `actual` in place of `wanted`.
-    pub fn suggest(&mut self, found: &[Option<Span>], wanted: &str, actual: &str) {
+    pub fn suggest(&mut self, found: &[Option<CellSpan>], wanted: &str, actual: &str) {
         for absent in self.paths.iter_mut().filter(|absent| found[absent.column].is_some()) {
             let path = super::paths::steps(&absent.path).join(".");
             let rest = path.strip_prefix(wanted).unwrap_or_default();

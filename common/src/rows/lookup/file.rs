@@ -5,11 +5,16 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::partners::Partners;
+use super::partners::LookupRows;
+use crate::budget::Budget;
+use crate::input::Source;
 use crate::rows::columns::number;
+use crate::rows::options::Escapes;
+use crate::rows::reader::RowReader;
+use crate::rows::schema::Schemas;
 use crate::rows::table::NameIndex;
-use crate::rows::{Columns, Escapes, RowOptions, RowReader, Schemas};
-use crate::{Budget, Error, Input, Result, Source};
+use crate::rows::{Columns, RowOptions};
+use crate::{Error, Input, Result};
 
 /// The file of [`RowOptions::lookup`]. It is read when it is first needed, and its clones share
 /// what was read.
@@ -19,13 +24,13 @@ pub struct LookupFile {
     path: PathBuf,
     /// By the column that is joined on.
     #[cfg_attr(feature = "serde", serde(skip))]
-    headers: Shared<String, Header>,
+    headers: Shared<String, LookupHeader>,
     /// By the positions that are kept.
     #[cfg_attr(feature = "serde", serde(skip))]
-    tables: Shared<Vec<usize>, Partners>,
+    tables: Shared<Vec<usize>, LookupRows>,
 }
 
-pub(super) struct Header {
+pub(super) struct LookupHeader {
     /// The options that hold the file's schema.
     options: RowOptions,
     names: NameIndex,
@@ -33,7 +38,7 @@ pub(super) struct Header {
     pub key: usize,
 }
 
-impl Header {
+impl LookupHeader {
     pub fn position(&self, name: &str) -> Result<Option<usize>> {
         self.names.position(name)
     }
@@ -45,17 +50,17 @@ impl LookupFile {
         &self.path
     }
 
-    pub(super) fn header(&self, on: &str) -> Result<Arc<Header>> {
+    pub(super) fn header(&self, on: &str) -> Result<Arc<LookupHeader>> {
         once(&self.headers, on.to_owned(), || self.read_header(on))
     }
 
     /// The rows, with the key and the cells at `picks`.
     pub(super) fn partners(
         &self,
-        header: &Header,
+        header: &LookupHeader,
         picks: &[usize],
         budget: &Budget,
-    ) -> Result<Arc<Partners>> {
+    ) -> Result<Arc<LookupRows>> {
         once(&self.tables, picks.to_vec(), || self.read_rows(header, picks, budget))
     }
 
@@ -70,7 +75,7 @@ impl LookupFile {
         })
     }
 
-    fn read_header(&self, on: &str) -> Result<Header> {
+    fn read_header(&self, on: &str) -> Result<LookupHeader> {
         let options = RowOptions {
             header: true,
             escapes: Escapes::Never,
@@ -84,11 +89,16 @@ impl LookupFile {
         let names = schema.names().map(NameIndex::new).ok_or_else(|| {
             Error::fatal("the lookup file is empty; it needs a header").at(self.path.display())
         })?;
-        Ok(Header { key: names.position(on)?.unwrap_or(0), names, options })
+        Ok(LookupHeader { key: names.position(on)?.unwrap_or(0), names, options })
     }
 
-    fn read_rows(&self, header: &Header, picks: &[usize], budget: &Budget) -> Result<Partners> {
-        let mut partners = Partners::new(picks.len() - 1, budget);
+    fn read_rows(
+        &self,
+        header: &LookupHeader,
+        picks: &[usize],
+        budget: &Budget,
+    ) -> Result<LookupRows> {
+        let mut partners = LookupRows::new(picks.len() - 1, budget);
         let picks = Columns(picks.iter().map(|pick| (pick + 1).to_string()).collect());
         let mut reader = RowReader::new(&header.options, &picks)?;
         Input::from(self.open()?)

@@ -5,24 +5,26 @@ mod partners;
 
 use std::sync::Arc;
 
-use file::Header;
 pub use file::LookupFile;
-use partners::{Partners, trimmed};
+use file::LookupHeader;
+use partners::{LookupRows, trimmed};
 
-use super::batch::{ABSENT, Batch};
+use super::batch::{ABSENT, RowBatch};
 use super::clash::{Clash, LOOKUP_PREFIX};
 use super::columns::{number, same_name};
-use crate::{Budget, NumberFormat, Result, Text};
+use crate::budget::Budget;
+use crate::number::NumberFormat;
+use crate::{Result, Text};
 
 /// One reader's use of a lookup file.
 pub(super) struct Lookup {
     file: LookupFile,
-    header: Arc<Header>,
+    header: Arc<LookupHeader>,
     /// The cells that are joined: where each stands in a row, and its name.
     pub joined: Vec<(usize, String)>,
     /// The positions in the file of its key and of those cells.
     picks: Vec<usize>,
-    partners: Option<Arc<Partners>>,
+    partners: Option<Arc<LookupRows>>,
     pub unmatched: u64,
 }
 
@@ -71,7 +73,7 @@ impl Lookup {
     }
 
     /// Fills in the joined cells of rows whose last cell is the key.
-    pub fn apply(&mut self, block: &[u8], batch: &mut Batch) {
+    pub fn apply(&mut self, block: &[u8], batch: &mut RowBatch) {
         let partners = self.partners.as_deref().expect("the lookup is loaded before rows are read");
         batch.may_need_escapes |= partners.may_need_escapes;
         for row in 0..batch.starts.len() {
@@ -86,7 +88,7 @@ impl Lookup {
             for (index, &(cell, _)) in self.joined.iter().enumerate() {
                 let text = partner.map_or(Text::new(ABSENT), |row| partners.cell(row, index));
                 batch.columns[cell][row] =
-                    Batch::rewrite(&mut batch.rewritten, block, |rewritten| {
+                    RowBatch::rewrite(&mut batch.rewritten, block, |rewritten| {
                         text.append_to(rewritten)
                     });
             }

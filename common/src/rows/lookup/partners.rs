@@ -1,14 +1,16 @@
 //! A lookup file's rows in memory, by key.
 
+use crate::budget::{Budget, Hold};
+use crate::number::NumberFormat;
 use crate::output::ESCAPED;
 use crate::rows::Cells;
 use crate::rows::batch::ABSENT;
-use crate::tally::{Table, reserve};
-use crate::{Budget, Error, Hold, NumberFormat, Result, Text};
+use crate::tally::{KeyTable, reserve};
+use crate::{Error, Result, Text};
 
-pub(super) struct Partners {
+pub(super) struct LookupRows {
     /// The number of each key's row.
-    rows: Table,
+    rows: KeyTable,
     /// The cells of all rows, end to end, and where each ends.
     text: Vec<u8>,
     ends: Vec<usize>,
@@ -30,10 +32,10 @@ pub(super) fn trimmed(key: Text<'_>) -> Text<'_> {
     key.slice(start..start + key.trim_ascii().len())
 }
 
-impl Partners {
+impl LookupRows {
     pub fn new(width: usize, budget: &Budget) -> Self {
         Self {
-            rows: Table::new(budget.most_held()),
+            rows: KeyTable::new(budget.most_held()),
             text: Vec::new(),
             ends: vec![0],
             width,

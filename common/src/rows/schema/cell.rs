@@ -1,7 +1,8 @@
 //! What a cell looks like, which is all that tells a header from data.
 
+use crate::Text;
+use crate::number::NumberFormat;
 use crate::rows::columns::same_name;
-use crate::{NumberFormat, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Look {

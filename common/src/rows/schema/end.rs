@@ -7,8 +7,9 @@ use bstr::ByteSlice;
 use super::Schema;
 use super::cell::{Look, is_afterword, is_total};
 use super::grid::Grid;
-use crate::rows::table::Table;
-use crate::{Error, NumberFormat, Result, Text};
+use crate::number::NumberFormat;
+use crate::rows::table::DelimitedTable;
+use crate::{Error, Result, Text};
 
 /// What a table ends with, above any notes.
 pub(in crate::rows) enum LastRow {
@@ -20,14 +21,14 @@ pub(in crate::rows) enum LastRow {
 /// The lines of `block` that are neither blank nor the table's comments, from the last back.
 pub(in crate::rows) fn last_lines(
     block: &[u8],
-    table: Option<&Table>,
+    table: Option<&DelimitedTable>,
 ) -> impl Iterator<Item = Range<usize>> {
     let ends = memchr::memrchr2_iter(b'\n', b'\r', block);
     let starts = ends.clone().skip(1).map(|end| end + 1).chain([0]);
     starts.zip(ends).map(|(start, end)| start..end).filter(move |line| {
         let line = &block[line.clone()];
         match table {
-            Some(Table { dialect, .. }) => {
+            Some(DelimitedTable { dialect, .. }) => {
                 !dialect.is_blank(line) && dialect.comment != Some(line[0])
             }
             None => !line.trim_ascii().is_empty(),

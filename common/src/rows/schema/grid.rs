@@ -8,9 +8,10 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::cell::Look;
-use crate::rows::delimited::{COLUMN_LIMIT, Dialect, Record};
+use crate::number::NumberFormat;
+use crate::rows::delimited::{COLUMN_LIMIT, CutRow, Dialect};
 use crate::rows::repeats::Likeness;
-use crate::{NumberFormat, Text, split};
+use crate::{Text, split};
 
 /// How much of a cell is looked at.
 const LONGEST_CELL: usize = 4096;
@@ -101,7 +102,7 @@ impl<'a> Grid<'a> {
         dialect: Dialect,
         is_marked: bool,
     ) {
-        let (text, mut record) = (&self.text[..end], Record::default());
+        let (text, mut record) = (&self.text[..end], CutRow::default());
         while let Some(next) = match self.by_words {
             true => cut_words(text, start, dialect.comment, &mut record),
             false => dialect.cut(text, start, &mut record),
@@ -239,7 +240,7 @@ impl<'a> Grid<'a> {
 }
 
 /// As [`Dialect::cut`], for fields that runs of blanks separate.
-fn cut_words(text: &[u8], start: usize, comment: Option<u8>, record: &mut Record) -> Option<usize> {
+fn cut_words(text: &[u8], start: usize, comment: Option<u8>, record: &mut CutRow) -> Option<usize> {
     record.end = start + text[start..].find_byteset(b"\n\r")?;
     record.fields.clear();
     if comment != Some(text[start]) {

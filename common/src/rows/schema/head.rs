@@ -6,13 +6,13 @@ use crate::{Result, split};
 
 /// How much of a file's start is looked at: whichever limit comes first.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(super) struct HeadLimit {
     /// Lines that are neither blank nor among the `#` lines at the start.
     lines: usize,
     bytes: usize,
 }
 
-impl Extent {
+impl HeadLimit {
     /// Enough for a plain table.
     pub const GLANCE: Self = Self { lines: 50, bytes: 2 << 20 };
     pub const USUAL: Self = Self { lines: 1000, ..Self::GLANCE };

@@ -18,24 +18,24 @@ use std::sync::Arc;
 #[cfg(feature = "stats")]
 pub use cell::MONTHS;
 pub(super) use end::{LastRow, last_lines};
-use head::Extent;
+use head::HeadLimit;
 use preamble::Preamble;
 use search::Search;
 use shape::Shape;
 pub use shared::Schemas;
 
-use super::batch::Batch;
-use super::delimited::{self, Record};
-use super::format::{Layout, Parser};
+use super::batch::RowBatch;
+use super::delimited::{self, CutRow};
+use super::format::{FileLayout, Parser};
 use super::{Format, RowOptions, log};
-use crate::input::{Blocks, Form};
-use crate::{Input, Result, Source, split};
+use crate::input::{Blocks, Form, Source};
+use crate::{Input, Result, split};
 
 /// All that reading any part of a file needs to know: its format, dialect, header and columns.
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Schema {
-    pub(super) layout: Layout,
+    pub(super) layout: FileLayout,
     /// Where each line above the data starts in the stored file, and then where the data does.
     line_starts: Vec<u64>,
     /// For each column that is read, whether the first rows show text in it.
@@ -63,8 +63,8 @@ impl Schema {
     /// The columns' names, if a header or the format gives them.
     pub fn names(&self) -> Option<&[String]> {
         match &self.layout {
-            Layout::Log => Some(&*log::NAMES),
-            Layout::Columns(names) => Some(names),
+            FileLayout::Log => Some(&*log::NAMES),
+            FileLayout::Columns(names) => Some(names),
             layout => layout.table()?.names.as_deref(),
         }
     }
@@ -76,7 +76,7 @@ impl Schema {
 
     /// Whether the file is JSON lines.
     pub fn is_json(&self) -> bool {
-        matches!(self.layout, Layout::Json)
+        matches!(self.layout, FileLayout::Json)
     }
 
     /// The number of stored bytes before the data: a byte-order mark, titles and the header.
@@ -111,7 +111,7 @@ impl Schema {
 
     pub(super) fn of_columns(names: &[String]) -> Self {
         Self {
-            layout: Layout::Columns(names.to_vec()),
+            layout: FileLayout::Columns(names.to_vec()),
             line_starts: Vec::new(),
             holds_text: Vec::new(),
             has_quoted_line_ends: false,
@@ -139,7 +139,7 @@ impl Schema {
         parser: &mut Parser<'_>,
         standing: Standing,
     ) -> Result<Self> {
-        let mut extent = Extent::USUAL;
+        let mut extent = HeadLimit::USUAL;
         loop {
             let length = extent.read(blocks)?;
             let head = &blocks.block()[..length];
@@ -176,9 +176,9 @@ impl Schema {
         let shape = if options.pattern.is_some() {
             shape_of_lines(head, parser, standing)
         } else if options.format == Format::Log {
-            Shape { data_start: remarks, ..Shape::new(Layout::Log) }
+            Shape { data_start: remarks, ..Shape::new(FileLayout::Log) }
         } else if is_json(first_line.as_deref().unwrap_or_default(), options) {
-            Shape { data_start: remarks, ..Shape::new(Layout::Json) }
+            Shape { data_start: remarks, ..Shape::new(FileLayout::Json) }
         } else {
             match Search::table(head, is_all, &parser.columns, options, standing)? {
                 Some(shape) => shape,
@@ -208,12 +208,12 @@ impl Schema {
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let table = match &self.layout {
-            Layout::Table(table) => table,
-            Layout::Empty => return f.write_str("An empty input"),
-            Layout::Json => return f.write_str("JSON lines"),
-            Layout::Pattern => return f.write_str("Lines that match a pattern"),
-            Layout::Columns(_) => return f.write_str("Parquet"),
-            Layout::Log => return f.write_str("An access log"),
+            FileLayout::Table(table) => table,
+            FileLayout::Empty => return f.write_str("An empty input"),
+            FileLayout::Json => return f.write_str("JSON lines"),
+            FileLayout::Pattern => return f.write_str("Lines that match a pattern"),
+            FileLayout::Columns(_) => return f.write_str("Parquet"),
+            FileLayout::Log => return f.write_str("An access log"),
         };
         let delimiter = char::from(table.dialect.delimiter);
         match (table.by_words, table.dialect.quoted) {
@@ -227,11 +227,11 @@ impl fmt::Display for Schema {
 
 /// The shape of a file that `--pattern` reads.
 fn shape_of_lines(head: &[u8], parser: &mut Parser<'_>, standing: Standing) -> Shape {
-    let mut shape = Shape::new(Layout::Pattern);
+    let mut shape = Shape::new(FileLayout::Pattern);
     let has_header = parser.options.header && standing != Standing::LaterSplit;
     if let Some(line) = split::lines(head).next().filter(|_| has_header) {
         shape.data_start = split::after_line(head, line.len());
-        let mut batch = Batch::new(parser.columns.len());
+        let mut batch = RowBatch::new(parser.columns.len());
         parser.begin(0);
         parser.fill(&head[..shape.data_start], 0, &mut batch);
         let may_be_data = standing == Standing::Pipe && !batch.starts.is_empty();
@@ -259,7 +259,7 @@ fn is_json(line: &[u8], options: &RowOptions) -> bool {
     }
 }
 
-fn has_quoted_line_ends(layout: &Layout, rows: &[u8]) -> bool {
+fn has_quoted_line_ends(layout: &FileLayout, rows: &[u8]) -> bool {
     let Some(dialect) = layout.quoting() else { return false };
     // Only a line with an escape or an odd number of quotes can leave a field open.
     let may_stay_open =
@@ -269,6 +269,6 @@ fn has_quoted_line_ends(layout: &Layout, rows: &[u8]) -> bool {
     }
     split::lines(rows).filter(|line| may_stay_open(line)).any(|line| {
         let start = line.offset_in(rows);
-        dialect.cut(&rows[..=start + line.len()], start, &mut Record::default()).is_none()
+        dialect.cut(&rows[..=start + line.len()], start, &mut CutRow::default()).is_none()
     })
 }

@@ -6,14 +6,14 @@ use bstr::ByteSlice;
 
 use super::cell::{Look, year};
 use super::grid::{Grid, Row};
-use super::head::Extent;
+use super::head::HeadLimit;
 use super::header::NameSet;
 use super::preamble::Preamble;
-use super::shape::{Reading, Shape};
+use super::shape::{Interpretation, Shape};
 use super::{Standing, explain};
 use crate::rows::columns::{number, same_name};
 use crate::rows::delimited::{Dialect, open_quote};
-use crate::rows::format::Layout;
+use crate::rows::format::FileLayout;
 use crate::rows::{Format, RowOptions};
 use crate::{Error, Result, Text};
 
@@ -40,7 +40,7 @@ impl<'a> Search<'a> {
         standing: Standing,
     ) -> Result<Option<Shape>> {
         let search = |text| Self::new(text, columns, options, standing);
-        let glance = Extent::GLANCE.of(head).map(search).filter(|search| !search.lacks_rows());
+        let glance = HeadLimit::GLANCE.of(head).map(search).filter(|search| !search.lacks_rows());
         if let Some(shape) =
             glance.and_then(|search| search.find().ok()).filter(|shape| shape.is_evident)
         {
@@ -50,7 +50,7 @@ impl<'a> Search<'a> {
             search if !search.lacks_rows() => search.find().map(Some),
             _ if !is_all => Ok(None),
             search if search.grids[0].ends_open => Err(open_quote()),
-            _ => Ok(Some(Shape::new(Layout::Empty))),
+            _ => Ok(Some(Shape::new(FileLayout::Empty))),
         }
     }
 
@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
             if let Some(absent) = NameSet::new(&fields).lacks(&names) {
                 return Err(explain::no_column(absent, &fields, true));
             }
-            Reading { grid: self.by_width(fields.len())?, header: None, names: Some(fields) }
+            Interpretation { grid: self.by_width(fields.len())?, header: None, names: Some(fields) }
         } else if !names.is_empty() {
             self.by_names(&names)?
         } else {
@@ -135,7 +135,7 @@ impl<'a> Search<'a> {
         self.standing != Standing::LaterSplit && !self.options.no_header
     }
 
-    fn by_numbers(&self) -> Result<Reading<'_>> {
+    fn by_numbers(&self) -> Result<Interpretation<'_>> {
         let grid = self.by_delimiter()?;
         let is_name =
             |column: &&str| year(column).is_some_and(|year| usize::from(year) > grid.width);
@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
         } else {
             None
         };
-        Ok(Reading { grid, header, names: None })
+        Ok(Interpretation { grid, header, names: None })
     }
 
     /// The header that a job finds unasked. A row in doubt is an error, as either guess may miscount.
@@ -239,8 +239,9 @@ impl<'a> Search<'a> {
         self.tables().rev().max_by_key(|grid| grid.support(grid.width)).unwrap_or(&self.grids[0])
     }
 
-    fn by_given_names(&self, given: &[String]) -> Result<Reading<'_>> {
-        let reading = |grid, header| Ok(Reading { grid, header, names: Some(given.to_vec()) });
+    fn by_given_names(&self, given: &[String]) -> Result<Interpretation<'_>> {
+        let reading =
+            |grid, header| Ok(Interpretation { grid, header, names: Some(given.to_vec()) });
         if !self.may_see_header() {
             return reading(self.by_width(given.len())?, None);
         }
@@ -276,7 +277,7 @@ impl<'a> Search<'a> {
     }
 
     /// Of the rows that hold `names`, the one that best heads the table below it.
-    fn by_names(&self, names: &[&str]) -> Result<Reading<'_>> {
+    fn by_names(&self, names: &[&str]) -> Result<Interpretation<'_>> {
         let name = names[0];
         if self.options.no_header {
             return Err(Error::usage(format!(
@@ -326,7 +327,7 @@ impl<'a> Search<'a> {
         {
             return Err(explain::second_header(grid, index + 1, true));
         }
-        Ok(Reading { grid, header: Some(index), names: None })
+        Ok(Interpretation { grid, header: Some(index), names: None })
     }
 }
 

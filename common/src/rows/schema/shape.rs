@@ -5,13 +5,13 @@ use super::grid::{Grid, Row};
 use super::preamble::Preamble;
 use crate::rows::RowOptions;
 use crate::rows::delimited::COLUMN_LIMIT;
-use crate::rows::format::Layout;
+use crate::rows::format::FileLayout;
 use crate::rows::repeats::other_columns;
-use crate::rows::table::{Table, Widths};
+use crate::rows::table::{DelimitedTable, Widths};
 use crate::{Error, Result, split};
 
 pub(super) struct Shape {
-    pub layout: Layout,
+    pub layout: FileLayout,
     pub data_start: usize,
     /// The number of rows of data that were seen.
     pub rows: usize,
@@ -22,7 +22,7 @@ pub(super) struct Shape {
 }
 
 /// One way to read a table.
-pub(super) struct Reading<'g> {
+pub(super) struct Interpretation<'g> {
     pub grid: &'g Grid<'g>,
     /// The index of the header among the grid's rows.
     pub header: Option<usize>,
@@ -32,12 +32,12 @@ pub(super) struct Reading<'g> {
 
 impl Shape {
     /// The shape of a file that is data from its first line.
-    pub fn new(layout: Layout) -> Self {
+    pub fn new(layout: FileLayout) -> Self {
         Self { layout, data_start: 0, rows: 0, note: None, is_evident: false }
     }
 
     pub fn of_table(
-        Reading { grid, header, names }: Reading<'_>,
+        Interpretation { grid, header, names }: Interpretation<'_>,
         preamble: &Preamble<'_>,
         options: &RowOptions,
     ) -> Result<Self> {
@@ -75,7 +75,7 @@ impl Shape {
             }
             (None, _) => Vec::new(),
         };
-        let table = Table {
+        let table = DelimitedTable {
             dialect: grid.dialect,
             by_words: grid.by_words,
             width,
@@ -86,7 +86,7 @@ impl Shape {
         };
         let is_regular = data.iter().all(|row| row.fits(width));
         Ok(Self {
-            layout: Layout::Table(table),
+            layout: FileLayout::Table(table),
             data_start,
             rows: data.len(),
             note: header.and_then(|index| explain::titles(grid, index)),

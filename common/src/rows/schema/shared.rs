@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Schema;
-use crate::Job;
+use crate::JobContext;
 use crate::streaming::{property, uri};
 
 /// The schemas of the files that a job cuts into splits, by name. Clones share one table.
@@ -20,7 +20,7 @@ impl Schemas {
 
     /// Finds the file that Hadoop gave to this task, which was settled by the name that a listing
     /// shows: perhaps relative, or without its file system.
-    pub fn recognize_input(&self, job: &Job) {
+    pub fn recognize_input(&self, job: &JobContext) {
         let base = job.setting(property::WORKING_FOLDER).unwrap_or_default();
         let own = uri::steps(job.input_file(), &base);
         let mut table = self.table();

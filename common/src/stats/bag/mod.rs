@@ -7,20 +7,20 @@ mod units;
 use std::collections::HashSet;
 
 use foldhash::fast::RandomState;
-pub(super) use numbers::Numbers;
+pub(super) use numbers::NumberBag;
 pub(super) use spill::{Spill, SpillReader};
 pub(super) use units::Units;
 
-use crate::Number;
+use crate::number::Number;
 
 /// What a text or a big number costs beyond its bytes: its node, its allocation and slack.
 const OVERHEAD: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Bag {
-    pub numbers: Numbers,
+    pub numbers: NumberBag,
     /// Numbers that were spelt in some longer way. They count only if the key has no text.
-    pub respelt: Numbers,
+    pub respelt: NumberBag,
     /// Texts, and all that would be text among texts. They count only if the key has text.
     pub texts: HashSet<Box<[u8]>, RandomState>,
     text_bytes: usize,

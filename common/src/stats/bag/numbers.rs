@@ -3,18 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::{Census, OVERHEAD, Units};
-use crate::number::{LARGEST_SCALE, POWERS_OF_TEN, Small};
-use crate::{Decimal, Number};
+use crate::number::{Decimal, LARGEST_SCALE, Number, POWERS_OF_TEN, Small};
 
 #[derive(Clone, Default)]
-pub(crate) struct Numbers {
+pub(crate) struct NumberBag {
     /// Small numbers, by scale. Equal ones may stand under different scales.
     small: Vec<Units>,
     big: BTreeMap<Decimal, u64>,
     heap_bytes: usize,
 }
 
-impl Numbers {
+impl NumberBag {
     #[inline]
     pub fn add(&mut self, number: &Number, count: u64) {
         match number {

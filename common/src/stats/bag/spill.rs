@@ -1,8 +1,10 @@
 //! The values of a key that has more than memory holds.
 
 use super::{Bag, Census};
+use crate::budget::Budget;
+use crate::number::Number;
 use crate::sort::{Keys, Merge, Sorted, Sorter};
-use crate::{Budget, Emit, Fields, Number, Result, Score, Text};
+use crate::{Emit, Fields, Result, Score, Text};
 
 /// What follows the column in a record's key.
 const NUMBER: u8 = 0;

@@ -4,13 +4,14 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 
 use super::{LINK, MARK, SEAL, checksum, hex};
-use crate::stats::bag::Numbers;
-use crate::stats::column::{Among, Column};
+use crate::number::{Decimal, Number};
+use crate::stats::bag::NumberBag;
+use crate::stats::column::{Among, ColumnSummary};
 use crate::stats::list::Needs;
 use crate::stats::moments::Running;
 use crate::stats::shape::Wanted;
 use crate::stats::sketch::{DistinctSketch, QuantileSketch};
-use crate::{Decimal, Error, Key, Number, Result, Text, command};
+use crate::{Error, Key, Result, Text, command};
 
 fn damaged(part: Text<'_>) -> Error {
     Error::new(format!("this partial is damaged at {part:?}; make it again with stats-mapper"))
@@ -83,8 +84,8 @@ pub(in crate::stats) fn read_column(
     field: Text<'_>,
     needs: Needs,
     is_version_1: bool,
-) -> Result<Column> {
-    let mut column = Column::default();
+) -> Result<ColumnSummary> {
+    let mut column = ColumnSummary::default();
     let [mut sum, mut min, mut max, mut squares] = [const { None }; 4];
     let keeps_values = needs.has(Needs::VALUES);
     for part in field.split_at_each(b' ').filter(|part| !part.is_empty()) {
@@ -93,7 +94,7 @@ pub(in crate::stats) fn read_column(
             let value = part.slice(equals + 1..part.len());
             let number = || Number::parse_own(value);
             let bytes = || BASE64.decode(value).ok();
-            let read_sketch = |column: &mut Column, among: Among| {
+            let read_sketch = |column: &mut ColumnSummary, among: Among| {
                 if needs.has(Needs::DISTINCT_SKETCH) {
                     column.more().distinct[among as usize] =
                         Some(DistinctSketch::from_bytes(&bytes()?)?.into());
@@ -162,7 +163,7 @@ pub(in crate::stats) fn read_column(
     Ok(column)
 }
 
-fn read_counted(items: Text<'_>, numbers: &mut Numbers) -> Option<()> {
+fn read_counted(items: Text<'_>, numbers: &mut NumberBag) -> Option<()> {
     for item in items.split_at_each(b',') {
         let Some(star) = item.find_any([b'*']) else {
             numbers.add(&Number::parse_own(item)?, 1);

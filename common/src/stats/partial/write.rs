@@ -6,10 +6,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 
 use super::{LINK, MARK, SEAL, checksum, hex};
-use crate::stats::column::Column;
+use crate::number::Number;
+use crate::stats::column::ColumnSummary;
 use crate::stats::list::Needs;
 use crate::stats::shape::Wanted;
-use crate::{Emit, Fields, Key, Number, Partials, Result, Text, command};
+use crate::{Emit, Fields, Key, Partials, Result, Text, command};
 
 /// A list of values is cut into partials of about this size, so that no line grows with the data.
 const PIECE: usize = 16 << 10;
@@ -32,7 +33,7 @@ pub(in crate::stats) fn header(shape: &[Wanted]) -> String {
 /// add up to `link`, which is the sum of those that were merged to make the columns.
 pub(in crate::stats) fn write(
     header: &str,
-    columns: &mut [Column],
+    columns: &mut [ColumnSummary],
     needs: impl Iterator<Item = Needs> + Clone,
     mut link: u32,
     partials: &mut Partials<'_, '_>,
@@ -119,7 +120,7 @@ fn write_part(name: &str, value: impl Emit, fields: &mut Fields) -> Result<()> {
 }
 
 /// Writes all of a column but its lists of values.
-fn write_totals(column: &Column, needs: Needs, line: &mut Fields) -> Result<()> {
+fn write_totals(column: &ColumnSummary, needs: Needs, line: &mut Fields) -> Result<()> {
     write_part("n", column.count, line)?;
     if column.missing > 0 {
         write_part(" m", column.missing, line)?;

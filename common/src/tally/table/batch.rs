@@ -4,9 +4,9 @@
 //! goes through three passes, and each prefetches what the next will need. No pass branches on what
 //! it loads from the table. The few keys that are long, new or displaced are searched for last.
 
-use super::{LONG, Packed, Table, words};
-use crate::Texts;
+use super::{KeyTable, LONG, Packed, words};
 use crate::simd::prefetch;
+use crate::text::Texts;
 
 /// A bit for each key of a batch.
 type Mask = u64;
@@ -16,7 +16,7 @@ const BATCH: usize = Mask::BITS as usize;
 /// Up to this size a table stays in cache, and passes only cost.
 const CACHE: usize = 512 << 10;
 
-impl Table {
+impl KeyTable {
     /// Puts the [number](Self::number) of each of `keys` in `numbers`.
     pub fn number_all(&mut self, keys: Texts<'_>, numbers: &mut Vec<u32>) {
         numbers.resize(keys.spans.len(), 0);

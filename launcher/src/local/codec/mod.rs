@@ -11,13 +11,13 @@ use std::path::Path;
 
 use flate2::bufread::ZlibDecoder;
 use lz4_flex::frame::FrameDecoder;
-use tabmill::Binary;
+use tabmill::engine::Binary;
 
 use self::blocks::{BlockReader, LEGACY_SIGNATURE, Packing};
 use self::bzip2::Bzip2Reader;
 use self::bzip2_cutter::Bzip2Blocks;
 use self::parallel::Members;
-pub use self::parallel::{Cutter, Marked, Open, Parallel, Reader};
+pub use self::parallel::{BoxedReader, Cutter, Marked, Open, Parallel};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,7 +83,7 @@ impl Codec {
         self,
         mut stored: impl BufRead + Send + 'a,
         limit: usize,
-    ) -> io::Result<Reader<'a>> {
+    ) -> io::Result<BoxedReader<'a>> {
         // Hadoop's framings have no signature. Those of `snzip` and `lz4` do.
         let is_signed = matches!(self, Self::Snappy | Self::Lz4)
             && Binary::by_signature(stored.fill_buf()?) == Some(self.binary());

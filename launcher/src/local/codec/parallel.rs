@@ -10,7 +10,7 @@ use std::thread::{self, JoinHandle};
 
 use memchr::memmem;
 
-pub type Reader<'a> = Box<dyn Read + Send + 'a>;
+pub type BoxedReader<'a> = Box<dyn Read + Send + 'a>;
 
 /// Enough stored bytes to be worth a thread, and the most that are searched for a cut.
 const LEAST_UNIT: usize = 256 << 10;
@@ -87,9 +87,10 @@ impl Cutter for Marked {
 }
 
 /// Makes the plain decoder.
-pub type Decode = Arc<dyn Fn(Reader<'static>) -> io::Result<Reader<'static>> + Send + Sync>;
+pub type Decode =
+    Arc<dyn Fn(BoxedReader<'static>) -> io::Result<BoxedReader<'static>> + Send + Sync>;
 /// Opens the file at a byte.
-pub type Open = Box<dyn Fn(u64) -> io::Result<Reader<'static>> + Send>;
+pub type Open = Box<dyn Fn(u64) -> io::Result<BoxedReader<'static>> + Send>;
 
 pub struct Parallel {
     open: Open,
@@ -99,17 +100,17 @@ pub struct Parallel {
     ahead: usize,
     room: usize,
     /// `None` at the end of the file.
-    stored: Option<Reader<'static>>,
+    stored: Option<BoxedReader<'static>>,
     held: Vec<u8>,
     /// Each unit's stored length and its text. `None` if it could not be cut.
-    pending: VecDeque<Option<(usize, Decoding)>>,
+    pending: VecDeque<Option<(usize, PendingUnit)>>,
     /// The bytes of the units that have been passed on, stored and decoded.
     done: [u64; 2],
     text: Cursor<Vec<u8>>,
-    plain: Option<Reader<'static>>,
+    plain: Option<BoxedReader<'static>>,
 }
 
-type Decoding = JoinHandle<Option<Vec<u8>>>;
+type PendingUnit = JoinHandle<Option<Vec<u8>>>;
 
 impl Parallel {
     /// Keeps `threads` busy within about `memory` bytes.
@@ -167,7 +168,7 @@ impl Parallel {
         Ok(())
     }
 
-    fn start(&mut self, Unit { file, length }: Unit) -> Option<(usize, Decoding)> {
+    fn start(&mut self, Unit { file, length }: Unit) -> Option<(usize, PendingUnit)> {
         self.held.drain(..length);
         let (decode, room) = (self.decode.clone(), self.room.min(LONGEST_TEXT));
         let work = move || {
@@ -182,7 +183,7 @@ impl Parallel {
     }
 
     /// The plain decoder, from the first byte that has not been passed on.
-    fn resume(&mut self) -> io::Result<Reader<'static>> {
+    fn resume(&mut self) -> io::Result<BoxedReader<'static>> {
         self.pending.clear();
         (self.stored, self.held) = (None, Vec::new());
         let [stored, decoded] = self.done;

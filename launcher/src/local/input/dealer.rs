@@ -6,17 +6,18 @@ use std::io::{self, Cursor, Read};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tabmill::{Encoding, Peeked, Source, split};
+use tabmill::engine::{Encoding, Peeked, Source};
+use tabmill::split;
 
 use super::ends::{Ends, TAIL};
 use super::file::{Content, watched};
 use super::{InputFile, Piece};
 use crate::Result;
-use crate::error::Context;
-use crate::local::codec::Reader;
-use crate::local::flow::Flow;
-use crate::local::monitor::{Monitor, Rank};
-use crate::task::Records;
+use crate::error::IoContext;
+use crate::local::codec::BoxedReader;
+use crate::local::flow::OrHalt;
+use crate::local::monitor::{Monitor, Precedence};
+use crate::task::RecordKind;
 
 /// If no record ends within this many bytes, one mapper gets all that is left. It may not need to
 /// hold the record, as when it counts the words of a line.
@@ -26,16 +27,16 @@ const LONGEST_BLOCK: usize = 8 << 20;
 pub struct Dealer<'a> {
     file: &'a InputFile,
     encoding: Option<Encoding>,
-    records: &'a Records,
+    records: &'a RecordKind,
     block_size: usize,
     /// The rank of the first block.
-    rank: Rank,
+    rank: Precedence,
     /// The stored bytes that have been read, but not yet reported as progress.
     unreported: Arc<AtomicUsize>,
-    state: Mutex<State>,
+    state: Mutex<DealerState>,
 }
 
-enum State {
+enum DealerState {
     Unopened,
     Open(Deck),
     Finished,
@@ -43,12 +44,12 @@ enum State {
 
 /// What is left to hand out.
 struct Deck {
-    text: Text,
+    text: BufferedText,
     /// UTF-8 if the text has been decoded.
     encoding: Option<Encoding>,
     /// `None` until a first block is cut off. A file that is not cut settles itself.
     ends: Option<Ends>,
-    rank: Rank,
+    rank: Precedence,
     offset: u64,
     lines: u64,
 }
@@ -57,27 +58,27 @@ impl<'a> Dealer<'a> {
     pub fn new(
         file: &'a InputFile,
         encoding: Option<Encoding>,
-        records: &'a Records,
+        records: &'a RecordKind,
         block_size: usize,
-        rank: Rank,
+        rank: Precedence,
     ) -> Self {
-        let (unreported, state) = (Arc::default(), Mutex::new(State::Unopened));
+        let (unreported, state) = (Arc::default(), Mutex::new(DealerState::Unopened));
         Self { file, encoding, records, block_size, rank, unreported, state }
     }
 
     /// The next block, if there is one.
-    pub fn deal(&self, monitor: &Monitor<'_>) -> Flow<Option<Piece<'a>>> {
+    pub fn deal(&self, monitor: &Monitor<'_>) -> OrHalt<Option<Piece<'a>>> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let dealt = self.advance(&mut state, monitor);
         monitor.advance(&monitor.mapped, self.unreported.swap(0, Relaxed));
         monitor.record(self.reading_rank(), dealt.map_err(Into::into))
     }
 
-    fn advance(&self, state: &mut State, monitor: &Monitor<'_>) -> Result<Option<Piece<'a>>> {
-        let mut deck = match std::mem::replace(state, State::Finished) {
-            State::Unopened => self.open(monitor).cannot("read", &self.file.name)?,
-            State::Open(deck) => deck,
-            State::Finished => return Ok(None),
+    fn advance(&self, state: &mut DealerState, monitor: &Monitor<'_>) -> Result<Option<Piece<'a>>> {
+        let mut deck = match std::mem::replace(state, DealerState::Finished) {
+            DealerState::Unopened => self.open(monitor).cannot("read", &self.file.name)?,
+            DealerState::Open(deck) => deck,
+            DealerState::Finished => return Ok(None),
         };
         let length = self.measure_block(&mut deck)?;
         let Deck { encoding, rank, offset, lines, .. } = deck;
@@ -101,13 +102,13 @@ impl<'a> Dealer<'a> {
         deck.rank = rank.next_block();
         deck.offset += length as u64;
         deck.lines += split::count_lines(&block);
-        *state = State::Open(deck);
+        *state = DealerState::Open(deck);
         Ok(Some(piece(rank, Box::new(Cursor::new(block)))))
     }
 
     /// Reading comes after all blocks that are out, so a failure in any of them ends it.
-    fn reading_rank(&self) -> Rank {
-        self.file.size().map_or(Rank::STREAM, |_| self.rank.last_block())
+    fn reading_rank(&self) -> Precedence {
+        self.file.size().map_or(Precedence::STREAM, |_| self.rank.last_block())
     }
 
     fn open(&self, monitor: &Monitor<'_>) -> io::Result<Deck> {
@@ -126,12 +127,12 @@ impl<'a> Dealer<'a> {
         };
         let unpacked = Peeked::new(self.file.unpack_in_parallel(watch)?)?;
         let encoding = Encoding::of_file(unpacked.head(), self.encoding)?;
-        let unread: Reader<'static> = match encoding {
+        let unread: BoxedReader<'static> = match encoding {
             Some(encoding) => Box::new(encoding.decode(unpacked)),
             None => Box::new(unpacked),
         };
         Ok(Deck {
-            text: Text { held: Vec::new(), unread, end: None },
+            text: BufferedText { held: Vec::new(), unread, end: None },
             encoding: encoding.map(|_| Encoding::UTF_8),
             ends: None,
             rank: self.rank,
@@ -163,14 +164,14 @@ impl<'a> Dealer<'a> {
 }
 
 /// A reader, and what has been read from it but not yet handed out.
-struct Text {
+struct BufferedText {
     held: Vec<u8>,
-    unread: Reader<'static>,
+    unread: BoxedReader<'static>,
     /// How the reader has ended. An error waits its turn, as a bad record may come before it.
     end: Option<io::Result<()>>,
 }
 
-impl Text {
+impl BufferedText {
     /// Reads until `length` bytes are held, and says whether there were that many.
     fn hold(&mut self, length: usize) -> bool {
         let missing = length.saturating_sub(self.held.len());
@@ -187,13 +188,13 @@ impl Text {
         std::mem::replace(&mut self.held, rest)
     }
 
-    fn into_rest(mut self) -> Reader<'static> {
+    fn into_rest(mut self) -> BoxedReader<'static> {
         Box::new(Cursor::new(std::mem::take(&mut self.held)).chain(self))
     }
 }
 
 /// Reads on past what is held.
-impl Read for Text {
+impl Read for BufferedText {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match &self.end {
             None => self.unread.read(buffer),
@@ -205,7 +206,7 @@ impl Read for Text {
 
 /// Reads a text from its start, and leaves it all to be handed out.
 struct Preview<'t> {
-    text: &'t mut Text,
+    text: &'t mut BufferedText,
     seen: usize,
 }
 

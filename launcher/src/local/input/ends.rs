@@ -3,11 +3,12 @@
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use tabmill::{Schema, Source, split};
+use tabmill::engine::{Schema, Source};
+use tabmill::split;
 
 use crate::Result;
-use crate::local::codec::Reader;
-use crate::task::Records;
+use crate::local::codec::BoxedReader;
+use crate::task::RecordKind;
 
 /// How much of a file's end is looked at for a row of totals.
 pub const TAIL: usize = 1024;
@@ -17,10 +18,10 @@ pub struct Ends(Option<Arc<Schema>>);
 
 impl Ends {
     /// Reads the start of a file that will be cut. The mapper then finds its schema by its name.
-    pub fn settle(records: &Records, head: Source<'_>, tail: Option<&[u8]>) -> Result<Self> {
+    pub fn settle(records: &RecordKind, head: Source<'_>, tail: Option<&[u8]>) -> Result<Self> {
         Ok(Self(match records {
-            Records::Lines => None,
-            Records::Rows(options, wanted) => Some(options.settle(wanted, head, tail)?),
+            RecordKind::Lines => None,
+            RecordKind::Rows(options, wanted) => Some(options.settle(wanted, head, tail)?),
         }))
     }
 
@@ -45,7 +46,7 @@ impl Ends {
     }
 
     /// The `rest` of the file `name`, which fails at its end if the schema objects to the last row.
-    pub fn checking_end(self, name: &str, rest: Reader<'static>) -> Reader<'static> {
+    pub fn checking_end(self, name: &str, rest: BoxedReader<'static>) -> BoxedReader<'static> {
         match self.0 {
             Some(schema) => {
                 Box::new(CheckedEnd { schema, name: name.into(), rest, tail: Vec::new() })
@@ -58,7 +59,7 @@ impl Ends {
 struct CheckedEnd {
     schema: Arc<Schema>,
     name: String,
-    rest: Reader<'static>,
+    rest: BoxedReader<'static>,
     tail: Vec<u8>,
 }
 

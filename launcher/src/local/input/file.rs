@@ -5,17 +5,19 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tabmill::columnar::{Bytes, ColumnFile};
-use tabmill::{Binary, Budget, Columns, Encoding, Peeked, RowOptions, Schema, Source, split};
+use tabmill::engine::columnar::{Bytes, ColumnFile};
+use tabmill::engine::{Binary, Budget, Encoding, Peeked, Schema, Source};
+use tabmill::rows::{Columns, RowOptions};
+use tabmill::split;
 
 use super::ends::TAIL;
-use super::sequence::{self, Header, Lines, Records, Unpack};
+use super::sequence::{self, Header, Records, Unpack, ValueLines};
 use super::stream;
-use super::volume::{Place, Stored, file_uri};
-use crate::error::Context;
+use super::volume::{Location, Stored, file_uri};
+use crate::error::IoContext;
 use crate::local::CHUNK;
-use crate::local::codec::{Codec, Cutter, Marked, Open, Parallel, Reader};
-use crate::local::flow::{Flow, pump};
+use crate::local::codec::{BoxedReader, Codec, Cutter, Marked, Open, Parallel};
+use crate::local::flow::{OrHalt, pump};
 use crate::preview::preview;
 use crate::{Error, ListedFile, OpenColumns, Result};
 
@@ -42,13 +44,17 @@ impl Decoding {
     }
 
     /// The text of a file of this kind, by a decoder that runs on the caller's thread.
-    fn decoder<'a>(&self, kind: Option<Binary>, stored: Reader<'a>) -> io::Result<Reader<'a>> {
+    fn decoder<'a>(
+        &self,
+        kind: Option<Binary>,
+        stored: BoxedReader<'a>,
+    ) -> io::Result<BoxedReader<'a>> {
         let buffered = |stored| BufReader::with_capacity(CHUNK, stored);
         if kind == Some(Binary::SequenceFile) {
             let mut stored = buffered(stored);
             let header = Header::read(&mut stored)?;
             let records = self.records(&header, stored, header.length..u64::MAX)?;
-            return Ok(Box::new(Lines::new(&header, records)?));
+            return Ok(Box::new(ValueLines::new(&header, records)?));
         }
         match kind.and_then(Codec::of) {
             Some(codec) => codec.decoder(buffered(stored), self.limit()),
@@ -81,7 +87,7 @@ pub struct InputFile {
     pub name: String,
     /// The codec that its suffix names.
     pub codec: Option<Codec>,
-    place: Place,
+    place: Location,
     decoding: Decoding,
     /// Its footer, while splits of its row groups are being read.
     columns: Mutex<Option<Arc<dyn ColumnFile>>>,
@@ -89,7 +95,7 @@ pub struct InputFile {
 
 /// What a mapper in this process is given of a file.
 pub enum Content<'a> {
-    Text(Reader<'a>),
+    Text(BoxedReader<'a>),
     /// The row groups that start within these bytes.
     Columns(Arc<dyn ColumnFile>, Range<u64>),
 }
@@ -104,20 +110,20 @@ impl<'a> Content<'a> {
 }
 
 impl InputFile {
-    pub fn new(name: String, place: Place, decoding: &Decoding) -> Result<Self> {
+    pub fn new(name: String, place: Location, decoding: &Decoding) -> Result<Self> {
         let (codec, decoding) = (Codec::from_path(Path::new(&name))?, decoding.clone());
         Ok(Self { name, codec, place, decoding, columns: Mutex::default() })
     }
 
     pub fn is_stdin(&self) -> bool {
-        matches!(self.place, Place::Stream(None))
+        matches!(self.place, Location::Stream(None))
     }
 
     /// Its full name, as Hadoop spells it.
     pub fn uri(&self) -> String {
         match &self.place {
-            Place::Stream(path) => file_uri(path.as_deref().unwrap_or(Path::new("/dev/stdin"))),
-            Place::Stored(stored) => stored.uri(),
+            Location::Stream(path) => file_uri(path.as_deref().unwrap_or(Path::new("/dev/stdin"))),
+            Location::Stored(stored) => stored.uri(),
         }
     }
 
@@ -133,21 +139,21 @@ impl InputFile {
 
     fn stored(&self) -> io::Result<&Arc<dyn Stored>> {
         match &self.place {
-            Place::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
-            Place::Stored(stored) => Ok(stored),
+            Location::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
+            Location::Stored(stored) => Ok(stored),
         }
     }
 
     /// The stored bytes.
-    pub fn open(&self) -> io::Result<Reader<'static>> {
+    pub fn open(&self) -> io::Result<BoxedReader<'static>> {
         match &self.place {
-            Place::Stream(path) => stream::open(path.as_deref()),
-            Place::Stored(stored) => stored.read(0..u64::MAX),
+            Location::Stream(path) => stream::open(path.as_deref()),
+            Location::Stored(stored) => stored.read(0..u64::MAX),
         }
     }
 
     /// The stored bytes in `range`.
-    pub fn open_at(&self, range: Range<u64>) -> io::Result<Reader<'static>> {
+    pub fn open_at(&self, range: Range<u64>) -> io::Result<BoxedReader<'static>> {
         self.stored()?.read(range)
     }
 
@@ -177,12 +183,12 @@ impl InputFile {
     }
 
     /// Decompresses the stored bytes as Hadoop would, by the file's suffix alone.
-    pub fn unpack_by_suffix<'a>(&self, stored: Reader<'a>) -> io::Result<Reader<'a>> {
+    pub fn unpack_by_suffix<'a>(&self, stored: BoxedReader<'a>) -> io::Result<BoxedReader<'a>> {
         self.decoding.decoder(self.codec.map(Codec::binary), stored)
     }
 
     /// The text in the stored bytes, whatever the file is called.
-    pub fn unpack<'a>(&self, stored: Reader<'a>) -> io::Result<Reader<'a>> {
+    pub fn unpack<'a>(&self, stored: BoxedReader<'a>) -> io::Result<BoxedReader<'a>> {
         let stored = Peeked::new(stored)?;
         self.decoding.decoder(self.kind(Binary::by_signature(stored.head())), Box::new(stored))
     }
@@ -191,8 +197,8 @@ impl InputFile {
     /// `watch` may wrap the stored bytes, which start at the offset that it is given.
     pub fn unpack_in_parallel(
         &self,
-        watch: impl Fn(Reader<'static>, u64) -> Reader<'static> + Send + 'static,
-    ) -> io::Result<Reader<'static>> {
+        watch: impl Fn(BoxedReader<'static>, u64) -> BoxedReader<'static> + Send + 'static,
+    ) -> io::Result<BoxedReader<'static>> {
         let kind = self.signature()?;
         let cutter: Option<Box<dyn Cutter>> = match kind {
             Some(Binary::SequenceFile) => {
@@ -216,7 +222,7 @@ impl InputFile {
     }
 
     /// All that is in the stored bytes.
-    pub fn content<'a>(&self, stored: Reader<'a>) -> Result<Content<'a>> {
+    pub fn content<'a>(&self, stored: BoxedReader<'a>) -> Result<Content<'a>> {
         let stored = Peeked::new(stored).cannot("read", &self.name)?;
         let signature = self.signature_in(stored.head());
         if signature == Some(Binary::Parquet) && self.can_read_columns() {
@@ -279,8 +285,8 @@ impl InputFile {
     pub fn sequence<'a>(
         &self,
         range: Range<u64>,
-        watch: impl FnOnce(Reader<'static>) -> Reader<'a>,
-    ) -> io::Result<(Header, Records<BufReader<Reader<'a>>>)> {
+        watch: impl FnOnce(BoxedReader<'static>) -> BoxedReader<'a>,
+    ) -> io::Result<(Header, Records<BufReader<BoxedReader<'a>>>)> {
         let header = self.sequence_header()?;
         let start = sequence::first_record(&header, range.clone(), |part| self.open_at(part))?;
         let stored = match start {
@@ -327,10 +333,13 @@ fn read_range(stored: &dyn Stored, range: Range<u64>) -> io::Result<Vec<u8>> {
 
 /// Shows `watch` how many bytes each read gave, which is 0 while a pipe is idle. An error from it
 /// ends the reading.
-pub fn watched<'a>(stored: Reader<'a>, watch: impl FnMut(usize) -> Flow + Send + 'a) -> Reader<'a> {
-    struct Watched<'a, W>(Reader<'a>, W);
+pub fn watched<'a>(
+    stored: BoxedReader<'a>,
+    watch: impl FnMut(usize) -> OrHalt + Send + 'a,
+) -> BoxedReader<'a> {
+    struct Watched<'a, W>(BoxedReader<'a>, W);
 
-    impl<W: FnMut(usize) -> Flow> Read for Watched<'_, W> {
+    impl<W: FnMut(usize) -> OrHalt> Read for Watched<'_, W> {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
             loop {
                 let read = self.0.read(buffer);

@@ -8,10 +8,10 @@ use tabmill::Text;
 use super::Split;
 use super::sequence::Writable;
 use crate::Result;
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::local::CHUNK;
-use crate::local::flow::{Flow, Sink, pump};
-use crate::local::framing::{Framing, in_whole_lines, with_line_feeds};
+use crate::local::flow::{ByteSink, OrHalt, pump};
+use crate::local::framing::{StageFraming, in_whole_lines, with_line_feeds};
 use crate::local::monitor::Monitor;
 use crate::local::properties::{self as property, Properties, unsupported};
 
@@ -20,18 +20,18 @@ const SEQUENCE_FILES: &str = "SequenceFileAsTextInputFormat";
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Debug)]
-pub struct Format {
+pub struct InputFormat {
     /// The Java class, without [`PACKAGE`].
     class: String,
     /// For KeyValueTextInputFormat, the byte that ends the key. Otherwise the key is an offset.
     key_end: Option<u8>,
     /// How a key and a value are sent, unless the key is ignored.
-    keyed: Option<Framing>,
+    keyed: Option<StageFraming>,
     /// For NLineInputFormat.
     pub lines_per_split: Option<usize>,
 }
 
-impl Format {
+impl InputFormat {
     pub fn new(class: Option<&str>, properties: &Properties) -> Result<Self> {
         let given = class.unwrap_or("TextInputFormat");
         let class = given.strip_prefix(PACKAGE).unwrap_or(given);
@@ -53,7 +53,7 @@ impl Format {
         Ok(Self {
             class: class.to_owned(),
             key_end,
-            keyed: (!ignore_key).then(|| Framing::new(joiner, Some(1), Some(joiner))),
+            keyed: (!ignore_key).then(|| StageFraming::new(joiner, Some(1), Some(joiner))),
             lines_per_split,
         })
     }
@@ -72,7 +72,7 @@ impl Format {
     }
 
     /// Sends a split's records to a mapper's stdin.
-    pub fn feed(&self, split: &Split<'_>, monitor: &Monitor<'_>, stdin: Sink<'_>) -> Flow {
+    pub fn feed(&self, split: &Split<'_>, monitor: &Monitor<'_>, stdin: ByteSink<'_>) -> OrHalt {
         if self.reads_sequence_files() {
             return self.feed_pairs(split, monitor, stdin);
         }
@@ -83,7 +83,7 @@ impl Format {
             text.by_ref().take(BOM.len() as u64).read_to_end(&mut head).cannot("read", name)?;
         }
         let skipped = if head == BOM { BOM.len() } else { 0 };
-        let read = |sink: Sink<'_>| pump(name, head[skipped..].chain(text), sink);
+        let read = |sink: ByteSink<'_>| pump(name, head[skipped..].chain(text), sink);
         if self.is_plain() {
             return with_line_feeds(stdin, read);
         }
@@ -104,7 +104,7 @@ impl Format {
     }
 
     /// Sends the keys and values of a SequenceFile, as Java prints them.
-    fn feed_pairs(&self, split: &Split<'_>, monitor: &Monitor<'_>, stdin: Sink<'_>) -> Flow {
+    fn feed_pairs(&self, split: &Split<'_>, monitor: &Monitor<'_>, stdin: ByteSink<'_>) -> OrHalt {
         let name = &split.file.name;
         let opened = split.file.sequence(split.range.clone(), |it| split.watched(it, monitor));
         let (header, mut pairs) = opened.cannot("read", name)?;
@@ -145,9 +145,9 @@ impl Format {
 /// Calls `each` with every line that `produce` writes, and its offset, counting from `offset`.
 pub fn for_each_line(
     mut offset: u64,
-    each: &mut dyn FnMut(u64, Text<'_>) -> Flow,
-    produce: impl FnOnce(Sink<'_>) -> Flow,
-) -> Flow {
+    each: &mut dyn FnMut(u64, Text<'_>) -> OrHalt,
+    produce: impl FnOnce(ByteSink<'_>) -> OrHalt,
+) -> OrHalt {
     let mut split = |block: &[u8]| {
         for line in tabmill::split::lines(block) {
             let within = line.as_ptr().addr() - block.as_ptr().addr();

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::glob_syntax::{expand_paths, name_matcher};
 use super::volume::Volume;
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::{Error, Result};
 
 /// The paths that match `pattern`, sorted.

@@ -10,8 +10,8 @@ use hdfs_native::HdfsError;
 use hdfs_native::client::FileStatus;
 use hdfs_native::sync::{Client, ClientBuilder, FileReader};
 
-use super::volume::{Place, Stored, Volume};
-use crate::local::codec::Reader;
+use super::volume::{Location, Stored, Volume};
+use crate::local::codec::BoxedReader;
 use crate::local::flow::ChunkReader;
 
 /// Where packages put the configuration, if no variable names its folder.
@@ -100,9 +100,9 @@ impl Volume for Hdfs {
         Ok(statuses.into_iter().map(keep).collect())
     }
 
-    fn file(&self, path: &Path, _: usize) -> io::Result<Place> {
+    fn file(&self, path: &Path, _: usize) -> io::Result<Location> {
         let FileStatus { length, modification_time, .. } = self.status(path)?;
-        Ok(Place::Stored(Arc::new(HdfsFile {
+        Ok(Location::Stored(Arc::new(HdfsFile {
             client: self.client.clone(),
             origin: if self.origin.is_empty() { "hdfs:" } else { &self.origin }.to_owned(),
             path: spell(path),
@@ -143,7 +143,7 @@ impl Stored for HdfsFile {
         self.size as u64
     }
 
-    fn read(&self, range: Range<u64>) -> io::Result<Reader<'static>> {
+    fn read(&self, range: Range<u64>) -> io::Result<BoxedReader<'static>> {
         let mut blocks = lock(&self.blocks);
         let blocks = match &mut *blocks {
             Some(blocks) => blocks,

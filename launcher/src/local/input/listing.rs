@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tabmill::streaming::uri;
+use tabmill::engine::streaming::uri;
 
 use super::glob_syntax::split_list;
-use super::volume::{Disk, Place, Volume};
+use super::volume::{Disk, Location, Volume};
 use super::{Decoding, InputFile, glob};
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::local::properties::{self as property, unsupported};
 use crate::pruning::Keep;
-use crate::{Error, Input, Result};
+use crate::{Error, JobInput, Result};
 
 /// Looks for files on this machine and in HDFS.
 pub struct Finder {
@@ -45,24 +45,29 @@ impl Finder {
     }
 
     /// The files of `inputs` in order, those of a folder or a glob sorted by name.
-    pub fn list(&self, inputs: &[Input], keep: Keep<'_>) -> Result<Vec<InputFile>> {
+    pub fn list(&self, inputs: &[JobInput], keep: Keep<'_>) -> Result<Vec<InputFile>> {
         let mut listing = Listing { finder: self, keep, files: Vec::new() };
         for input in inputs {
             match input {
-                Input::Stdin if listing.files.iter().any(InputFile::is_stdin) => {
+                JobInput::Stdin if listing.files.iter().any(InputFile::is_stdin) => {
                     return Err(Error::Usage(
                         "- is given twice, but stdin can be read only once".into(),
                     ));
                 }
-                Input::Stdin => {
-                    let stdin = InputFile::new("stdin".into(), Place::Stream(None), &self.decoding);
+                JobInput::Stdin => {
+                    let stdin =
+                        InputFile::new("stdin".into(), Location::Stream(None), &self.decoding);
                     listing.files.push(stdin?);
                 }
-                Input::Path(path) if !self.defaults_to_hdfs && path.symlink_metadata().is_ok() => {
+                JobInput::Path(path)
+                    if !self.defaults_to_hdfs && path.symlink_metadata().is_ok() =>
+                {
                     listing.add(&Disk, path, true)?;
                 }
-                Input::Path(location) => listing.add_matches(&location.to_string_lossy(), true)?,
-                Input::Flag(list) => {
+                JobInput::Path(location) => {
+                    listing.add_matches(&location.to_string_lossy(), true)?
+                }
+                JobInput::Flag(list) => {
                     split_list(list)
                         .into_iter()
                         .try_for_each(|it| listing.add_matches(it, false))?;

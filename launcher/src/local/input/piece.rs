@@ -1,15 +1,15 @@
 //! What a mapper in this process reads in one go: a split, or a block that was dealt.
 
-use tabmill::{Encoding, Source};
+use tabmill::engine::{Encoding, Source};
 
 use super::InputFile;
 use super::file::Content;
-use crate::local::monitor::Rank;
+use crate::local::monitor::Precedence;
 
 /// Whole records of one file, decompressed.
 pub struct Piece<'a> {
     pub file: &'a InputFile,
-    pub rank: Rank,
+    pub rank: Precedence,
     pub content: Content<'a>,
     pub encoding: Option<Encoding>,
     pub offset: u64,

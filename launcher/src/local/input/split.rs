@@ -5,15 +5,15 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
-use tabmill::Encoding;
+use tabmill::engine::Encoding;
 
 use super::file::{Content, watched};
 use super::format::for_each_line;
 use super::{Dealer, InputFile, Piece};
-use crate::error::Context;
-use crate::local::codec::{Codec, Reader, bzip2};
-use crate::local::flow::{Flow, pump};
-use crate::local::monitor::{Monitor, Rank};
+use crate::error::IoContext;
+use crate::local::codec::{BoxedReader, Codec, bzip2};
+use crate::local::flow::{OrHalt, pump};
+use crate::local::monitor::{Monitor, Precedence};
 use crate::local::properties::unsupported;
 
 /// A mapper's share of a file.
@@ -24,7 +24,7 @@ use crate::local::properties::unsupported;
 pub struct Split<'a> {
     pub file: &'a InputFile,
     pub range: Range<u64>,
-    pub rank: Rank,
+    pub rank: Precedence,
     first: bool,
     /// Whether it has instead the row groups that start in its range.
     has_row_groups: bool,
@@ -42,7 +42,7 @@ pub fn largest_first<'a>(splits: &'a [Split<'a>]) -> Vec<&'a Split<'a>> {
 /// In each of these, `position` is that of the file's first split among the job's.
 impl<'a> Split<'a> {
     pub fn whole(file: &'a InputFile, position: usize) -> Self {
-        let rank = file.size().map_or(Rank::STREAM, |_| Rank::of_split(position));
+        let rank = file.size().map_or(Precedence::STREAM, |_| Precedence::of_split(position));
         let range = 0..file.size().unwrap_or(0);
         Self { file, range, rank, first: true, has_row_groups: false, dealer: None }
     }
@@ -63,7 +63,7 @@ impl<'a> Split<'a> {
 
     /// Splits of `count` lines. Each ends a byte short of the next one's first line, which keeps
     /// that line out of it.
-    pub fn by_lines(file: &'a InputFile, count: usize, position: usize) -> Flow<Vec<Self>> {
+    pub fn by_lines(file: &'a InputFile, count: usize, position: usize) -> OrHalt<Vec<Self>> {
         if !file.is_seekable() {
             let refused = format!("NLineInputFormat for {}, which cannot be cut", file.name);
             return Err(unsupported(refused).into());
@@ -130,7 +130,7 @@ impl<'a> Split<'a> {
     }
 
     /// The stored bytes of the split's lines, and the offset at which they start.
-    pub fn open(&self, monitor: &'a Monitor<'_>) -> io::Result<(Reader<'a>, u64)> {
+    pub fn open(&self, monitor: &'a Monitor<'_>) -> io::Result<(BoxedReader<'a>, u64)> {
         let (stored, offset) = match self.is_whole_file() {
             true => (self.file.open()?, 0),
             false => {
@@ -142,7 +142,7 @@ impl<'a> Split<'a> {
     }
 
     /// The split's lines as Hadoop would decompress them, and the offset that it gives the first.
-    pub fn unpacked(&self, monitor: &'a Monitor<'_>) -> io::Result<(Reader<'a>, u64)> {
+    pub fn unpacked(&self, monitor: &'a Monitor<'_>) -> io::Result<(BoxedReader<'a>, u64)> {
         if self.file.codec != Some(Codec::Bzip2) || self.is_whole_file() {
             let (stored, offset) = self.open(monitor)?;
             return Ok((self.file.unpack_by_suffix(stored)?, offset));
@@ -154,7 +154,7 @@ impl<'a> Split<'a> {
     }
 
     /// Has `stored` count as progress, and end when the job does.
-    pub fn watched(&self, stored: Reader<'a>, monitor: &'a Monitor<'_>) -> Reader<'a> {
+    pub fn watched(&self, stored: BoxedReader<'a>, monitor: &'a Monitor<'_>) -> BoxedReader<'a> {
         let rank = self.rank;
         watched(stored, move |count| {
             monitor.advance(&monitor.mapped, count);
@@ -167,7 +167,7 @@ impl<'a> Split<'a> {
         &'a self,
         monitor: &'a Monitor<'_>,
         encoding: Option<Encoding>,
-    ) -> impl Iterator<Item = Flow<Piece<'a>>> + Send {
+    ) -> impl Iterator<Item = OrHalt<Piece<'a>>> + Send {
         let mut unread = Some(self);
         std::iter::from_fn(move || match &self.dealer {
             Some(dealer) => dealer.deal(monitor).transpose(),
@@ -175,7 +175,7 @@ impl<'a> Split<'a> {
         })
     }
 
-    fn piece(&self, monitor: &'a Monitor<'_>, encoding: Option<Encoding>) -> Flow<Piece<'a>> {
+    fn piece(&self, monitor: &'a Monitor<'_>, encoding: Option<Encoding>) -> OrHalt<Piece<'a>> {
         let Self { file, rank, .. } = *self;
         monitor.check(rank)?;
         let (content, offset) = match self.has_row_groups {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::version::Version;
-use crate::local::codec::Reader;
+use crate::local::codec::BoxedReader;
 
 /// A file system.
 pub trait Volume: Send + Sync {
@@ -22,12 +22,12 @@ pub trait Volume: Send + Sync {
     fn children(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
 
     /// The file at `path`, which is at `position` among those of the job.
-    fn file(&self, path: &Path, position: usize) -> io::Result<Place>;
+    fn file(&self, path: &Path, position: usize) -> io::Result<Location>;
 }
 
 /// Where one file's bytes come from.
 #[derive(Debug)]
-pub enum Place {
+pub enum Location {
     /// It can be read only once. `None` is stdin.
     Stream(Option<PathBuf>),
     Stored(Arc<dyn Stored>),
@@ -40,7 +40,7 @@ pub trait Stored: Debug + Send + Sync {
     fn size(&self) -> u64;
 
     /// The part of `range` that the file has. It fails rather than end early.
-    fn read(&self, range: Range<u64>) -> io::Result<Reader<'static>>;
+    fn read(&self, range: Range<u64>) -> io::Result<BoxedReader<'static>>;
 }
 
 pub struct Disk;
@@ -62,12 +62,12 @@ impl Volume for Disk {
         folder.join(".").read_dir()?.map(|entry| Ok(folder.join(entry?.file_name()))).collect()
     }
 
-    fn file(&self, path: &Path, position: usize) -> io::Result<Place> {
+    fn file(&self, path: &Path, position: usize) -> io::Result<Location> {
         let (metadata, path) = (path.metadata()?, path.to_owned());
         if !metadata.is_file() {
-            return Ok(Place::Stream(Some(path)));
+            return Ok(Location::Stream(Some(path)));
         }
-        Ok(Place::Stored(Arc::new(DiskFile {
+        Ok(Location::Stored(Arc::new(DiskFile {
             version: Version::new(&path, metadata, position)?,
             path,
         })))
@@ -89,7 +89,7 @@ impl Stored for DiskFile {
         self.version.size()
     }
 
-    fn read(&self, range: Range<u64>) -> io::Result<Reader<'static>> {
+    fn read(&self, range: Range<u64>) -> io::Result<BoxedReader<'static>> {
         Ok(Box::new(self.version.read(self.version.open(&self.path)?, range)?))
     }
 }

@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use memchr::memchr_iter;
 
 use crate::Error;
-use crate::local::flow::{Chunks, Flow, Sink};
+use crate::local::flow::{ByteSink, Chunks, OrHalt};
 use crate::local::java::format_float;
 
 /// Reduces records that come as two lines each, key and value, since either may hold tabs.
-pub fn reduce(records: Chunks<'_>, joiner: Option<&[u8]>, output: Sink<'_>) -> Flow {
-    let mut group: Option<Group> = None;
+pub fn reduce(records: Chunks<'_>, joiner: Option<&[u8]>, output: ByteSink<'_>) -> OrHalt {
+    let mut group: Option<OpenAggregate> = None;
     let mut out = Vec::new();
-    let report = |group: Option<Group>, out: &mut Vec<u8>| {
-        if let Some(Group { id, state, .. }) = group {
+    let report = |group: Option<OpenAggregate>, out: &mut Vec<u8>| {
+        if let Some(OpenAggregate { id, state, .. }) = group {
             out.extend(
                 [id.as_bytes(), joiner.unwrap_or(b"\t"), state.report().as_bytes(), b"\n"].concat(),
             );
@@ -28,7 +28,7 @@ pub fn reduce(records: Chunks<'_>, joiner: Option<&[u8]>, output: Sink<'_>) -> F
                 Some(group) if group.key == key => group,
                 ended => {
                     report(ended.take(), &mut out);
-                    ended.insert(Group::new(key)?)
+                    ended.insert(OpenAggregate::new(key)?)
                 }
             };
             let value = String::from_utf8_lossy(value);
@@ -44,13 +44,13 @@ pub fn reduce(records: Chunks<'_>, joiner: Option<&[u8]>, output: Sink<'_>) -> F
     output(&out)
 }
 
-struct Group {
+struct OpenAggregate {
     key: Vec<u8>,
     id: String,
-    state: State,
+    state: AggregateState,
 }
 
-enum State {
+enum AggregateState {
     Long(i64, fn(i64, i64) -> i64),
     Double(f64),
     /// The text so far, and how a better one compares with it.
@@ -59,20 +59,20 @@ enum State {
     Histogram(HashMap<String, i64>),
 }
 
-impl Group {
+impl OpenAggregate {
     fn new(key: &[u8]) -> Result<Self, Error> {
         let text = String::from_utf8_lossy(key);
         let (kind, id) =
             text.split_once(':').ok_or_else(|| failure(key, "is not of the form Type:id"))?;
         let state = match &*kind.to_ascii_lowercase() {
-            "longvaluesum" => State::Long(0, i64::wrapping_add),
-            "longvaluemax" => State::Long(i64::MIN, i64::max),
-            "longvaluemin" => State::Long(i64::MAX, i64::min),
-            "doublevaluesum" => State::Double(0.0),
-            "stringvaluemax" => State::Text(None, std::cmp::Ordering::Greater),
-            "stringvaluemin" => State::Text(None, std::cmp::Ordering::Less),
-            "uniqvaluecount" => State::Distinct(HashMap::new()),
-            "valuehistogram" => State::Histogram(HashMap::new()),
+            "longvaluesum" => AggregateState::Long(0, i64::wrapping_add),
+            "longvaluemax" => AggregateState::Long(i64::MIN, i64::max),
+            "longvaluemin" => AggregateState::Long(i64::MAX, i64::min),
+            "doublevaluesum" => AggregateState::Double(0.0),
+            "stringvaluemax" => AggregateState::Text(None, std::cmp::Ordering::Greater),
+            "stringvaluemin" => AggregateState::Text(None, std::cmp::Ordering::Less),
+            "uniqvaluecount" => AggregateState::Distinct(HashMap::new()),
+            "valuehistogram" => AggregateState::Histogram(HashMap::new()),
             _ => {
                 return Err(failure(key, "has an unknown type; LongValueSum is one that is known"));
             }
@@ -81,7 +81,7 @@ impl Group {
     }
 }
 
-impl State {
+impl AggregateState {
     fn add(&mut self, value: &str) -> Option<()> {
         match self {
             Self::Long(total, step) => *total = step(*total, value.parse().ok()?),

@@ -1,15 +1,21 @@
 //! Runs a task's own code in this process.
 
-use tabmill::exchange::{Outbox, Wiring};
-use tabmill::{Input, Source};
+use tabmill::Input;
+use tabmill::engine::Source;
+use tabmill::engine::exchange::{Outbox, Wiring};
 
 use super::Attempt;
 use crate::Event;
-use crate::local::flow::{ChunkReader, Chunks, Flow, Halt, Sink, SinkWriter, stash};
+use crate::local::flow::{ByteSink, ChunkReader, Chunks, Halt, OrHalt, SinkWriter, stash};
 use crate::task::Code;
 
 impl Attempt<'_> {
-    pub(super) fn embed_reducer(&self, code: &Code, lines: Chunks<'_>, output: Sink<'_>) -> Flow {
+    pub(super) fn embed_reducer(
+        &self,
+        code: &Code,
+        lines: Chunks<'_>,
+        output: ByteSink<'_>,
+    ) -> OrHalt {
         let mut input_halt = None;
         let reader = ChunkReader::new(lines.map(|chunk| stash(chunk, &mut input_halt)));
         let source = Source::new("the sorted map output", reader).shuffled();
@@ -21,9 +27,9 @@ impl Attempt<'_> {
         &self,
         code: &Code,
         input: Input<'_>,
-        sink: Sink<'_>,
+        sink: ByteSink<'_>,
         outbox: Option<Outbox<'_>>,
-    ) -> Flow {
+    ) -> OrHalt {
         let monitor = self.execution.monitor;
         let mut writer = SinkWriter { sink, halt: None };
         let wiring = Wiring {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tabmill::Settings;
+use tabmill::engine::streaming::Settings;
 
 use super::Attempt;
 use crate::Result;

@@ -13,7 +13,7 @@ use std::fmt;
 
 pub use self::workspace::Workspace;
 use super::Execution;
-use super::flow::{Chunks, Flow, Sink, drain};
+use super::flow::{ByteSink, Chunks, OrHalt, drain};
 use super::input::Split;
 use super::monitor::MAP_INPUT_RECORDS;
 use super::plan::Stage;
@@ -34,7 +34,7 @@ pub struct Attempt<'a> {
 
 impl Attempt<'_> {
     /// Runs a combiner or a reducer over sorted lines.
-    pub fn reduce(&self, lines: Chunks<'_>, output: Sink<'_>) -> Flow {
+    pub fn reduce(&self, lines: Chunks<'_>, output: ByteSink<'_>) -> OrHalt {
         match &self.stage.worker {
             Worker::Process(command) => {
                 self.run_process(command, |stdin| drain(lines, stdin), output)
@@ -51,12 +51,12 @@ impl Attempt<'_> {
     pub fn map<'s>(
         &self,
         mut splits: impl Iterator<Item = &'s Split<'s>> + Send,
-        output: Sink<'_>,
-    ) -> Flow {
+        output: ByteSink<'_>,
+    ) -> OrHalt {
         let Execution { plan, monitor, .. } = self.execution;
         match &self.stage.worker {
             Worker::Process(command) => {
-                let feed = |stdin: Sink<'_>| {
+                let feed = |stdin: ByteSink<'_>| {
                     self.execution.count_lines(MAP_INPUT_RECORDS, stdin, |stdin| {
                         splits.try_for_each(|split| plan.format.feed(split, monitor, stdin))
                     })

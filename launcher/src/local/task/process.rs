@@ -10,9 +10,9 @@ use super::pipe::Pipe;
 use super::stderr::Stderr;
 use super::{Attempt, Workspace};
 use crate::cleanup::ProcessGroup;
-use crate::error::Context;
-use crate::local::flow::{Flow, Halt, Sink, join, pump};
-use crate::local::monitor::Rank;
+use crate::error::IoContext;
+use crate::local::flow::{ByteSink, Halt, OrHalt, join, pump};
+use crate::local::monitor::Precedence;
 use crate::local::properties as property;
 use crate::local::worker::CommandLine;
 use crate::{Error, Result, remedy};
@@ -24,13 +24,13 @@ impl Attempt<'_> {
     pub(super) fn run_process(
         &self,
         command: &CommandLine,
-        feed: impl FnOnce(Sink<'_>) -> Flow + Send,
-        output: Sink<'_>,
-    ) -> Flow {
+        feed: impl FnOnce(ByteSink<'_>) -> OrHalt + Send,
+        output: ByteSink<'_>,
+    ) -> OrHalt {
         let (monitor, properties) = (self.execution.monitor, &self.execution.plan.properties);
         let strict = properties.switch(property::EXIT_IS_FAILURE)?.unwrap_or(true);
         let prefix = properties.get(property::REPORTER_PREFIX).unwrap_or("reporter:");
-        monitor.check(Rank::URGENT)?;
+        monitor.check(Precedence::URGENT)?;
         let (mut child, group) = self.spawn(command)?;
         let group = Arc::new(group);
         monitor.supervise(&group);
@@ -60,7 +60,7 @@ impl Attempt<'_> {
                 let all_read = if stdin.hung_up {
                     Ok(false)
                 } else {
-                    monitor.record(Rank::URGENT, fed).map(|()| true)
+                    monitor.record(Precedence::URGENT, fed).map(|()| true)
                 };
                 // The task must be dead before it can take a failed read for the end of its input.
                 if all_read.is_err() {
@@ -77,7 +77,7 @@ impl Attempt<'_> {
                 status
             });
             let drained = pump(&format!("the output of {self}"), stdout, output);
-            let drained = monitor.record(Rank::URGENT, drained);
+            let drained = monitor.record(Precedence::URGENT, drained);
             if drained.is_err() {
                 group.kill();
             }
@@ -88,7 +88,7 @@ impl Attempt<'_> {
 
             drained?;
             let status = status.cannot("wait for", self).map_err(Halt::from);
-            let status = monitor.record(Rank::URGENT, status)?;
+            let status = monitor.record(Precedence::URGENT, status)?;
             // The feeder of a failed task is not waited for: it may be waiting for stdin itself.
             let context = match status.code() {
                 Some(code @ 1..) if strict => {
@@ -107,7 +107,7 @@ impl Attempt<'_> {
                 ),
             };
             let message = stderr.last_words();
-            monitor.record(Rank::URGENT, Err(Error::Task { message, context }.into()))
+            monitor.record(Precedence::URGENT, Err(Error::Task { message, context }.into()))
         })
     }
 
@@ -167,7 +167,7 @@ impl<'a> Stdin<'a> {
         Self { pipe, offered: 0, hung_up: false }
     }
 
-    fn write(&mut self, bytes: &[u8]) -> Flow {
+    fn write(&mut self, bytes: &[u8]) -> OrHalt {
         self.offered = self.offered.saturating_add(bytes.len());
         match self.pipe.write_all(bytes) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => {

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 use crate::cleanup::{ProcessMark, TempFolder};
-use crate::error::Context;
+use crate::error::IoContext;
 use crate::job::path_and_name;
 use crate::local::input::local_path;
 use crate::local::plan::Plan;

@@ -4,7 +4,7 @@
 use std::io::{self, Read};
 
 use crate::local::codec::blocks::{BlockReader, LEGACY_SIGNATURE, Packing};
-use crate::local::input::sequence::{self, Header, Lines, Records, Unpack};
+use crate::local::input::sequence::{self, Header, Records, Unpack, ValueLines};
 
 /// Small, so that a size which is trusted shows as a failure.
 const LIMIT: usize = 1 << 16;
@@ -121,7 +121,7 @@ fn read_sequence(file: &[u8], step: usize) -> io::Result<Vec<u8>> {
         let unpack: Unpack = Box::new(|packed| unframe(Packing::Snappy, packed));
         let unpack = header.codec_class.as_ref().map(|_| unpack);
         let records = Records::new(&header, &file[start as usize..], start..end, unpack, LIMIT);
-        Lines::new(&header, records)?.read_to_end(&mut lines)?;
+        ValueLines::new(&header, records)?.read_to_end(&mut lines)?;
     }
     Ok(lines)
 }

@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
-use tabmill::engine::{self, Table};
-use tabmill::{Result, Small};
+use tabmill::Result;
+use tabmill::engine::{self, KeyTable};
+use tabmill::rows::Small;
 
 use crate::expr::call::Call;
 use crate::expr::graph::{Expr, Graph, Op};
@@ -20,7 +21,8 @@ pub fn compare<'a>(call: &Call<'_, 'a>, holds: impl Fn(Ordering) -> bool) -> Res
     };
     let truth = |order| Small { units: holds(order).into(), scale: 0 };
     let mut truths = a.zip(b, |a, b| aligned(a, b).map(|(a, b, _)| truth(a.cmp(&b))));
-    truths.mend_gaps(|row| Some(tabmill::Number::Small(truth(a.get(row)?.cmp(&b.get(row)?)))));
+    truths
+        .mend_gaps(|row| Some(tabmill::rows::Number::Small(truth(a.get(row)?.cmp(&b.get(row)?)))));
     Ok(truths.into())
 }
 
@@ -36,7 +38,7 @@ pub fn equal<'a>(call: &Call<'_, 'a>, wanted: bool) -> Result<Vector<'a>> {
 /// Whether the first argument is one of the others, which are constants and not NULL.
 pub fn is_among<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let members = call.prepared(|| {
-        let mut members = Table::new(usize::MAX);
+        let mut members = KeyTable::new(usize::MAX);
         call.records(1).for_each(|record| _ = members.number(engine::text(record)));
         Ok(members)
     })?;

@@ -9,7 +9,8 @@ mod times;
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
-use tabmill::{Decimal, Result, Small};
+use tabmill::Result;
+use tabmill::rows::{Decimal, Small};
 pub use times::interval_unit;
 
 use super::call::Call;
@@ -180,6 +181,6 @@ fn rounded<'a>(call: &Call<'_, 'a>, way: Rounding) -> Result<Vector<'a>> {
     )
 }
 
-fn root_of_quotient(a: &Decimal, b: &Decimal) -> exact::Outcome {
+fn root_of_quotient(a: &Decimal, b: &Decimal) -> exact::Computed {
     Ok((*b != Decimal::default()).then(|| a.root_of(b).into()))
 }

@@ -77,7 +77,7 @@ pub fn extract<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 }
 
 /// A part of what replaces a match.
-enum Piece {
+enum ReplacementPart {
     Text(char),
     Group(usize),
 }
@@ -89,8 +89,8 @@ pub fn replace<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
         let (mut pieces, mut chars) = (Vec::new(), new.chars());
         while let Some(c) = chars.next() {
             pieces.push(match if c == '\\' { chars.next() } else { None } {
-                None | Some('\\') => Piece::Text(c),
-                Some(digit) => Piece::Group(group(&regex, &digit.to_string())?),
+                None | Some('\\') => ReplacementPart::Text(c),
+                Some(digit) => ReplacementPart::Group(group(&regex, &digit.to_string())?),
             });
         }
         Ok((regex, pieces, if call.setting(3).contains('g') { usize::MAX } else { 1 }))
@@ -103,8 +103,8 @@ pub fn replace<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
             into.extend(&text[done..found.start()]);
             for piece in pieces {
                 match *piece {
-                    Piece::Text(c) => into.extend(c.encode_utf8(&mut [0; 4]).bytes()),
-                    Piece::Group(group) => {
+                    ReplacementPart::Text(c) => into.extend(c.encode_utf8(&mut [0; 4]).bytes()),
+                    ReplacementPart::Group(group) => {
                         into.extend(&text[groups.get_group(group).map_or(0..0, |it| it.range())])
                     }
                 }

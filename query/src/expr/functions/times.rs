@@ -2,7 +2,8 @@
 
 use jiff::civil::Date;
 use jiff::fmt::strtime::BrokenDownTime;
-use tabmill::{Decimal, Error, Number, Result, Small};
+use tabmill::rows::{Decimal, Number, Small};
+use tabmill::{Error, Result};
 
 use super::texts::count;
 use crate::expr::call::Call;
@@ -11,27 +12,27 @@ use crate::value::time::{self, DAY, HOUR, MINUTE, SECOND};
 use crate::value::{Numbers, Vector};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Unit {
+enum TimeUnit {
     Months(i64),
     Micros(i64),
 }
 
-const WEEK: Unit = Unit::Micros(7 * DAY);
+const WEEK: TimeUnit = TimeUnit::Micros(7 * DAY);
 
-const UNITS: [(&str, Unit); 10] = [
-    ("year", Unit::Months(12)),
-    ("quarter", Unit::Months(3)),
-    ("month", Unit::Months(1)),
+const UNITS: [(&str, TimeUnit); 10] = [
+    ("year", TimeUnit::Months(12)),
+    ("quarter", TimeUnit::Months(3)),
+    ("month", TimeUnit::Months(1)),
     ("week", WEEK),
-    ("day", Unit::Micros(DAY)),
-    ("hour", Unit::Micros(HOUR)),
-    ("minute", Unit::Micros(MINUTE)),
-    ("second", Unit::Micros(SECOND)),
-    ("millisecond", Unit::Micros(1000)),
-    ("microsecond", Unit::Micros(1)),
+    ("day", TimeUnit::Micros(DAY)),
+    ("hour", TimeUnit::Micros(HOUR)),
+    ("minute", TimeUnit::Micros(MINUTE)),
+    ("second", TimeUnit::Micros(SECOND)),
+    ("millisecond", TimeUnit::Micros(1000)),
+    ("microsecond", TimeUnit::Micros(1)),
 ];
 
-fn unit_named(name: &str) -> Option<Unit> {
+fn unit_named(name: &str) -> Option<TimeUnit> {
     let name = name.to_lowercase();
     UNITS.iter().find(|(known, _)| *known == name.trim_end_matches('s')).map(|&(_, unit)| unit)
 }
@@ -39,12 +40,12 @@ fn unit_named(name: &str) -> Option<Unit> {
 /// A unit as so many months or microseconds.
 pub fn interval_unit(name: &str) -> Option<(u64, &'static str)> {
     Some(match unit_named(name)? {
-        Unit::Months(count) => (count.unsigned_abs(), "month"),
-        Unit::Micros(count) => (count.unsigned_abs(), "microsecond"),
+        TimeUnit::Months(count) => (count.unsigned_abs(), "month"),
+        TimeUnit::Micros(count) => (count.unsigned_abs(), "microsecond"),
     })
 }
 
-fn unit(call: &Call<'_, '_>, arg: usize) -> Result<Unit> {
+fn unit(call: &Call<'_, '_>, arg: usize) -> Result<TimeUnit> {
     let unknown = |name| {
         Error::new(format!(
             "{name:?} is not a unit; choose from {}",
@@ -125,8 +126,8 @@ pub fn truncate<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     match unit(call, 0)? {
         // 1970 began on a Thursday, and a week begins on Monday.
         WEEK => of_times(call, 1, |micros| micros - (micros + 3 * DAY).rem_euclid(7 * DAY)),
-        Unit::Micros(step) => of_times(call, 1, |micros| micros - micros.rem_euclid(step)),
-        Unit::Months(step) => of_times(call, 1, |micros| {
+        TimeUnit::Micros(step) => of_times(call, 1, |micros| micros - micros.rem_euclid(step)),
+        TimeUnit::Months(step) => of_times(call, 1, |micros| {
             let (date, step) = (time::date(micros), step as i8);
             time::of_date(jiff::civil::date(date.year(), (date.month() - 1) / step * step + 1, 1))
         }),
@@ -138,8 +139,8 @@ pub fn difference<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let (unit, from, to) = (unit(call, 0)?, call.numbers(1), call.numbers(2));
     let between = |from: i64, to: i64| match unit {
         WEEK => (to.div_euclid(DAY) - from.div_euclid(DAY)) / 7,
-        Unit::Micros(step) => to.div_euclid(step) - from.div_euclid(step),
-        Unit::Months(step) => months(to) / step - months(from) / step,
+        TimeUnit::Micros(step) => to.div_euclid(step) - from.div_euclid(step),
+        TimeUnit::Months(step) => months(to) / step - months(from) / step,
     };
     Ok(Numbers::of_wholes(call.len(), |row| Some(between(from.whole(row)?, to.whole(row)?))).into())
 }
@@ -148,8 +149,8 @@ pub fn difference<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 pub fn add<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let (times, counts, unit) = (call.numbers(0), call.numbers(1), unit(call, 2)?);
     let later = |micros: i64, count: i64| match unit {
-        Unit::Micros(step) => time::in_range(micros.checked_add(count.checked_mul(step)?)?),
-        Unit::Months(step) => {
+        TimeUnit::Micros(step) => time::in_range(micros.checked_add(count.checked_mul(step)?)?),
+        TimeUnit::Months(step) => {
             let months = jiff::Span::new().try_months(count.checked_mul(step)?).ok()?;
             time::of_datetime(time::datetime(micros).checked_add(months).ok()?)
         }

@@ -6,21 +6,21 @@ use bytes::{Buf, Bytes};
 use parquet::basic::{Encoding, Type as Physical};
 use parquet::column::page::Page;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
-use tabmill::columnar::{Column, ColumnReader, Values};
+use tabmill::engine::columnar::{Column, ColumnReader, ColumnValues};
 use tabmill::{Error, Result};
 
 use super::damaged;
 use super::fields::Meaning;
 use super::pages::Pages;
 use super::runs::Runs;
-use super::stored::{Decoder, Stored};
+use super::stored::{Decoder, StoredValues};
 
 /// About what a dictionary's entry takes besides its stored bytes, once it is read and spelt.
 const ENTRY: usize = 48;
 /// About the most text that a batch's codes may stand for.
 const TEXT_IN_A_BATCH: usize = 1 << 20;
 
-pub struct Chunk {
+pub struct ColumnChunk {
     pages: Pages,
     /// The column as if it had no nulls, for the crate's decoders.
     bare: ColumnDescPtr,
@@ -28,12 +28,12 @@ pub struct Chunk {
     /// The level of a row that has a value. A lower one is a null.
     present: u32,
     /// The entries, and then a null.
-    dictionary: Option<Rc<Values>>,
+    dictionary: Option<Rc<ColumnValues>>,
     most_codes: usize,
     page: Option<DataPage>,
     /// Room to work in.
     levels: Vec<u32>,
-    stored: Stored,
+    stored: StoredValues,
 }
 
 struct DataPage {
@@ -49,7 +49,7 @@ enum PageValues {
     Other(Box<Decoder>),
 }
 
-impl Chunk {
+impl ColumnChunk {
     pub fn new(pages: Pages, column: &ColumnDescriptor, meaning: Meaning) -> Result<Self> {
         let bare = ColumnDescriptor::new(column.self_type_ptr(), 0, 0, column.path().clone());
         Ok(Self {
@@ -61,7 +61,7 @@ impl Chunk {
             most_codes: usize::MAX,
             page: None,
             levels: Vec::new(),
-            stored: Stored::new(column.physical_type()),
+            stored: StoredValues::new(column.physical_type()),
         })
     }
 
@@ -142,7 +142,7 @@ impl Chunk {
     }
 }
 
-impl ColumnReader for Chunk {
+impl ColumnReader for ColumnChunk {
     fn ready(&mut self) -> Result<usize> {
         loop {
             match &self.page {
@@ -205,8 +205,8 @@ impl PageValues {
         &mut self,
         count: usize,
         meaning: Meaning,
-        stored: &mut Stored,
-        values: &mut Values,
+        stored: &mut StoredValues,
+        values: &mut ColumnValues,
     ) -> Result<()> {
         match self {
             _ if count == 0 => Ok(()),

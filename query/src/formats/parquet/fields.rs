@@ -2,7 +2,7 @@
 
 use parquet::basic::{ConvertedType, LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor, Type};
-use tabmill::columnar::{Kind, Values};
+use tabmill::engine::columnar::{ColumnValues, Kind};
 
 /// No writer has more decimals, and each takes a byte to spell.
 const MOST_DECIMALS: i32 = 255;
@@ -44,8 +44,8 @@ impl Meaning {
         }
     }
 
-    pub fn no_values(self) -> Values {
-        Values::new(self.kind())
+    pub fn no_values(self) -> ColumnValues {
+        ColumnValues::new(self.kind())
     }
 
     fn of(column: &ColumnDescriptor) -> Result<Self, &'static str> {

@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 
-use tabmill::columnar::Values;
+use tabmill::engine::columnar::ColumnValues;
 
 /// Adding this rounds a float below 2^51 to a whole number, which its low bits then hold.
 const ROUNDER: f64 = (3_u64 << 51) as f64;
@@ -36,7 +36,7 @@ impl Float for f64 {
     }
 }
 
-pub fn append<F: Float>(floats: &[F], values: &mut Values) {
+pub fn append<F: Float>(floats: &[F], values: &mut ColumnValues) {
     let least_scale = |&float: &F| (0..=F::DIGITS).find(|&it| Scale::new::<F>(it).fits(float));
     let decimals = floats.iter().take(SAMPLE).filter_map(least_scale).max().unwrap_or(0);
     let scale = Scale::new::<F>(decimals);
@@ -82,13 +82,13 @@ impl Scale {
 
 #[cfg(test)]
 mod tests {
-    use tabmill::columnar::Kind;
+    use tabmill::engine::columnar::Kind;
 
     use super::*;
 
     fn check<F: Float>(floats: &[F]) {
         for batch in floats.chunks(40) {
-            let mut values = Values::new(Kind::Floats);
+            let mut values = ColumnValues::new(Kind::Floats);
             append(batch, &mut values);
             for (text, float) in values.texts().iter().zip(batch) {
                 assert!(F::nearest(text.parse().unwrap()) == *float, "{text:?} is not {float}");

@@ -24,13 +24,14 @@ use std::sync::Arc;
 use parquet::basic::{ColumnOrder, SortOrder};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{FooterTail, ParquetMetaData, ParquetMetaDataReader};
-use tabmill::columnar::{Bytes, ColumnFile, ColumnReader, Kind, RowGroup, Values};
-use tabmill::{Budget, Error, Hold, Result};
+use tabmill::engine::columnar::{Bytes, ColumnFile, ColumnReader, ColumnValues, Kind, RowGroup};
+use tabmill::engine::{Budget, Hold};
+use tabmill::{Error, Result};
 
-use self::chunk::Chunk;
+use self::chunk::ColumnChunk;
 use self::fields::{Field, Meaning};
 use self::pages::Pages;
-use self::stored::Stored;
+use self::stored::StoredValues;
 
 /// The footer's length, and `PAR1`.
 const TAIL: usize = 8;
@@ -49,11 +50,11 @@ pub fn open(bytes: Arc<dyn Bytes>, budget: &Budget) -> Result<Arc<dyn ColumnFile
     let groups = row_groups(&metadata, bytes.size())?;
     let (names, fields) = fields::of(metadata.file_metadata().schema_descr());
     let budget = budget.clone();
-    Ok(Arc::new(File { bytes, metadata, names, fields, groups, budget, _hold: hold }))
+    Ok(Arc::new(ParquetFile { bytes, metadata, names, fields, groups, budget, _hold: hold }))
 }
 
 #[derive(Debug)]
-struct File {
+struct ParquetFile {
     bytes: Arc<dyn Bytes>,
     metadata: ParquetMetaData,
     names: Vec<String>,
@@ -63,7 +64,7 @@ struct File {
     _hold: Hold,
 }
 
-impl File {
+impl ParquetFile {
     fn meaning(&self, column: usize) -> Result<Meaning> {
         self.fields[column].meaning.map_err(|what| {
             Error::fatal(format!(
@@ -75,7 +76,7 @@ impl File {
     }
 }
 
-impl ColumnFile for File {
+impl ColumnFile for ParquetFile {
     fn names(&self) -> &[String] {
         &self.names
     }
@@ -88,7 +89,7 @@ impl ColumnFile for File {
         &self.groups
     }
 
-    fn extremes(&self, group: usize, column: usize) -> Option<Values> {
+    fn extremes(&self, group: usize, column: usize) -> Option<ColumnValues> {
         let (leaf, meaning) = (self.fields[column].leaf, self.meaning(column).ok()?);
         let statistics = self.metadata.row_group(group).column(leaf).statistics()?;
         // Old writers compared all values as signed, whatever they meant.
@@ -101,14 +102,14 @@ impl ColumnFile for File {
             return None;
         }
         let mut values = meaning.no_values();
-        Stored::extremes(statistics)?.append_to(&mut values, meaning).ok()?;
+        StoredValues::extremes(statistics)?.append_to(&mut values, meaning).ok()?;
         Some(values)
     }
 
     fn read(&self, group: usize, column: usize) -> Result<Box<dyn ColumnReader>> {
         let chunk = self.metadata.row_group(group).column(self.fields[column].leaf);
         let pages = Pages::new(self.bytes.clone(), chunk, self.budget.hold())?;
-        Ok(Box::new(Chunk::new(pages, chunk.column_descr(), self.meaning(column)?)?))
+        Ok(Box::new(ColumnChunk::new(pages, chunk.column_descr(), self.meaning(column)?)?))
     }
 }
 

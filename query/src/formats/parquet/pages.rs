@@ -10,7 +10,8 @@ use parquet::column::page::{Page, PageReader};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::reader::{ChunkReader, Length, SerializedPageReader};
-use tabmill::{Error, Hold, Result, columnar};
+use tabmill::engine::{Hold, columnar};
+use tabmill::{Error, Result};
 
 use super::runs::varint;
 use super::{cannot_read, damaged, guarded, reserve};
@@ -27,8 +28,8 @@ pub fn range(chunk: &ColumnChunkMetaData) -> Option<Range<u64>> {
 }
 
 pub struct Pages {
-    reader: SerializedPageReader<Window>,
-    window: Arc<Window>,
+    reader: SerializedPageReader<FetchedBytes>,
+    window: Arc<FetchedBytes>,
 }
 
 impl Pages {
@@ -49,8 +50,9 @@ impl Pages {
             return Err(Error::fatal(format!("its rows are kept in {other}; read that instead")));
         }
         let range = range(chunk).ok_or_else(|| damaged("a column has no place"))?;
-        let state = State { start: range.start, bytes: Bytes::new(), hold, kept: 0, failure: None };
-        let window = Arc::new(Window { file, end: range.end, state: Mutex::new(state) });
+        let state =
+            PageState { start: range.start, bytes: Bytes::new(), hold, kept: 0, failure: None };
+        let window = Arc::new(FetchedBytes { file, end: range.end, state: Mutex::new(state) });
         let reader = guarded(|| SerializedPageReader::new(window.clone(), chunk, 0, None))?;
         Ok(Self { reader, window })
     }
@@ -62,21 +64,21 @@ impl Pages {
 
     /// Makes room for `bytes` that stay while further pages are read.
     pub fn keep(&mut self, bytes: usize) -> Result<()> {
-        let State { hold, kept, .. } = &mut *self.window.state();
+        let PageState { hold, kept, .. } = &mut *self.window.state();
         *kept = kept.saturating_add(bytes);
         reserve(hold, *kept, "a dictionary")
     }
 }
 
 /// The stored bytes that were last fetched.
-struct Window {
+struct FetchedBytes {
     file: Arc<dyn columnar::Bytes>,
     /// Where the chunk ends.
     end: u64,
-    state: Mutex<State>,
+    state: Mutex<PageState>,
 }
 
-struct State {
+struct PageState {
     start: u64,
     bytes: Bytes,
     hold: Hold,
@@ -86,8 +88,8 @@ struct State {
     failure: Option<Error>,
 }
 
-impl Window {
-    fn state(&self) -> MutexGuard<'_, State> {
+impl FetchedBytes {
+    fn state(&self) -> MutexGuard<'_, PageState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -131,19 +133,19 @@ fn page_size(mut header: &[u8]) -> Option<usize> {
     Some(unpacked + packed)
 }
 
-impl Length for Window {
+impl Length for FetchedBytes {
     fn len(&self) -> u64 {
         self.end
     }
 }
 
-impl ChunkReader for Window {
-    type T = Header;
+impl ChunkReader for FetchedBytes {
+    type T = HeaderReader;
 
-    fn get_read(&self, start: u64) -> Result<Header, ParquetError> {
+    fn get_read(&self, start: u64) -> Result<HeaderReader, ParquetError> {
         let fetched = self.admit_page(start).map_err(|failure| self.keep_failure(failure))?;
         let rest = start + fetched.len() as u64..self.end;
-        Ok(Header { fetched, rest, file: self.file.clone() })
+        Ok(HeaderReader { fetched, rest, file: self.file.clone() })
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
@@ -153,13 +155,13 @@ impl ChunkReader for Window {
 }
 
 /// Reads a page's header, whose length is not known.
-struct Header {
+struct HeaderReader {
     fetched: Bytes,
     rest: Range<u64>,
     file: Arc<dyn columnar::Bytes>,
 }
 
-impl Read for Header {
+impl Read for HeaderReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.fetched.is_empty() {
             let end = self.rest.end.min(self.rest.start + HEADER);

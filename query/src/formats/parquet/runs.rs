@@ -8,12 +8,12 @@ pub struct Runs {
     /// From the current run's first packed number, or else from the next run's header.
     bytes: Bytes,
     width: usize,
-    run: Run,
+    run: EncodedRun,
     /// How many numbers of the run are unread.
     left: usize,
 }
 
-enum Run {
+enum EncodedRun {
     Repeated(u32),
     /// How many numbers have been read.
     Packed(usize),
@@ -23,14 +23,14 @@ impl Runs {
     /// `None` if no number is that wide.
     pub fn new(bytes: Bytes, width: u32) -> Option<Self> {
         let width = width as usize;
-        (width <= 32).then_some(Self { bytes, width, run: Run::Repeated(0), left: 0 })
+        (width <= 32).then_some(Self { bytes, width, run: EncodedRun::Repeated(0), left: 0 })
     }
 
     /// Passes over the next `count` numbers if they are one run of `number`, and says whether it did.
     pub fn skip_run_of(&mut self, number: u32, count: usize) -> Option<bool> {
         self.find_run()?;
         let is_run =
-            matches!(self.run, Run::Repeated(ours) if ours == number) && self.left >= count;
+            matches!(self.run, EncodedRun::Repeated(ours) if ours == number) && self.left >= count;
         self.left -= if is_run { count } else { 0 };
         Some(is_run)
     }
@@ -42,8 +42,8 @@ impl Runs {
             let now = numbers.split_off_mut(..self.left.min(numbers.len()))?;
             self.left -= now.len();
             match &mut self.run {
-                Run::Repeated(number) => now.fill(*number),
-                Run::Packed(read) => {
+                EncodedRun::Repeated(number) => now.fill(*number),
+                EncodedRun::Packed(read) => {
                     unpack(&self.bytes, self.width, *read, now)?;
                     *read += now.len();
                 }
@@ -56,16 +56,16 @@ impl Runs {
     fn find_run(&mut self) -> Option<()> {
         while self.left == 0 {
             let mut rest = match self.run {
-                Run::Repeated(_) => &self.bytes[..],
-                Run::Packed(read) => self.bytes.get(read / 8 * self.width..)?,
+                EncodedRun::Repeated(_) => &self.bytes[..],
+                EncodedRun::Packed(read) => self.bytes.get(read / 8 * self.width..)?,
             };
             let header = varint(&mut rest)? as usize;
             (self.run, self.left) = match header % 2 {
-                1 => (Run::Packed(0), (header / 2).checked_mul(8)?),
+                1 => (EncodedRun::Packed(0), (header / 2).checked_mul(8)?),
                 _ => {
                     let bytes = rest.split_off(..self.width.div_ceil(8))?;
                     let number = bytes.iter().rfold(0, |sum, &byte| sum << 8 | u32::from(byte));
-                    (Run::Repeated(number), header / 2)
+                    (EncodedRun::Repeated(number), header / 2)
                 }
             };
             self.bytes.advance(self.bytes.len() - rest.len());

@@ -12,7 +12,7 @@ use parquet::errors::ParquetError;
 use parquet::file::statistics::{Statistics, ValueStatistics};
 use parquet::schema::types::ColumnDescPtr;
 use tabmill::Result;
-use tabmill::columnar::Values;
+use tabmill::engine::columnar::ColumnValues;
 
 use super::fields::Meaning;
 use super::{damaged, floats, guarded, times};
@@ -20,7 +20,7 @@ use super::{damaged, floats, guarded, times};
 /// The most bytes of a decimal: enough for over 600 digits.
 const LONGEST_DECIMAL: usize = 256;
 
-pub enum Stored {
+pub enum StoredValues {
     Booleans(Vec<bool>),
     Int32(Vec<i32>),
     Int64(Vec<i64>),
@@ -31,7 +31,7 @@ pub enum Stored {
     FixedBytes(Vec<FixedLenByteArray>),
 }
 
-impl Stored {
+impl StoredValues {
     pub fn new(physical: Physical) -> Self {
         match physical {
             Physical::BOOLEAN => Self::Booleans(Vec::new()),
@@ -64,7 +64,7 @@ impl Stored {
         })
     }
 
-    pub fn append_to(&self, values: &mut Values, meaning: Meaning) -> Result<()> {
+    pub fn append_to(&self, values: &mut ColumnValues, meaning: Meaning) -> Result<()> {
         match (self, meaning) {
             (Self::Booleans(all), _) => all.iter().for_each(|&is_true| {
                 values
@@ -97,7 +97,7 @@ impl Stored {
 
 fn append_whole(
     mut all: impl Iterator<Item = i64> + Clone,
-    values: &mut Values,
+    values: &mut ColumnValues,
     meaning: Meaning,
 ) -> Result<()> {
     match meaning {
@@ -112,7 +112,7 @@ fn append_whole(
     }
 }
 
-fn push_bytes(bytes: &[u8], values: &mut Values, meaning: Meaning) -> Result<()> {
+fn push_bytes(bytes: &[u8], values: &mut ColumnValues, meaning: Meaning) -> Result<()> {
     match meaning {
         Meaning::Decimal(scale) if bytes.len() <= LONGEST_DECIMAL => match small_units(bytes) {
             Some(units) => values.push_number(units, scale),
@@ -162,11 +162,11 @@ impl Decoder {
     }
 
     /// Replaces `stored` with the next `count` values, and returns how many there were.
-    pub fn read(&mut self, count: usize, stored: &mut Stored) -> Result<usize> {
+    pub fn read(&mut self, count: usize, stored: &mut StoredValues) -> Result<usize> {
         macro_rules! read {
             ($($reader:ident: $values:ident),*) => {
                 match (&mut self.0, stored) {
-                    $((ColumnReader::$reader(reader), Stored::$values(values)) => {
+                    $((ColumnReader::$reader(reader), StoredValues::$values(values)) => {
                         values.clear();
                         reader.read_records(count, None, None, values).map(|(_, read, _)| read)
                     })*

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use jiff::civil::{Date, date};
 use parquet::data_type::Int96;
-use tabmill::columnar::Values;
+use tabmill::engine::columnar::ColumnValues;
 use tabmill::{Error, Result};
 
 const EPOCH: Date = date(1970, 1, 1);
@@ -13,7 +13,7 @@ const JULIAN_EPOCH: i64 = 2_440_588;
 const DAY: i64 = 24 * 60 * 60;
 const NANOS: i64 = 1_000_000_000;
 
-pub fn push_date(days: i64, values: &mut Values) -> Result<()> {
+pub fn push_date(days: i64, values: &mut ColumnValues) -> Result<()> {
     if days.unsigned_abs() == i32::MAX as u64 {
         return push_infinity(days, values);
     }
@@ -23,7 +23,7 @@ pub fn push_date(days: i64, values: &mut Values) -> Result<()> {
 }
 
 /// `ticks` count from midnight, `rate` to a second.
-pub fn push_time(ticks: i64, rate: i64, values: &mut Values) -> Result<()> {
+pub fn push_time(ticks: i64, rate: i64, values: &mut ColumnValues) -> Result<()> {
     if !(0..=DAY * rate).contains(&ticks) {
         return Err(Error::fatal("it holds a time of day that no clock shows; leave it out"));
     }
@@ -32,21 +32,21 @@ pub fn push_time(ticks: i64, rate: i64, values: &mut Values) -> Result<()> {
 }
 
 /// `ticks` count from 1970, `rate` to a second.
-pub fn push_timestamp(ticks: i64, rate: i64, values: &mut Values) -> Result<()> {
+pub fn push_timestamp(ticks: i64, rate: i64, values: &mut ColumnValues) -> Result<()> {
     if ticks.unsigned_abs() == i64::MAX.unsigned_abs() {
         return push_infinity(ticks, values);
     }
     push_moment(ticks.div_euclid(DAY * rate), ticks.rem_euclid(DAY * rate) * (NANOS / rate), values)
 }
 
-pub fn push_int96(stored: &Int96, values: &mut Values) -> Result<()> {
+pub fn push_int96(stored: &Int96, values: &mut ColumnValues) -> Result<()> {
     let [low, high, julian_day] = [0, 1, 2].map(|word| i64::from(stored.data()[word]));
     let nanos = high << 32 | low;
     let days = julian_day - JULIAN_EPOCH + nanos.div_euclid(DAY * NANOS);
     push_moment(days, nanos.rem_euclid(DAY * NANOS), values)
 }
 
-fn push_moment(days: i64, nanos: i64, values: &mut Values) -> Result<()> {
+fn push_moment(days: i64, nanos: i64, values: &mut ColumnValues) -> Result<()> {
     let day = day(days)?;
     values.push_text(|text| {
         write_date(day, text);
@@ -57,7 +57,7 @@ fn push_moment(days: i64, nanos: i64, values: &mut Values) -> Result<()> {
 }
 
 /// DuckDB and PostgreSQL keep the largest numbers for the ends of time.
-fn push_infinity(sign: i64, values: &mut Values) -> Result<()> {
+fn push_infinity(sign: i64, values: &mut ColumnValues) -> Result<()> {
     values.push_text(|text| text.extend(if sign < 0 { "-infinity" } else { "infinity" }.bytes()));
     Ok(())
 }

@@ -35,7 +35,7 @@ pub struct Header {
 
 impl Header {
     pub fn read(stored: &mut impl BufRead) -> io::Result<Self> {
-        let mut stored = Fields { stored, position: 0, limit: LONGEST_NAME };
+        let mut stored = FieldReader { stored, position: 0, limit: LONGEST_NAME };
         let version = match stored.array() {
             Ok([b'S', b'E', b'Q', version @ 4..=6]) => version,
             Err(error) if error.kind() != io::ErrorKind::InvalidData => return Err(error),
@@ -63,7 +63,7 @@ pub type Unpack = Box<dyn Fn(&[u8]) -> io::Result<Vec<u8>> + Send>;
 
 /// Reads the records of one split.
 pub struct Records<R> {
-    stored: Fields<R>,
+    stored: FieldReader<R>,
     mark: Mark,
     has_blocks: bool,
     unpack: Option<Unpack>,
@@ -87,7 +87,7 @@ impl<R: BufRead> Records<R> {
         limit: usize,
     ) -> Self {
         Self {
-            stored: Fields { stored, position: range.start, limit },
+            stored: FieldReader { stored, position: range.start, limit },
             mark: header.mark,
             has_blocks: header.has_blocks,
             unpack,
@@ -166,14 +166,14 @@ fn take_field(
 }
 
 /// The values of some records, each as a line. As in Hive, the keys are left out.
-pub struct Lines<R> {
+pub struct ValueLines<R> {
     /// `None` after the last.
     records: Option<Records<R>>,
     value: Writable,
     lines: Cursor<Vec<u8>>,
 }
 
-impl<R> Lines<R> {
+impl<R> ValueLines<R> {
     pub fn new(header: &Header, records: Records<R>) -> io::Result<Self> {
         let value = match Writable::of(&header.value_class)? {
             Writable::Null => {
@@ -190,7 +190,7 @@ impl<R> Lines<R> {
     }
 }
 
-impl<R: BufRead> Read for Lines<R> {
+impl<R: BufRead> Read for ValueLines<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.lines.fill_buf()?.is_empty() {
             self.lines.set_position(0);
@@ -237,13 +237,13 @@ fn find_mark(mut stored: impl Read, mark: &Mark) -> io::Result<Option<u64>> {
 }
 
 /// Reads a file's fields, and counts their bytes.
-struct Fields<R> {
+struct FieldReader<R> {
     stored: R,
     position: u64,
     limit: usize,
 }
 
-impl<R: BufRead> Fields<R> {
+impl<R: BufRead> FieldReader<R> {
     fn array<const N: usize>(&mut self) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
         self.stored.read_exact(&mut bytes).map_err(cut_short)?;

@@ -1,11 +1,6 @@
-//! What tabmill's query engine is built from. A task needs none of it, and it changes freely.
+//! Ways into [`Text`] and [`Output`] that skip their checks, for the query engine.
 
-pub use crate::number::{LARGEST_SCALE, NumberColumn, POWERS_OF_TEN, QUOTIENT_DIGITS};
-pub use crate::output::{escape, padded};
-pub use crate::rows::{ABSENT, Escapes, MONTHS, json_steps};
-pub use crate::stats::States;
-pub use crate::tally::{Codes, KeyQueue, Table};
-use crate::{Input, Key, Output, Result, Text, Texts};
+use crate::text::Texts;
 
 /// Any bytes as text.
 #[inline]

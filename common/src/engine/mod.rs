@@ -1,0 +1,61 @@
+//! What tabmill's launcher, query engine and command are built from. A task needs none of it, and
+//! it changes freely.
+
+#[cfg(feature = "stats")]
+mod access;
+
+#[cfg(feature = "stats")]
+pub use self::access::*;
+pub use crate::budget::{Budget, Hold};
+pub use crate::input::{Binary, Encoding, Peeked, RecordBuffer, Source};
+pub use crate::job::Report;
+pub use crate::output::{escape, padded};
+#[cfg(any(test, fuzzing))]
+pub use crate::simd::testing::on_every_level;
+pub use crate::size::DEFAULT_MEMORY;
+#[cfg(feature = "source")]
+pub use crate::source::{CrateFiles, FILES};
+#[cfg(feature = "stats")]
+pub use crate::stats::states::States;
+pub use crate::tally::{Accumulator, Groups, KeyQueue, KeyTable};
+#[cfg(feature = "options")]
+pub use crate::task::options::command_line;
+pub use crate::task::{Map, embed};
+#[cfg(feature = "rows")]
+pub use crate::{
+    number::{LARGEST_SCALE, NumberColumn, POWERS_OF_TEN, QUOTIENT_DIGITS},
+    rows::batch::ABSENT,
+    rows::hint::{Comparator, Hint},
+    rows::json::steps as json_steps,
+    rows::options::Escapes,
+    rows::paths::FolderFilter,
+    rows::review::{Review, SKIPPED_RECORDS},
+    rows::schema::{MONTHS, Schema, Schemas},
+    tally::Codes,
+};
+
+/// How a format that stores typed columns, such as Parquet, reaches a task.
+#[cfg(feature = "rows")]
+pub mod columnar {
+    pub use crate::columnar::*;
+}
+
+/// Hadoop's rules for cutting a task's command into arguments.
+pub mod command {
+    pub use crate::command::*;
+}
+
+/// How partial results travel from mappers to reducers.
+pub mod exchange {
+    pub use crate::exchange::*;
+}
+
+/// Sorting records by the bytes of their keys, in memory and beyond it.
+pub mod sort {
+    pub use crate::sort::*;
+}
+
+/// Hadoop Streaming's property names, key cut and partitioners.
+pub mod streaming {
+    pub use crate::streaming::*;
+}
