@@ -13,9 +13,6 @@ use tabmill_query::{Storage, StoredFile};
 
 use crate::launch::Launch;
 
-/// About how much smaller a file is when it is compressed.
-const COMPRESSION: u64 = 8;
-
 pub struct Inputs<'l> {
     launch: &'l Launch,
     /// A job with the user's options and no input.
@@ -91,7 +88,8 @@ impl<'l> Inputs<'l> {
         for file in self.launch.list(&self.job(&[path]))? {
             let no_size =
                 || Error::Usage(format!("{} can be read only once; save it to a file", file.name));
-            let factor = if Binary::by_suffix(&file.name).is_some() { COMPRESSION } else { 1 };
+            let factor =
+                if Binary::by_suffix(&file.name).is_some() { Binary::USUAL_COMPRESSION } else { 1 };
             stored.push(StoredFile {
                 name: file.name.clone(),
                 size: file.size.ok_or_else(no_size)?.saturating_mul(factor),

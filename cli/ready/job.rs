@@ -24,6 +24,7 @@ pub fn execute(mut query: Query, Common { inputs: paths, encoding, launch }: Com
     let keys = query.labels(&[]).key_columns;
     if let Some((rows, columns)) = query.rows() {
         max_bad = rows.max_bad;
+        rows.lookup.iter_mut().for_each(|file| file.share_encoding(encoding));
         if launch.to != ResultFormat::Tsv {
             rows.escapes = Escapes::Always;
         }

@@ -37,7 +37,8 @@ pub struct Sql {
 
 impl Sql {
     pub fn execute(self) -> Result<()> {
-        let Self { text, file, encoding, rows, launch } = self;
+        let Self { text, file, encoding, mut rows, launch } = self;
+        rows.lookup.iter_mut().for_each(|file| file.share_encoding(encoding));
         let mut text = text.unwrap_or_default();
         if let Some(path) = file {
             // A few bytes more than the limit are enough to be refused.

@@ -83,7 +83,7 @@ impl Task for Planned {
     fn run(self, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
         let QueryPlan { query, task_memory, trust_order, writes } = Arc::unwrap_or_clone(self.plan);
         let memory = task_memory.unwrap_or(DEFAULT_MEMORY);
-        out.limit_memory(memory);
+        tabmill::engine::limit_memory(memory, out);
         let stores_partials = matches!(writes, Writing::Partials(_));
         if matches!(self.phase, Phase::Reduce) || query.key_fields().is_none() {
             write_as(writes, self.starts_part, out);

@@ -19,7 +19,7 @@ pub fn prepare(query: &mut Query, job: &mut Job, launch: &Launch) -> Result<Vec<
     if let Some(lookup) = rows.lookup.as_mut().filter(|_| launch.on_hadoop()) {
         let name = format!("lookup-{}.csv", std::process::id());
         job.files.push(format!("{}#{name}", lookup.path().display()));
-        *lookup = PathBuf::from(name).into();
+        *lookup = lookup.at(PathBuf::from(name));
     }
     Ok(schema.as_ref().and_then(|schema| schema.names()).unwrap_or_default().to_vec())
 }

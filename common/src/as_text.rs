@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::input::Encoding;
 use crate::rows::Condition;
 use crate::stats::{Stat, StatList};
 
@@ -21,4 +22,4 @@ macro_rules! as_text {
     )*};
 }
 
-as_text!(Condition, Stat, StatList);
+as_text!(Condition, Encoding, Stat, StatList);

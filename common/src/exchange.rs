@@ -35,7 +35,7 @@ impl Wiring<'_> {
             input,
             sink,
             |out| {
-                out.budget = budget;
+                out.context.budget = budget;
                 out.outbox = outbox;
             },
         )

@@ -204,6 +204,15 @@ impl<'a> Text<'a> {
     }
 }
 
+/// Whether two texts are equal. Short ones take no call.
+#[inline(always)]
+pub fn are_equal(a: Text<'_>, b: Text<'_>) -> bool {
+    (a.len() == b.len()) & (a.head() == b.head()) && (a.len() <= 16 || a == b)
+}
+
+/// How a value that is absent is written, as Hive writes NULL.
+pub const ABSENT: &[u8] = b"\\N";
+
 /// At index `n`, a mask of the low `n` bytes.
 pub(crate) static LOW_BYTES: [u128; 17] = {
     let mut masks = [0; 17];

@@ -100,3 +100,19 @@ fn keys_in_two_encodings_are_not_taken_for_strangers() {
         &[(&join("modern"), legacy, "line 2…--encoding"), (&join("legacy"), modern, "iconv")],
     );
 }
+
+#[test]
+fn the_inputs_encoding_holds_for_a_lookup_file_that_is_not_unicode() {
+    let dir = Workdir::new();
+    let utf16 = "\u{feff}clé,v\nGenève,é\n".encode_utf16().flat_map(u16::to_le_bytes);
+    dir.write("marked", Vec::from_iter(utf16));
+    dir.write("modern", "clé,v\nGenève,é\n");
+    dir.write("legacy", b"cl\xe9,v\nGen\xe8ve,\xe9\n");
+    dir.write("in", b"cl\xe9\nGen\xe8ve\n");
+    for program in ["field-mapper --select", "tabmill select --quiet"] {
+        for file in ["marked", "modern", "legacy"] {
+            let join = format!("{program} lookup.v --encoding latin1 --lookup {file} --on clé in");
+            dir.prints(&[(&join, "", "é\n")]);
+        }
+    }
+}

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::{ColumnValues, Kind};
 use crate::Text;
 use crate::number::NumberColumn;
-use crate::rows::batch::ABSENT;
 use crate::tally::Codes;
+use crate::text::ABSENT;
 use crate::text::Texts;
 
 /// A value for each row of a batch: either a list of them, or codes into such a list.

@@ -1,6 +1,8 @@
 //! Ways into [`Text`] and [`Output`] that skip their checks, for the query engine.
 
+use crate::output::Recode;
 use crate::text::Texts;
+use crate::{Key, Output, Result, Text};
 
 /// Any bytes as text.
 #[inline]
@@ -45,12 +47,6 @@ pub fn low_bytes(bytes: u128) -> u128 {
     bytes.wrapping_sub(16 * EACH) & !bytes & (0x80 * EACH)
 }
 
-/// Whether two texts are equal. Short ones take no call.
-#[inline(always)]
-pub fn are_equal(a: Text<'_>, b: Text<'_>) -> bool {
-    (a.len() == b.len()) & (a.head() == b.head()) && (a.len() <= 16 || a == b)
-}
-
 /// The position of the first byte below 16.
 #[inline]
 pub fn first_low_byte(text: Text<'_>) -> Option<usize> {
@@ -63,25 +59,6 @@ pub fn first_low_byte(text: Text<'_>) -> Option<usize> {
         start += 16;
     }
     None
-}
-
-/// Like [`Input::lines`], but `each` is also told whether a line is the first of its file.
-pub fn lines_of_files(
-    input: Input<'_>,
-    out: &mut Output<'_>,
-    mut each: impl FnMut(Text<'_>, bool, &mut Output<'_>) -> Result<()>,
-) -> Result<()> {
-    input.each_named_source(out, |blocks, out| {
-        let mut is_first = blocks.source.start == 0;
-        while blocks.next_lines()? {
-            let block = blocks.block();
-            for line in crate::split::lines(block) {
-                each(line, std::mem::take(&mut is_first), out)
-                    .map_err(|error| blocks.locate(error, line.offset_in(block)))?;
-            }
-        }
-        Ok(())
-    })
 }
 
 /// Writes whole lines as they are.
@@ -99,10 +76,7 @@ pub fn may_pack(out: &Output<'_>) -> bool {
     out.may_pack()
 }
 
-/// Turns whole lines into what is written in their place.
-pub type Recode = Box<dyn FnMut(&[u8], &mut Vec<u8>) -> Result<()>>;
-
 /// Has all further lines recoded on their way out.
 pub fn recode_lines(recode: Recode, out: &mut Output<'_>) {
-    out.recode = Some(recode);
+    out.sink.recode = Some(recode);
 }

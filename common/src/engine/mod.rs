@@ -7,9 +7,9 @@ mod access;
 #[cfg(feature = "stats")]
 pub use self::access::*;
 pub use crate::budget::{Budget, Hold};
-pub use crate::input::{Binary, Encoding, Peeked, RecordBuffer, Source};
+pub use crate::input::{Binary, Encoding, Peeked, RecordBuffer, Source, lines_of_files};
 pub use crate::job::Report;
-pub use crate::output::{escape, padded};
+pub use crate::output::{Recode, escape, limit_memory, padded};
 #[cfg(any(test, fuzzing))]
 pub use crate::simd::testing::on_every_level;
 pub use crate::size::DEFAULT_MEMORY;
@@ -21,13 +21,14 @@ pub use crate::tally::{Accumulator, Groups, KeyQueue, KeyTable};
 #[cfg(feature = "options")]
 pub use crate::task::options::command_line;
 pub use crate::task::{Map, embed};
+pub use crate::text::{ABSENT, are_equal};
 #[cfg(feature = "rows")]
 pub use crate::{
     number::{LARGEST_SCALE, NumberColumn, POWERS_OF_TEN, QUOTIENT_DIGITS},
-    rows::batch::ABSENT,
+    rows::batch::Escapes,
+    rows::columns::nearest_name,
     rows::hint::{Comparator, Hint},
     rows::json::steps as json_steps,
-    rows::options::Escapes,
     rows::paths::FolderFilter,
     rows::review::{Review, SKIPPED_RECORDS},
     rows::schema::{MONTHS, Schema, Schemas},

@@ -50,6 +50,9 @@ const SUFFIXES: [(Binary, &str); 9] = [
 ];
 
 impl Binary {
+    /// About how many times smaller a text is when it is compressed.
+    pub const USUAL_COMPRESSION: u64 = 8;
+
     /// The compression that a file's suffix names, in any case.
     pub fn by_suffix(path: impl AsRef<Path>) -> Option<Self> {
         let suffix = path.as_ref().extension()?;

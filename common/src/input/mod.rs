@@ -8,6 +8,7 @@ mod lines;
 mod source;
 
 use std::cell::Cell;
+use std::path::Path;
 use std::rc::Rc;
 
 pub use binary::{Binary, Peeked};
@@ -18,9 +19,9 @@ pub(crate) use lines::LineReader;
 pub(crate) use source::Form;
 pub use source::Source;
 
-use crate::split::{self, LineFeeds, Separators, WordCounter, WordSplitter};
+use crate::split::{self, Extent, LineFeeds, Separators, WordCounter, WordSplitter};
 use crate::text::Texts;
-use crate::{Output, Result, Text, simd};
+use crate::{Error, JobContext, Output, Result, Text, simd};
 
 /// What a task reads: stdin, files or splits, one after another. Each method is a loop over all of
 /// it, which adds the file and line to any error.
@@ -30,17 +31,6 @@ pub struct Input<'a> {
     pub(crate) stored_bytes: Rc<Cell<u64>>,
     /// Records that stand in for the sources, for [`groups`](Self::groups).
     pub(crate) inbox: Option<Box<crate::exchange::Inbox<'a>>>,
-}
-
-/// How much an input holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Extent {
-    /// Lines, an unterminated last one included.
-    pub lines: u64,
-    /// Runs of bytes other than space, TAB, LF, CR and FF.
-    pub words: u64,
-    /// Bytes as stored.
-    pub bytes: u64,
 }
 
 impl<'a> Input<'a> {
@@ -68,15 +58,7 @@ impl<'a> Input<'a> {
         out: &mut Output<'_>,
         mut each: impl FnMut(Text<'_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.each_named_source(out, |blocks, out| {
-            while blocks.next_lines()? {
-                let block = blocks.block();
-                for line in split::lines(block) {
-                    each(line, out).map_err(|error| blocks.locate(error, line.offset_in(block)))?;
-                }
-            }
-            Ok(())
-        })
+        lines_of_files(self, out, |line, _, out| each(line, out))
     }
 
     /// Like [`lines`](Self::lines), but now and then `each` is also shown the lines that come next.
@@ -197,9 +179,9 @@ impl<'a> Input<'a> {
         mut read: impl FnMut(&mut Blocks<'a>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
         self.each_source(|blocks| {
-            let outer = out.replace_input_file(blocks.source.name.clone());
+            let outer = out.context.replace_input_file(blocks.source.name.clone());
             let result = read(blocks, out);
-            out.replace_input_file(outer);
+            out.context.replace_input_file(outer);
             result
         })
     }
@@ -225,8 +207,39 @@ impl<'a> Input<'a> {
     }
 }
 
+/// Like [`Input::lines`], but `each` is also told whether a line is the first of its file.
+#[inline]
+pub fn lines_of_files(
+    input: Input<'_>,
+    out: &mut Output<'_>,
+    mut each: impl FnMut(Text<'_>, bool, &mut Output<'_>) -> Result<()>,
+) -> Result<()> {
+    input.each_named_source(out, |blocks, out| {
+        let mut is_first = blocks.source.start == 0;
+        while blocks.next_lines()? {
+            let block = blocks.block();
+            for line in split::lines(block) {
+                each(line, std::mem::take(&mut is_first), out)
+                    .map_err(|error| blocks.locate(error, line.offset_in(block)))?;
+            }
+        }
+        Ok(())
+    })
+}
+
 impl<'a> From<Source<'a>> for Input<'a> {
     fn from(source: Source<'a>) -> Self {
         Self::new([Ok(source)].into_iter())
+    }
+}
+
+impl JobContext {
+    /// Opens a file that was shipped with `-files`, or any other, to be read like the task's input.
+    pub fn side_file(&self, path: impl AsRef<Path>) -> Result<Input<'static>> {
+        Source::open(path).map(Input::from).map_err(|cause| {
+            let remedy =
+                if self.in_hadoop() { "; ship it with -files, and use its base name" } else { "" };
+            Error::fatal(format!("{cause}{remedy}"))
+        })
     }
 }

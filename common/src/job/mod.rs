@@ -16,9 +16,8 @@ pub(crate) use framing::Framing;
 pub use reporter::Report;
 pub(crate) use reporter::{Reporter, say};
 
-use crate::input::Source;
 use crate::streaming::{Settings, property};
-use crate::{Error, Input, Result, Text, command};
+use crate::{Error, Result, Text, command};
 
 /// A task's context: the job's settings, its own arguments, and the files around it.
 pub struct JobContext {
@@ -106,15 +105,6 @@ impl JobContext {
     /// The name of the file that a mapper is reading, or `stdin`.
     pub fn input_file(&self) -> &str {
         &self.input_file
-    }
-
-    /// Opens a file that was shipped with `-files`, or any other, to be read like the task's input.
-    pub fn side_file(&self, path: impl AsRef<Path>) -> Result<Input<'static>> {
-        Source::open(path).map(Input::from).map_err(|cause| {
-            let remedy =
-                if self.in_hadoop() { "; ship it with -files, and use its base name" } else { "" };
-            Error::fatal(format!("{cause}{remedy}"))
-        })
     }
 
     /// Whether Hadoop, Hive or the launcher started the task, rather than a shell.

@@ -40,7 +40,7 @@ impl NumberFormat {
     #[inline]
     pub fn is_absent(&self, text: Text<'_>) -> bool {
         let text = text.trim_ascii();
-        matches!(text, b"" | b"\\N")
+        matches!(text, b"" | crate::text::ABSENT)
             || self.null.iter().any(|null| text == null.as_bytes().trim_ascii())
     }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
+use crate::text::ABSENT;
 use crate::{Key, Result, Text};
 
 /// A value that can be written as a key or a value.
@@ -146,7 +147,7 @@ impl<T: Emit> Emit for Option<T> {
     fn emit(&self, fields: &mut Fields) -> Result<()> {
         match self {
             Some(value) => value.emit(fields),
-            None => Text::new(b"\\N").emit(fields),
+            None => Text::new(ABSENT).emit(fields),
         }
     }
 }

@@ -1,10 +1,10 @@
-//! A task's buffered output, and its window on the job.
+//! A task's records: written as fields, framed, buffered, and sent on.
 
+mod context;
 mod emit;
+mod sink;
 
-use std::fmt::Display;
 use std::io::Write;
-use std::rc::Rc;
 
 #[cfg_attr(not(feature = "patterns"), expect(unused_imports))]
 pub(crate) use emit::ESCAPED;
@@ -13,10 +13,13 @@ pub(crate) use emit::escaped;
 pub use emit::{Emit, Fields, Joined};
 pub use emit::{escape, padded};
 
-use crate::budget::Budget;
+use self::context::TaskContext;
+pub use self::context::limit_memory;
+pub use self::sink::Recode;
+use self::sink::RecodingSink;
 use crate::exchange::Outbox;
-use crate::job::{Framing, Report, Reporter};
-use crate::{Error, JobContext, Result, Text};
+use crate::job::{Framing, JobContext, Report};
+use crate::{Result, Text};
 
 /// The bytes gathered before a write.
 const BUFFER: usize = 64 << 10;
@@ -25,33 +28,21 @@ const BUFFER: usize = 64 << 10;
 /// and log.
 pub struct Output<'a> {
     fields: Fields,
-    sink: &'a mut dyn Write,
     pub(crate) framing: Framing,
     /// Where pairs go instead of the sink, if the job runs in one process.
     pub(crate) outbox: Option<Outbox<'a>>,
-    #[cfg(feature = "stats")]
-    pub(crate) recode: Option<crate::engine::Recode>,
-    pub(crate) budget: Budget,
-    job: JobContext,
-    input_file: Rc<str>,
-    reporter: Reporter,
+    pub(crate) sink: RecodingSink<'a>,
+    pub(crate) context: TaskContext,
 }
 
 impl<'a> Output<'a> {
     pub(crate) fn new(job: JobContext, sink: &'a mut dyn Write) -> Result<Self> {
-        let (framing, reporter) = (Framing::of_output(&job)?, Reporter::start(&job));
-        let input_file = job.input_file().into();
         Ok(Self {
             fields: Fields::default(),
-            sink,
-            framing,
+            framing: Framing::of_output(&job)?,
             outbox: None,
-            #[cfg(feature = "stats")]
-            recode: None,
-            budget: Budget::new(crate::size::DEFAULT_MEMORY),
-            job,
-            input_file,
-            reporter,
+            sink: RecodingSink::new(sink),
+            context: TaskContext::new(job),
         })
     }
 
@@ -129,77 +120,19 @@ impl<'a> Output<'a> {
             return Ok(());
         }
         self.drain()?;
-        self.write(&text)
+        self.sink.write(&text)
     }
 
     #[inline(never)]
     fn drain(&mut self) -> Result<()> {
-        let bytes = std::mem::take(&mut self.fields.bytes);
-        let written = self.write(&bytes);
-        self.fields.bytes = bytes;
+        let written = self.sink.write(&self.fields.bytes);
         self.fields.bytes.clear();
         written
     }
 
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        #[cfg(feature = "stats")]
-        if let Some(recode) = &mut self.recode {
-            let mut recoded = Vec::with_capacity(2 * bytes.len());
-            recode(bytes, &mut recoded)?;
-            return self.sink.write_all(&recoded).map_err(Error::writing);
-        }
-        self.sink.write_all(bytes).map_err(Error::writing)
-    }
-
     pub(crate) fn finish(mut self) -> Result<Report> {
         self.drain()?;
-        self.sink.flush().map_err(Error::writing)?;
-        Ok(self.reporter.finish())
-    }
-
-    pub(crate) fn replace_input_file(&mut self, name: String) -> String {
-        self.input_file = name.as_str().into();
-        std::mem::replace(&mut self.job.input_file, name)
-    }
-
-    /// The job's settings, and the task's arguments and input file.
-    pub fn job(&self) -> &JobContext {
-        &self.job
-    }
-
-    /// The memory that the task may use.
-    pub fn budget(&self) -> &Budget {
-        &self.budget
-    }
-
-    /// Says what the task's `--memory` is, unless an engine has given it a part of a job's.
-    pub fn limit_memory(&mut self, bytes: usize) {
-        if self.budget.is_whole() {
-            self.budget = Budget::new(bytes);
-        }
-    }
-
-    /// [`JobContext::input_file`] as a handle that does not borrow the output, and so can be written to
-    /// it: `out.pair(word, out.input_file())`.
-    pub fn input_file(&self) -> Rc<str> {
-        self.input_file.clone()
-    }
-
-    /// Adds to a counter. Calls are cheap: Hadoop hears only the totals.
-    ///
-    /// Hadoop fails a job that has too many counters, so past a task's first 100, or its first 40
-    /// groups, new ones add to `tabmill, Other counters`.
-    pub fn counter(&mut self, group: &str, name: &str, amount: i64) {
-        self.reporter.count(group, name, amount);
-    }
-
-    /// Sets the status that Hadoop shows for the task. It hears the latest once a second at most.
-    pub fn status(&mut self, status: impl Display) {
-        self.reporter.status(status);
-    }
-
-    /// Writes one line to the task's log, which is stderr.
-    pub fn log(&mut self, message: impl Display) {
-        self.reporter.log(message);
+        self.sink.flush()?;
+        Ok(self.context.finish())
     }
 }

@@ -5,9 +5,7 @@
 use std::cmp::Ordering;
 
 use crate::Text;
-
-/// How Hive writes NULL, which it sorts to either end.
-const NULL: &[u8] = b"\\N";
+use crate::text::ABSENT;
 
 /// The orders that the keys so far have kept.
 #[derive(Default)]
@@ -26,7 +24,7 @@ pub(super) struct Sortedness {
 struct FieldOrder {
     as_text: Trend,
     as_number: Trend,
-    /// From NULL to the other values.
+    /// From NULL, which Hive sorts to either end, to the other values.
     from_null: Trend,
 }
 
@@ -75,8 +73,8 @@ fn field_at(key: Text<'_>, start: usize) -> &[u8] {
 
 impl FieldOrder {
     fn follow(&mut self, previous: &[u8], next: &[u8], shared: usize) -> bool {
-        if previous == NULL || next == NULL {
-            return self.from_null.follow(|| (next == NULL).cmp(&(previous == NULL)));
+        if previous == ABSENT || next == ABSENT {
+            return self.from_null.follow(|| (next == ABSENT).cmp(&(previous == ABSENT)));
         }
         let as_text = self.as_text.follow(|| previous.get(shared).cmp(&next.get(shared)));
         self.as_number.follow(|| compare_numbers(previous, next)) || as_text

@@ -8,7 +8,7 @@ use crate::exchange::Inbox;
 use crate::input::LineReader;
 use crate::sort::Merge;
 use crate::streaming::KeyCut;
-use crate::text::LOW_BYTES;
+use crate::text::{LOW_BYTES, are_equal};
 use crate::{Aggregate, Key, Result, Text};
 
 /// The values of one key, in no particular order unless the reducer [declares one](crate::Reduce::sort_by).
@@ -121,13 +121,9 @@ fn next_in_records<'i>(
         Position::AtTaken => inbox.merge.advance()?,
         Position::PastLast => return Ok(None),
     }
-    let is_ours = |theirs: Text<'_>| {
-        theirs.len() == key.len()
-            && theirs.head() == key.head()
-            && (key.len() <= 16 || key == theirs)
-    };
-    let found =
-        inbox.pair().filter(|&(theirs, _)| *position == Position::AtFirst || is_ours(theirs));
+    let found = inbox
+        .pair()
+        .filter(|&(theirs, _)| *position == Position::AtFirst || are_equal(theirs, *key));
     *position = if found.is_some() { Position::AtTaken } else { Position::PastLast };
     Ok(found.map(|(_, value)| value))
 }

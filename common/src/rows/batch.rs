@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::options::Escapes;
 use crate::output::{ESCAPED, escape};
+use crate::text::ABSENT;
 use crate::{Error, Text};
 
 /// Where a cell starts and ends: in the block or, past the block's length, in the batch's own bytes.
@@ -15,8 +15,18 @@ pub(super) fn span(range: Range<usize>) -> CellSpan {
     [range.start as u32, range.end as u32]
 }
 
-/// How a value that is absent is written.
-pub const ABSENT: &[u8] = b"\\N";
+/// Which fields get `\t`, `\r`, `\n` and `\\` for what would break a line's framing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Escapes {
+    /// All but words and fields of TSV, which may have been escaped before.
+    #[default]
+    Usual,
+    /// All, so that they can be undone.
+    Always,
+    /// None.
+    Never,
+}
 
 pub(super) struct RowBatch {
     /// The cells of each column.

@@ -62,3 +62,13 @@ pub(super) fn folded(name: &str) -> String {
 pub(super) fn same_name(a: &str, b: &str) -> bool {
     a == b || folded(a) == folded(b)
 }
+
+/// The first of the `names` that are most like `typed`, if it could be a slip for them.
+pub fn nearest_name<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
+    const LEAST_LIKENESS: f64 = 0.8;
+    let typed = folded(typed);
+    let comparable = names.filter(|name| name.len() <= 3 * typed.len());
+    let scored = comparable.map(|name| (strsim::jaro_winkler(&typed, &folded(name)), name));
+    let alike = scored.filter(|&(likeness, _)| likeness > LEAST_LIKENESS);
+    alike.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
+}

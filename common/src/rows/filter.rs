@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::batch::{ABSENT, RowBatch};
+use super::batch::RowBatch;
 use super::clash::Clash;
 use super::condition::{Condition, Operator};
 use super::hint::{Comparator, Hint};
 use crate::number::{Number, NumberFormat};
 use crate::pattern::Pattern;
+use crate::text::ABSENT;
 use crate::{Error, Result, Text};
 
 /// What a condition asks of a field. The flags are false for `!=` and `!~`.

@@ -8,7 +8,7 @@
 mod bad_records;
 pub(crate) mod batch;
 mod clash;
-mod columns;
+pub(crate) mod columns;
 mod condition;
 mod delimited;
 mod filter;
@@ -17,12 +17,13 @@ pub(crate) mod hint;
 pub(crate) mod json;
 mod log;
 mod lookup;
-pub(crate) mod options;
+mod options;
 pub(crate) mod paths;
 mod reader;
 mod repeats;
 pub(crate) mod review;
 pub(crate) mod schema;
+mod side_table;
 mod table;
 mod typed;
 mod view;
@@ -31,13 +32,15 @@ pub use columns::Columns;
 pub use condition::Condition;
 pub use lookup::LookupFile;
 pub use options::{Format, RowOptions};
-use reader::RowReader;
 pub use view::{Cells, Rows};
 
 pub use crate::number::{Decimal, Number, NumberFormat, Small};
 
 use std::sync::Arc;
 
+use self::paths::FolderFilter;
+use self::schema::Schema;
+use self::side_table::joining_reader;
 use crate::input::Source;
 use crate::{Error, Input, Output, Result};
 
@@ -76,7 +79,7 @@ impl Input<'_> {
         out: &mut Output<'_>,
         mut each: impl FnMut(&mut Rows<'_>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
-        let mut reader = RowReader::new(options, columns)?;
+        let mut reader = joining_reader(options, columns, self.encoding())?;
         let combines_files = out
             .job()
             .setting(crate::streaming::property::INPUT_FORMAT)
@@ -86,7 +89,7 @@ impl Input<'_> {
                 "this input format joins files, so their headers would be read as data; use TextInputFormat",
             ));
         }
-        reader.load_lookup(out.budget())?;
+        side_table::load(&mut reader, out.budget())?;
         reader.is_mapper = out.job().on_map_side();
         self.each_named_source(out, |blocks, out| reader.read(blocks, |rows| each(rows, out)))?;
         reader.report(out)
@@ -106,7 +109,7 @@ impl RowOptions {
         tail: Option<&[u8]>,
     ) -> Result<Arc<Schema>> {
         let name = head.name.clone();
-        let schema = RowReader::new(self, columns)?.settle(head)?;
+        let schema = joining_reader(self, columns, head.encoding)?.settle(head)?;
         tail.map_or(Ok(()), |tail| schema.check_end(&name, tail))?;
         self.schemas.iter().for_each(|schemas| schemas.insert(&name, schema.clone()));
         Ok(schema)
@@ -114,6 +117,6 @@ impl RowOptions {
 
     /// What tells the folders that a task which reads `columns` need not be given.
     pub fn folder_filter(&self, columns: &Columns) -> Result<FolderFilter> {
-        FolderFilter::new(self, &RowReader::new(self, columns)?.columns)
+        FolderFilter::new(self, &joining_reader(self, columns, None)?.columns)
     }
 }

@@ -1,5 +1,6 @@
 //! The options that say how to read rows.
 
+use super::batch::Escapes;
 use super::hint::Hint;
 use super::schema::Schemas;
 use super::{Columns, Condition, LookupFile};
@@ -23,19 +24,6 @@ pub enum Format {
     Jsonl,
     /// An access log of Apache or nginx: ip user time method url path status bytes referer agent
     Log,
-}
-
-/// Which fields get `\t`, `\r`, `\n` and `\\` for what would break a line's framing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub enum Escapes {
-    /// All but words and fields of TSV, which may have been escaped before.
-    #[default]
-    Usual,
-    /// All, so that they can be undone.
-    Always,
-    /// None.
-    Never,
 }
 
 /// How to read rows, and which to keep.

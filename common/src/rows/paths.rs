@@ -5,12 +5,13 @@ use std::path::is_separator;
 use percent_encoding::percent_decode_str;
 
 use super::RowOptions;
-use super::batch::{ABSENT, RowBatch};
+use super::batch::RowBatch;
 use super::columns::{number, same_name};
 use super::filter::Filter;
 use super::hint::Hint;
 use super::schema::Schema;
 use crate::number::NumberFormat;
+use crate::text::ABSENT;
 use crate::{Result, Text};
 
 /// The column of the file's own name.

@@ -4,20 +4,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::bad_records::BadRecords;
-use super::batch::RowBatch;
+use super::batch::{Escapes, RowBatch};
 use super::clash::Clash;
 use super::columns::number;
 use super::delimited::{footer_in_quotes, open_quote};
 use super::filter::Filter;
 use super::format::{FileLayout, Parser};
 use super::hint::Hint;
-use super::lookup::Lookup;
-use super::options::Escapes;
+use super::lookup::{Lookup, LookupHeader};
 use super::schema::{LastRow, Schema, Standing, last_lines};
 use super::typed::{self, Picks, TypedBatch};
 use super::view::StringFields;
 use super::{Columns, Format, RowOptions, Rows, review};
-use crate::budget::Budget;
 use crate::columnar::{Column, ColumnFile, GroupReader, RowGroup, Share};
 use crate::input::{Blocks, Form, Source};
 use crate::output::ESCAPED;
@@ -40,7 +38,7 @@ pub(super) struct RowReader<'o> {
     /// The schema that the parser is set for.
     schema: Option<Arc<Schema>>,
     holds_text: Vec<bool>,
-    lookup: Option<Box<Lookup>>,
+    pub lookup: Option<Box<Lookup>>,
     filter: Filter,
     /// Whether a source may be a split, although nothing says so.
     pub is_mapper: bool,
@@ -51,15 +49,20 @@ pub(super) struct RowReader<'o> {
 }
 
 impl<'o> RowReader<'o> {
-    pub fn new(options: &'o RowOptions, wanted: &'o Columns) -> Result<Self> {
+    /// The lookup file that the options name, if any, has this `header`.
+    pub fn new(
+        options: &'o RowOptions,
+        wanted: &'o Columns,
+        header: Option<Arc<LookupHeader>>,
+    ) -> Result<Self> {
         let tested = options.conditions.iter().map(|condition| &condition.column);
         let mut columns: Vec<_> =
             wanted.iter().chain(tested).chain(&options.on).map(String::as_str).collect();
         let filter = Filter::new(&options.conditions, &options.numbers)?;
         let mut clashes = filter.clashes.clone();
         let mut lookup = None;
-        if let (Some(file), Some(on)) = (&options.lookup, &options.on) {
-            let opened = lookup.insert(Box::new(Lookup::open(file, on, &columns)?));
+        if let (Some(file), Some(header), Some(on)) = (&options.lookup, header, &options.on) {
+            let opened = lookup.insert(Box::new(Lookup::new(file, header, on, &columns)?));
             opened.joined.iter().for_each(|&(cell, _)| columns[cell] = on);
             opened.check_clashes(&mut clashes)?;
         }
@@ -80,10 +83,6 @@ impl<'o> RowReader<'o> {
             bad: BadRecords::new(options.max_bad),
             notes: Vec::new(),
         })
-    }
-
-    pub fn load_lookup(&mut self, budget: &Budget) -> Result<()> {
-        self.lookup.iter_mut().try_for_each(|lookup| lookup.load(budget))
     }
 
     pub fn may_have_header(&self) -> bool {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bstr::ByteSlice;
 
 use super::clash::Clash;
-use super::columns::{folded, number};
+use super::columns::{folded, nearest_name, number};
 use super::delimited::Dialect;
 use crate::{Error, Result};
 
@@ -132,9 +132,6 @@ impl NameIndex {
 
 /// The end of a message that offers the one of `names` which `typed` is a slip for, if any is.
 pub(super) fn did_you_mean(typed: &str, names: &[String]) -> String {
-    let typed = folded(typed);
-    let comparable = names.iter().filter(|name| name.len() <= 3 * typed.len());
-    let scored = comparable.map(|name| (strsim::jaro_winkler(&typed, &folded(name)), name));
-    let nearest = scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(score, _)| score > 0.8);
-    nearest.map(|(_, name)| format!("; did you mean {name:?}?")).unwrap_or_default()
+    let nearest = nearest_name(typed, names.iter().map(String::as_str));
+    nearest.map(|name| format!("; did you mean {name:?}?")).unwrap_or_default()
 }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::batch::{ABSENT, CellSpan, RowBatch, text};
+use super::batch::{CellSpan, RowBatch, text};
 use super::typed::TypedBatch;
 use crate::columnar::{self, Column};
 use crate::error::ErrorClass;
 use crate::number::{NumberColumn, NumberFormat};
 use crate::tally::{Accumulator, Codes, Groups, KeyQueue};
+use crate::text::ABSENT;
 use crate::text::Texts;
 use crate::{Counts, Emit, Error, Fields, Key, Output, Result, Text};
 

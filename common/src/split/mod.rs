@@ -11,8 +11,18 @@ pub use words::{Separators, WordSplitter};
 pub(crate) use words::{WordCounter, words_of};
 
 use crate::Text;
-pub use crate::input::Extent;
 pub use crate::text::Texts;
+
+/// How much an input holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    /// Lines, an unterminated last one included.
+    pub lines: u64,
+    /// Runs of bytes other than space, TAB, LF, CR and FF.
+    pub words: u64,
+    /// Bytes as stored.
+    pub bytes: u64,
+}
 
 /// Cuts `line` as Hadoop does: the key ends at separator number `key_fields`, and the value is the
 /// rest. With fewer separators, the whole line is the key.

@@ -19,7 +19,7 @@ const FILES: &str = "input_files";
 const ENCODING: &str = "input_encoding";
 
 /// The `main` of a task that derives [`clap::Parser`]. Like [`run`](crate::run), it reads stdin or
-/// the files named after its options. A `--memory` among them is its [`Budget`](crate::budget::Budget). It also takes
+/// the files named after its options. A `--memory` among them is its [budget](Output::budget). It also takes
 /// `--encoding`, unless the task has an option of that name.
 pub fn main<T: Task + Parser>() -> ExitCode {
     run_process(|job| {
@@ -32,7 +32,7 @@ pub fn main<T: Task + Parser>() -> ExitCode {
         let memory = matches.try_get_one("memory").ok().flatten().copied();
         let encoding = matches.try_get_one(ENCODING).ok().flatten().copied();
         let task = move |input: Input<'_>, out: &mut Output<'_>| {
-            out.limit_memory(memory.unwrap_or(DEFAULT_MEMORY));
+            crate::output::limit_memory(memory.unwrap_or(DEFAULT_MEMORY), out);
             task.run(input.encoded(encoding), out)
         };
         Ok((task, files))

@@ -4,21 +4,8 @@ use std::fmt::{self, Display};
 
 use bstr::BStr;
 
-use super::Schedule;
+use super::schedule::{Factor, Schedule};
 use crate::Text;
-
-/// Something that differs between runs of a job on Hadoop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Factor {
-    /// Where the input is cut into splits.
-    Splits,
-    /// The order of a key's values.
-    ValueOrder,
-    /// How often the combiner sees a record.
-    CombinerPasses,
-    /// Whatever else differs between two runs. If a job may depend on this, nothing is varied.
-    Chance,
-}
 
 impl Factor {
     fn name_and_remedy(self) -> (&'static str, &'static str) {

@@ -34,7 +34,8 @@ mod trial;
 
 use std::ffi::OsString;
 
-pub use failure::{Factor, Failure};
+pub use failure::Failure;
+pub use schedule::Factor;
 use schedule::Schedule;
 use trial::{TestFile, Trial};
 

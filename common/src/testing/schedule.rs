@@ -5,7 +5,18 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use super::Factor;
+/// Something that differs between runs of a job on Hadoop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Factor {
+    /// Where the input is cut into splits.
+    Splits,
+    /// The order of a key's values.
+    ValueOrder,
+    /// How often the combiner sees a record.
+    CombinerPasses,
+    /// Whatever else differs between two runs. If a job may depend on this, nothing is varied.
+    Chance,
+}
 
 /// One way to run a job.
 #[derive(Clone, Copy)]

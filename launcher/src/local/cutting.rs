@@ -24,8 +24,6 @@ const PROCESS_SHARE: u64 = 4 << 20;
 pub const CALL_SHARE: u64 = 512 << 10;
 /// How many splits a thread should get, for all threads to finish at about the same time.
 const TURNS: u64 = 8;
-/// About how much smaller a file is when it is compressed.
-const COMPRESSION: u64 = 8;
 
 /// How a job's files are cut into splits.
 #[derive(Clone, Copy)]
@@ -172,7 +170,7 @@ impl<'a> Cutting<'a> {
     fn uncut(&self, file: &InputFile) -> Result<Way<'a>> {
         let is_worth = |size| {
             Split::is_cut(size, self.fair_share)
-                && size > self.split_size.min(CALL_SHARE) / COMPRESSION
+                && size > self.split_size.min(CALL_SHARE) / Binary::USUAL_COMPRESSION
         };
         let has_row_groups = file.can_read_columns()
             && self.plan.maps_in_process()

@@ -286,7 +286,7 @@ pub fn read_start(
 
 /// Options that read whole files, and tell no job of them.
 fn alone(rows: &RowOptions) -> RowOptions {
-    let lookup = rows.lookup.as_ref().map(|file| file.path().to_owned().into());
+    let lookup = rows.lookup.as_ref().map(|file| file.at(file.path().to_owned()));
     RowOptions { schemas: Some(Schemas::default()), lookup, ..rows.clone() }
 }
 

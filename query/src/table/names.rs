@@ -42,7 +42,6 @@ pub fn folded(name: &str) -> String {
 
 /// The end of a message that offers the one of `names` which `typed` is a slip for, if any is.
 pub fn did_you_mean<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> String {
-    let scored = names.map(|name| (strsim::jaro_winkler(&folded(typed), &folded(name)), name));
-    let nearest = scored.filter(|&(score, _)| score > 0.8).min_by(|a, b| b.0.total_cmp(&a.0));
-    nearest.map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+    let nearest = tabmill::engine::nearest_name(typed, names);
+    nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

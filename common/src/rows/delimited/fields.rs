@@ -6,8 +6,8 @@ use super::Dialect;
 use super::structure::RowWindow;
 use crate::Text;
 use crate::output::{ESCAPED, escaped};
-use crate::rows::batch::{ABSENT, CellSpan, RowBatch, span};
-use crate::rows::options::Escapes;
+use crate::rows::batch::{CellSpan, Escapes, RowBatch, span};
+use crate::text::ABSENT;
 
 /// The span of the text that `field` stands for.
 #[inline]

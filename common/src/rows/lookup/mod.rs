@@ -6,14 +6,15 @@ mod partners;
 use std::sync::Arc;
 
 pub use file::LookupFile;
-use file::LookupHeader;
-use partners::{LookupRows, trimmed};
+pub(super) use file::LookupHeader;
+pub(super) use partners::LookupRows;
+use partners::trimmed;
 
-use super::batch::{ABSENT, RowBatch};
+use super::batch::RowBatch;
 use super::clash::{Clash, LOOKUP_PREFIX};
 use super::columns::{number, same_name};
-use crate::budget::Budget;
 use crate::number::NumberFormat;
+use crate::text::ABSENT;
 use crate::{Result, Text};
 
 /// One reader's use of a lookup file.
@@ -30,14 +31,18 @@ pub(super) struct Lookup {
 
 impl Lookup {
     /// Finds those of `columns` that the file has. Its rows wait for [`load`](Self::load).
-    pub fn open(file: &LookupFile, on: &str, columns: &[&str]) -> Result<Self> {
-        let header = file.header(on)?;
+    pub fn new(
+        file: &LookupFile,
+        header: Arc<LookupHeader>,
+        on: &str,
+        columns: &[&str],
+    ) -> Result<Self> {
         let (mut joined, mut picks) = (Vec::new(), vec![header.key]);
         for (cell, &column) in columns.iter().enumerate() {
             if number(column).is_none()
                 && !same_name(column, on)
                 && let Some(position) =
-                    header.position(column.strip_prefix(LOOKUP_PREFIX).unwrap_or(column))?
+                    header.names.position(column.strip_prefix(LOOKUP_PREFIX).unwrap_or(column))?
             {
                 joined.push((cell, column.to_owned()));
                 picks.push(position);
@@ -46,16 +51,20 @@ impl Lookup {
         Ok(Self { file: file.clone(), header, joined, picks, partners: None, unmatched: 0 })
     }
 
-    /// Reads the file's rows into `budget`, unless another reader has.
-    pub fn load(&mut self, budget: &Budget) -> Result<()> {
-        self.partners = Some(self.file.partners(&self.header, &self.picks, budget)?);
+    /// Has `read` load the cells at some positions of the file, unless another reader has.
+    pub fn load(
+        &mut self,
+        read: impl FnOnce(&LookupFile, &LookupHeader, &[usize]) -> Result<LookupRows>,
+    ) -> Result<()> {
+        let Self { file, header, picks, .. } = self;
+        self.partners = Some(file.rows(picks, || read(file, header, picks))?);
         Ok(())
     }
 
     /// Fails if the file has a column that one of `clashes` names, and adds its own.
     pub fn check_clashes(&self, clashes: &mut Vec<Clash>) -> Result<()> {
         for clash in clashes.iter() {
-            if self.header.position(clash.name())?.is_some() {
+            if self.header.names.position(clash.name())?.is_some() {
                 return Err(clash.error(clash.name()));
             }
         }

@@ -4,11 +4,11 @@ use crate::budget::{Budget, Hold};
 use crate::number::NumberFormat;
 use crate::output::ESCAPED;
 use crate::rows::Cells;
-use crate::rows::batch::ABSENT;
 use crate::tally::{KeyTable, reserve};
+use crate::text::ABSENT;
 use crate::{Error, Result, Text};
 
-pub(super) struct LookupRows {
+pub(in crate::rows) struct LookupRows {
     /// The number of each key's row.
     rows: KeyTable,
     /// The cells of all rows, end to end, and where each ends.
@@ -107,8 +107,8 @@ impl LookupRows {
         } else {
             (self.has_other_keys && !self.has_utf8_keys).then(|| {
                 Error::new(format!(
-                    "the lookup file is not UTF-8, so it may hold {key:?} in other bytes; --encoding \
-                     is for the input only, so convert the file: iconv -f windows-1252 -t UTF-8"
+                    "the lookup file is not UTF-8, so it may hold {key:?} in other bytes; \
+                     convert the file: iconv -f windows-1252 -t UTF-8"
                 ))
             })
         }

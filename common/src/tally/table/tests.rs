@@ -9,7 +9,7 @@ const KEYS: u64 = 4000;
 fn mean_probes(key: impl Fn(u64) -> Vec<u8>) -> f64 {
     let keys: Vec<_> = (0..KEYS).map(key).collect();
     // With no memory to spare, the index is as full as it gets.
-    let mut table = Table::new(0);
+    let mut table = KeyTable::new(0);
     keys.iter().for_each(|key| _ = table.number(Text::new(key)));
     assert_eq!(table.len(), keys.len());
     let probes = keys.iter().zip(0..).map(|(key, number)| {
@@ -48,7 +48,7 @@ fn keys_that_cancel_the_published_seeds_of_foldhash_scatter() {
 
 #[test]
 fn collisions_found_in_one_table_do_not_carry_over_to_the_next() {
-    let known = Table::new(0);
+    let known = KeyTable::new(0);
     for len in [8, 24] {
         let keys = (0..).map(|n| format!("{n:0len$}").into_bytes());
         let crowded = keys.filter(|key| known.hash(known.pack(Text::new(key))) % 8192 < 256);
@@ -59,7 +59,7 @@ fn collisions_found_in_one_table_do_not_carry_over_to_the_next() {
 
 #[test]
 fn batches_too_large_for_the_cache_are_numbered_alike() {
-    let (mut singly, mut batched) = (Table::new(DEFAULT_MEMORY), Table::new(DEFAULT_MEMORY));
+    let (mut singly, mut batched) = (KeyTable::new(DEFAULT_MEMORY), KeyTable::new(DEFAULT_MEMORY));
     let (mut queue, mut numbers, mut prefetched) =
         (crate::tally::KeyQueue::default(), Vec::new(), 0);
     for n in (0..300_000).map(|n: usize| n * 7919 % 250_007) {
