@@ -120,6 +120,22 @@ fn hdfs_is_read_with_and_without_yarn() {
     assert_eq!(on_yarn, dir.tabmill(&["query", query]).text());
 }
 
+/// The only replica loses its blocks once the mapper has started, so its data node hangs up.
+#[test]
+#[ignore = "needs a cluster"]
+fn a_data_node_that_fails_in_mid_read_fails_the_job_without_yarn() {
+    assert_cluster_is_up();
+    let dir = Workdir::new();
+    dir.sh(&format!("seq 9000000 >lost; {HADOOP} fs -D dfs.blocksize=8388608 -put lost /")).text();
+    let replicas =
+        format!(r#""$HADOOP_CONF_DIR/../dfs/data" -newer {}/lost"#, dir.root().display());
+    let cut = format!("find {replicas} -name 'blk_*[0-9]' -exec truncate -s 4M {{}} +");
+    dir.write("mapper.sh", format!("read -r first; {cut}; wc -l"));
+    dir.sh("tabmill run -D mapreduce.job.maps=1 -D fs.local.block.size=99000000 -input hdfs:///lost -mapper 'sh mapper.sh' -output out")
+        .fails(1, &["cannot read", "/lost"]);
+    assert!(!dir.root().join("out").exists());
+}
+
 /// These need what the recipes of Hive and Spark do, and run with them.
 mod recipes {
     use super::*;

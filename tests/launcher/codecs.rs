@@ -98,3 +98,30 @@ fn bzip2_is_split_among_mappers() {
     dir.write("changed.bz2", file);
     run("changed").fails(1, &["changed.bz2", "damaged"]);
 }
+
+#[test]
+fn snappy_in_its_own_frames() {
+    let (dir, file) =
+        (workdir(""), b"\xff\x06\0\0sNaPpY\0\x11\0\0 \x1cn\x10H\x1cone two\n\xfe\x08\0");
+    dir.write("whole", file.repeat(2));
+    assert_eq!(dir.sh("tabmill wordcount whole").text(), "one\t18\ntwo\t18\n");
+    dir.write("cut", &file[..file.len() - 1]);
+    dir.sh("tabmill wordcount cut").fails(1, &["cut: ", "cannot read"]);
+}
+
+#[test]
+#[ignore = "needs zstd and xz"]
+fn a_window_or_a_block_must_fit_the_memory() {
+    let dir = workdir("a\n");
+    dir.sh("cat in | zstd --long=27 >in.zst; xz --lzma2=preset=0,dict=64MiB <in >in.xz").text();
+    dir.write("in.snappy", b"\x7f\0\0\0\x7f\0\0\0\x01");
+    dir.write(
+        "in.seq",
+        [&b"SEQ\x06"[..], &b"\x19org.apache.hadoop.io.Text".repeat(2), &[0; 22], &[0x7f; 9]]
+            .concat(),
+    );
+    for input in ["in.zst", "in.xz", "in.snappy", "in.seq"] {
+        dir.sh(&format!("tabmill wordcount --memory 40M {input}")).fails(1, &[input, "--memory"]);
+    }
+    assert_eq!(dir.sh("tabmill wordcount --memory 1G --threads 1 in.zst in.xz").text(), "a\t2\n");
+}

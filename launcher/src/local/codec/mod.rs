@@ -94,11 +94,11 @@ impl Codec {
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(stored)?;
                 decoder.window_log_max(limit.ilog2().min(30))?;
-                Box::new(decoder)
+                Box::new(Windowed(decoder))
             }
             Self::Xz => {
                 let kibibytes = (limit >> 10).try_into().unwrap_or(u32::MAX);
-                Box::new(lzma_rust2::XzReader::new_mem_limit(stored, true, kibibytes))
+                Box::new(Windowed(lzma_rust2::XzReader::new_mem_limit(stored, true, kibibytes)))
             }
             Self::Snappy if is_signed => Box::new(snap::read::FrameDecoder::new(stored)),
             Self::Lz4 if stored.fill_buf()?.starts_with(&LEGACY_SIGNATURE) => {
@@ -143,6 +143,22 @@ impl Codec {
                 Box::new(encoder)
             }
             Self::Xz | Self::Snappy | Self::Lz4 => return Err(io::ErrorKind::Unsupported.into()),
+        })
+    }
+}
+
+/// A decoder whose window has a limit. It says how to raise that.
+struct Windowed<R>(R);
+
+impl<R: Read> Read for Windowed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| {
+            // zstd has one kind for all errors.
+            let is_zstds = error.to_string().contains("too much memory");
+            match is_zstds || error.kind() == io::ErrorKind::OutOfMemory {
+                true => io::Error::other("its window is larger than --memory allows; raise that"),
+                false => error,
+            }
         })
     }
 }
