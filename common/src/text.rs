@@ -10,6 +10,12 @@ use bstr::{BStr, ByteSlice};
 
 use crate::{Error, Result, simd, split};
 
+/// The bytes of a text that fit in its [`head`](Text::head).
+pub(crate) const HEAD: usize = size_of::<u128>();
+
+/// The room after a text with which every read and copy of a fixed size takes its fast path.
+pub(crate) const PADDING: usize = 32;
+
 /// A line, word, field or value, borrowed from the input. It need not be UTF-8.
 ///
 /// It dereferences to `[u8]`. Input is already in streaming's form, so emitting a `Text` does not
@@ -57,7 +63,7 @@ impl<'a> Text<'a> {
     #[inline(always)]
     #[expect(unsafe_code, reason = "the library's check costs more than parsing a short number")]
     pub fn to_str(self) -> Result<&'a str> {
-        if self.len <= 16 && self.head() & u128::from_le_bytes([0x80; 16]) == 0 {
+        if self.len <= HEAD && self.head() & u128::from_le_bytes([0x80; HEAD]) == 0 {
             // SAFETY: the head holds all the bytes, and they are ASCII.
             return Ok(unsafe { str::from_utf8_unchecked(self.as_bytes()) });
         }
@@ -153,7 +159,7 @@ impl<'a> Text<'a> {
     /// The first 16 bytes as a little-endian number, with zeros past the text's end.
     #[inline(always)]
     pub(crate) fn head(self) -> u128 {
-        u128::from_le_bytes(self.peek()) & LOW_BYTES[self.len.min(16)]
+        u128::from_le_bytes(self.peek()) & LOW_BYTES[self.len.min(HEAD)]
     }
 
     /// The number of bytes with which both texts start.
@@ -193,7 +199,7 @@ impl<'a> Text<'a> {
     /// Appends the bytes to `buffer`. Short text takes no call to copy.
     #[inline(always)]
     pub fn append_to(self, buffer: &mut Vec<u8>) {
-        match self.room.first_chunk::<32>() {
+        match self.room.first_chunk::<PADDING>() {
             Some(bytes) if self.len <= bytes.len() => {
                 let end = buffer.len() + self.len;
                 buffer.extend_from_slice(bytes);
@@ -207,7 +213,7 @@ impl<'a> Text<'a> {
 /// Whether two texts are equal. Short ones take no call.
 #[inline(always)]
 pub fn are_equal(a: Text<'_>, b: Text<'_>) -> bool {
-    (a.len() == b.len()) & (a.head() == b.head()) && (a.len() <= 16 || a == b)
+    (a.len() == b.len()) & (a.head() == b.head()) && (a.len() <= HEAD || a == b)
 }
 
 /// How a value that is absent is written, as Hive writes NULL.

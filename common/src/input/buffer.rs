@@ -5,6 +5,9 @@ use std::io::{self, Read};
 /// The usual size of a block: large enough to hide the system call, small enough to stay in cache.
 const BLOCK: usize = 128 << 10;
 
+/// A buffer that outgrows this reserves its whole limit, so that it is never copied again.
+const LARGEST_TO_MOVE: usize = 64 * BLOCK;
+
 /// Turns bytes that are cut anywhere into blocks of whole records.
 ///
 /// ```
@@ -60,7 +63,7 @@ impl RecordBuffer {
         // Growing a step at a time touches no more memory than a long record needs.
         let end = if self.filled <= BLOCK / 2 { BLOCK } else { self.filled + BLOCK };
         let end = end.min(self.limit);
-        if end > self.bytes.capacity() && end > 64 * BLOCK {
+        if end > self.bytes.capacity() && end > LARGEST_TO_MOVE {
             self.bytes.reserve_exact(self.limit + 1 - self.bytes.len());
         }
         self.bytes.resize(self.bytes.len().max(end), 0);

@@ -69,7 +69,8 @@ impl<'a> Input<'a> {
         mut each: impl FnMut(Text<'_>, Option<Texts<'_>>, &mut Output<'_>) -> Result<()>,
     ) -> Result<()> {
         // Few, so that what is prefetched for them stays in the first-level cache.
-        let mut spans = [[0; 2]; 32];
+        const PREVIEWED: usize = 32;
+        let mut spans = [[0; 2]; PREVIEWED];
         self.each_named_source(out, |blocks, out| {
             while blocks.next_lines()? {
                 let buffer = blocks.block();

@@ -17,6 +17,10 @@ const MOST_GROUPS: usize = 40;
 /// Hadoop cuts longer names, which would merge those that begin alike.
 const LONGEST_NAME: usize = 63;
 
+/// Hadoop kills a task that is silent for this long, unless the job says otherwise.
+const DEFAULT_TIMEOUT_MILLIS: u64 = 600_000;
+const REPORTS_PER_TIMEOUT: u32 = 4;
+
 /// What an embedded task reported.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -48,10 +52,11 @@ impl Reporter {
             let prefix = job.setting(property::REPORTER_PREFIX).unwrap_or("reporter:".into());
             let channel = Arc::new(Channel { prefix, status: Mutex::default() });
             let timeout = job.setting(property::TIMEOUT).and_then(|millis| millis.parse().ok());
-            let timeout =
-                Duration::from_millis(timeout.filter(|&millis| millis > 0).unwrap_or(600_000));
+            let timeout = Duration::from_millis(
+                timeout.filter(|&millis| millis > 0).unwrap_or(DEFAULT_TIMEOUT_MILLIS),
+            );
             let weak = Arc::downgrade(&channel);
-            thread::spawn(move || keep_alive(&weak, timeout / 4));
+            thread::spawn(move || keep_alive(&weak, timeout / REPORTS_PER_TIMEOUT));
             channel
         });
         Self { report: Report::default(), counter_count: 0, embedded: job.embedded, hadoop }
@@ -148,7 +153,8 @@ fn counter_name(name: &str) -> String {
     }
     let digest =
         name.bytes().fold(0u32, |digest, byte| digest.wrapping_mul(31).wrapping_add(byte.into()));
-    format!("{}~{digest:08x}", &name[..name.floor_char_boundary(LONGEST_NAME - 9)])
+    let ending = format!("~{digest:08x}");
+    format!("{}{ending}", &name[..name.floor_char_boundary(LONGEST_NAME - ending.len())])
 }
 
 /// Writes to stderr in one piece. A log that cannot be written is no reason to lose the task's work.

@@ -190,15 +190,16 @@ fn plain(text: Text<'_>, point: u8) -> Option<Small> {
     let bytes = u64::from_le_bytes(text.peek());
     let negative = bytes as u8 == b'-';
     let start = usize::from(negative | (bytes as u8 == b'+'));
-    // The first piece takes the odd characters, so that all others are full.
+    // The first step takes the odd characters, so that all others are full.
     let mut end = text.len().wrapping_sub(1) % 8 + 1;
-    let (mut units, mut decimals, mut has_point) = piece(bytes >> (8 * start), end - start, point)?;
+    let (mut units, mut decimals, mut has_point) =
+        up_to_eight(bytes >> (8 * start), end - start, point)?;
     if text.len() <= start + usize::from(has_point) {
         return None;
     }
     while end < text.len() {
         let (value, its_decimals, its_point) =
-            piece(u64::from_le_bytes(*text[end..].first_chunk()?), 8, point)?;
+            up_to_eight(u64::from_le_bytes(*text[end..].first_chunk()?), 8, point)?;
         decimals = if has_point { decimals + 8 } else { its_decimals };
         if has_point & its_point || decimals > LARGEST_SCALE as u8 {
             return None;
@@ -214,18 +215,21 @@ fn plain(text: Text<'_>, point: u8) -> Option<Small> {
 /// Reads up to eight characters, digits and perhaps a point, with no branch. Returns the digits as
 /// a number, how many follow the point, and whether there is one.
 #[inline(always)]
-fn piece(bytes: u64, length: usize, point: u8) -> Option<(i64, u8, bool)> {
+fn up_to_eight(bytes: u64, length: usize, point: u8) -> Option<(i64, u8, bool)> {
     // Each digit becomes its value, and the last one the top byte.
-    let values = (bytes ^ (EACH * 0x30)).unbounded_shl(64 - 8 * length as u32);
-    // A one in each byte that is over 9.
-    let marker = ((values.wrapping_add(EACH * 0x76) | values) >> 7) & EACH;
-    let before = marker.wrapping_sub(1);
-    let digits = values ^ marker.wrapping_mul((point ^ 0x30).into());
-    let faults = (marker & before) | (digits & marker.wrapping_mul(0xff));
+    let values = (bytes ^ (EACH * b'0' as u64)).unbounded_shl(64 - 8 * length as u32);
+    // A one in each byte that is over 9, and so reaches its top bit by this addition.
+    let non_digits = ((values.wrapping_add(EACH * (0x7f - 9)) | values) >> 7) & EACH;
+    let before = non_digits.wrapping_sub(1);
+    let digits = values ^ non_digits.wrapping_mul((point ^ b'0').into());
+    // There is a second one, or the only one is not the point.
+    let faults = (non_digits & before) | (digits & non_digits.wrapping_mul(0xff));
     // Close the gap that the point leaves.
-    let moved = select_unpredictable(marker == 0, 0, digits & before);
-    let decimals = (marker.wrapping_mul(0x0706_0504_0302_0100) >> 56) as u8;
-    (faults == 0).then(|| (eight_digits((digits ^ moved) | (moved << 8)), decimals, marker != 0))
+    let moved = select_unpredictable(non_digits == 0, 0, digits & before);
+    // The point's bit shifts this table so that the top byte is the number of digits after it.
+    let decimals = (non_digits.wrapping_mul(0x0706_0504_0302_0100) >> 56) as u8;
+    (faults == 0)
+        .then(|| (eight_digits((digits ^ moved) | (moved << 8)), decimals, non_digits != 0))
 }
 
 /// Adds up neighbouring digits: pairs, fours, all eight.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
-use crate::text::ABSENT;
+use crate::text::{ABSENT, PADDING};
 use crate::{Key, Result, Text};
 
 /// A value that can be written as a key or a value.
@@ -76,7 +76,7 @@ impl Fields {
 #[inline(always)]
 pub fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
     let len = bytes.len();
-    bytes.extend_from_slice(&[0; 32]);
+    bytes.extend_from_slice(&[0; PADDING]);
     Text::within(bytes, 0..len)
 }
 

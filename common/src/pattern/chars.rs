@@ -17,7 +17,7 @@ pub(super) struct Chars {
     /// The first bytes of longer members.
     pub leads: ByteSet,
     /// A bit for each member below U+10000.
-    common: [u64; 1024],
+    basic_plane: [u64; 1024],
     ranges: Vec<(char, char)>,
 }
 
@@ -27,7 +27,7 @@ impl Chars {
             single: [false; _],
             widest: None,
             leads: [false; _],
-            common: [0; _],
+            basic_plane: [0; _],
             ranges: Vec::new(),
         };
         match class {
@@ -72,7 +72,7 @@ impl Chars {
         }
         let (low, high) = (first as usize, last as usize);
         for (word, start) in
-            self.common.iter_mut().zip((0..).step_by(64)).take(high / 64 + 1).skip(low / 64)
+            self.basic_plane.iter_mut().zip((0..).step_by(64)).take(high / 64 + 1).skip(low / 64)
         {
             *word |= u64::MAX << low.saturating_sub(start)
                 & u64::MAX >> (start + 63).saturating_sub(high);
@@ -83,7 +83,7 @@ impl Chars {
     /// Whether the code point below U+10000 is a member.
     #[inline(always)]
     pub fn has(&self, code: usize) -> bool {
-        self.common[code / 64 % 1024] >> (code % 64) & 1 == 1
+        self.basic_plane[code / 64 % 1024] >> (code % 64) & 1 == 1
     }
 
     /// The length of the member at `at`, or 0.

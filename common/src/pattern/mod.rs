@@ -1,15 +1,14 @@
 //! Regular expressions that never match across a line end, so that whole blocks can be searched.
 
 mod chars;
-mod clue;
-mod direct;
+mod literal;
 pub(crate) mod options;
+mod shortcut;
 mod strays;
 
 use std::ops::Range;
 
-use clue::Clue;
-use direct::{CaptureSlot, Direct};
+use literal::RequiredLiteral;
 use regex_automata::meta::{Cache, Regex};
 #[cfg(feature = "rows")]
 use regex_automata::util::primitives::NonMaxUsize;
@@ -18,13 +17,22 @@ use regex_syntax::hir::{
     Capture, Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind,
     Look,
 };
+use shortcut::{CaptureSlot, Shortcut};
 
 use self::strays::{Dependence, PatchedText};
 use crate::output::{ESCAPED, escape};
 use crate::{Emit, Error, Fields, Input, Key, Output, Result, Text, split};
 
 /// After this many bytes without a match, the engine's skipping beats the shortcut's steady pace.
-const PATIENCE: usize = 512;
+const SHORTCUT_REACH: usize = 512;
+
+/// How far ahead a line's end is looked for.
+const LINE_END_REACH: usize = 4096;
+
+/// Each step of the shortcut holds tables, which a huge pattern would multiply.
+const LONGEST_FOR_SHORTCUT: usize = 1000;
+
+const ENGINE_CACHE: usize = 8 << 20;
 
 /// A compiled regular expression, in the syntax of the `regex` crate. `^` and `$` match at each
 /// line's start and end.
@@ -32,8 +40,8 @@ const PATIENCE: usize = 512;
 pub struct Pattern {
     regex: Regex,
     cache: Cache,
-    clue: Option<Clue>,
-    direct: Option<Direct>,
+    literal: Option<RequiredLiteral>,
+    shortcut: Option<Shortcut>,
     strays: Dependence,
     /// Whether the last match was near enough to the one before to try the shortcut again.
     dense: bool,
@@ -66,7 +74,7 @@ impl Pattern {
         })?;
         let hir = adapt(hir)
             .ok_or_else(|| faulty(&"a match never spans lines, so it cannot hold CR or LF"))?;
-        let config = Regex::config().utf8_empty(false).hybrid_cache_capacity(8 << 20);
+        let config = Regex::config().utf8_empty(false).hybrid_cache_capacity(ENGINE_CACHE);
         let regex =
             Regex::builder().configure(config).build_from_hir(&hir).map_err(|error| match error
                 .size_limit()
@@ -77,13 +85,13 @@ impl Pattern {
                 None => faulty(&error),
             })?;
         let slots = vec![None; regex.group_info().slot_len()];
-        // Each step of the shortcut holds tables, which a huge pattern would multiply.
-        let direct = (pattern.len() <= 1000).then(|| Direct::new(&hir)).flatten();
+        let shortcut =
+            (pattern.len() <= LONGEST_FOR_SHORTCUT).then(|| Shortcut::new(&hir)).flatten();
         Ok(Self {
             cache: regex.create_cache(),
             regex,
-            clue: Clue::new(&hir),
-            direct,
+            literal: RequiredLiteral::new(&hir),
+            shortcut,
             strays: Dependence::of(pattern, &hir),
             dense: true,
             slots,
@@ -116,24 +124,25 @@ impl Pattern {
         // No match starts before `at`.
         let mut at = from;
         while at <= text.len() {
-            let (start, end) = match &self.clue {
-                Some(clue) => clue.next_stretch(text, at)?,
-                None => (at, text.len().min(at + if self.dense { PATIENCE } else { 0 })),
+            let (start, end) = match &self.literal {
+                Some(literal) => literal.next_stretch(text, at)?,
+                None => (at, text.len().min(at + if self.dense { SHORTCUT_REACH } else { 0 })),
             };
             at = match self
-                .direct
+                .shortcut
                 .as_ref()
-                .map_or(Err(start), |direct| direct.search(text, start, end, slots))
+                .map_or(Err(start), |shortcut| shortcut.search(text, start, end, slots))
             {
                 Ok(found) => return Some(found),
                 Err(undecided) => undecided,
             };
-            if self.clue.is_some() && at >= end {
+            if self.literal.is_some() && at >= end {
                 continue;
             }
-            // With a clue, the engine need look no further than the line's end.
-            let nearby = &text[at..text.len().min(at + 8 * PATIENCE)];
-            let line_end = self.clue.as_ref().and_then(|_| memchr::memchr2(b'\n', b'\r', nearby));
+            // With a required literal, the engine need look no further than the line's end.
+            let nearby = &text[at..text.len().min(at + LINE_END_REACH)];
+            let line_end =
+                self.literal.as_ref().and_then(|_| memchr::memchr2(b'\n', b'\r', nearby));
             let limit = line_end.map_or(text.len(), |length| at + length);
             slots.fill(None);
             if self
@@ -142,7 +151,7 @@ impl Pattern {
                 .is_some()
             {
                 let found = self.span(0)?;
-                self.dense = found.start - from < PATIENCE;
+                self.dense = found.start - from < SHORTCUT_REACH;
                 return Some(found);
             }
             at = limit + 1;

@@ -73,9 +73,9 @@ impl Input<'_> {
         }
         let mut seen = (!options.trust_order).then(|| SeenKeys::new(memory));
         let Some(mut lines) = LineReader::new(self)? else { return Ok(()) };
-        let mut stem = Vec::new();
+        let mut prefix = Vec::new();
         while let Some(line) = lines.peek()? {
-            let group = GroupPrefix::new(&cut, lines.block(), line.clone(), &mut stem);
+            let group = GroupPrefix::new(&cut, lines.block(), line.clone(), &mut prefix);
             let mut memory = memory;
             if let Some(seen) = &mut seen {
                 // Reading the group's fresh copy would wait for the copying.

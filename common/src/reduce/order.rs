@@ -6,6 +6,7 @@
 use super::sortedness::Sortedness;
 use crate::output::padded;
 use crate::tally::{KeyTable, reserve};
+use crate::text::PADDING;
 use crate::{Error, Result, Text};
 
 pub(super) struct SeenKeys {
@@ -65,9 +66,10 @@ impl SeenKeys {
         key.append_to(bytes);
         *len = padded(bytes).len();
         // The log is held beside the set while that is built, so it gets only a share.
-        log.take_if(|log| log.len() + key.len() > self.memory / 4);
+        let log_memory = self.memory / 4;
+        log.take_if(|log| log.len() + key.len() > log_memory);
         if let Some(log) = log {
-            reserve(log, key.len() + 32, self.memory / 4);
+            reserve(log, key.len() + PADDING, log_memory);
             key.append_to(log);
             log.push(b'\n');
         }

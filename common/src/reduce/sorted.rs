@@ -27,7 +27,8 @@ impl Values<'_, '_> {
             sorter.push(&rank, &(value.len() as u32).to_le_bytes())
         })?;
         let sorted = sorter.finish();
-        let mut merge = sorted.merge(&Keys::default(), memory / 4)?;
+        let merge_buffers = memory / 4;
+        let mut merge = sorted.merge(&Keys::default(), merge_buffers)?;
         let origin = ValueSource::Sorted(&mut merge, Position::AtFirst);
         // The line that was read last is not the one at fault.
         each(&mut Values { origin, key, memory }).map_err(|error| match error.kind() {

@@ -76,6 +76,7 @@ impl Top {
 
     /// The same, taking half of `budget`. What does not fit is sorted on disk.
     pub fn within(n: usize, budget: &Budget) -> Self {
+        // A quarter for the heap, and a quarter for the sorter.
         let budget = budget.divide(4);
         Self {
             n,
@@ -129,7 +130,8 @@ impl Top {
         self.spill()?;
         self.failure?;
         let sorted = self.spilled.finish();
-        let mut merge = sorted.merge(&Keys::default(), self.budget.share() / 4)?;
+        let merge_buffers = self.budget.share() / 4;
+        let mut merge = sorted.merge(&Keys::default(), merge_buffers)?;
         for _ in 0..self.n {
             let Some(record) = merge.record() else { break };
             let (&rank_len, value) = record.value().split_first_chunk().expect("we wrote it");

@@ -8,7 +8,7 @@ use crate::exchange::Inbox;
 use crate::input::LineReader;
 use crate::sort::Merge;
 use crate::streaming::KeyCut;
-use crate::text::{LOW_BYTES, are_equal};
+use crate::text::{HEAD, LOW_BYTES, are_equal};
 use crate::{Aggregate, Key, Result, Text};
 
 /// The values of one key, in no particular order unless the reducer [declares one](crate::Reduce::sort_by).
@@ -40,15 +40,15 @@ pub(super) enum Position {
 pub(super) struct GroupPrefix<'g> {
     cut: &'g KeyCut,
     /// The first line up to its value; or if it is a bare key, up to and with its line end.
-    stem: Text<'g>,
+    prefix: Text<'g>,
     key_len: usize,
-    /// The stem as a number, and the bits of it that count.
+    /// The prefix as a number, and the bits of it that count.
     head: u128,
     mask: u128,
 }
 
 impl<'g> GroupPrefix<'g> {
-    /// The group that begins with `line` of `block`. It keeps its stem in `storage`.
+    /// The group that begins with `line` of `block`. It keeps its prefix in `storage`.
     #[inline(always)]
     pub fn new(
         cut: &'g KeyCut,
@@ -56,39 +56,39 @@ impl<'g> GroupPrefix<'g> {
         line: Range<usize>,
         storage: &'g mut Vec<u8>,
     ) -> Self {
-        let (key_len, stem_len) = match cut.key_end(Text::within(block, line.clone())) {
+        let (key_len, prefix_len) = match cut.key_end(Text::within(block, line.clone())) {
             Some(end) => (end, end + cut.separator.len()),
             None => (line.len(), line.len() + 1),
         };
-        let original = Text::within(block, line.start..line.start + stem_len);
-        let mask = LOW_BYTES[stem_len.min(16)];
+        let original = Text::within(block, line.start..line.start + prefix_len);
+        let mask = LOW_BYTES[prefix_len.min(HEAD)];
         storage.clear();
         original.append_to(storage);
-        let stem = crate::output::padded(storage);
-        Self { cut, stem, key_len, head: original.head(), mask }
+        let prefix = crate::output::padded(storage);
+        Self { cut, prefix, key_len, head: original.head(), mask }
     }
 
     pub fn key(&self) -> Text<'g> {
-        self.stem.slice(0..self.key_len)
+        self.prefix.slice(0..self.key_len)
     }
 
     /// The value of `line`, if it starts as the group's first line does.
     #[inline(always)]
-    fn value_after_stem<'b>(&self, block: &'b [u8], line: Range<usize>) -> Option<Text<'b>> {
+    fn value_after_prefix<'b>(&self, block: &'b [u8], line: Range<usize>) -> Option<Text<'b>> {
         let rest = Text::within(block, line.start..block.len());
         let same_head = u128::from_le_bytes(rest.peek()) & self.mask == self.head;
-        (same_head && (self.stem.len() <= 16 || rest.starts_with(&self.stem)))
-            .then(|| Text::within(block, line.end.min(line.start + self.stem.len())..line.end))
+        (same_head && (self.prefix.len() <= HEAD || rest.starts_with(&self.prefix)))
+            .then(|| Text::within(block, line.end.min(line.start + self.prefix.len())..line.end))
     }
 
     /// Where the value starts in `line`, if the line is of this group.
     #[inline(always)]
     fn value_start(&self, block: &[u8], line: Range<usize>) -> Option<usize> {
-        if let Some(value) = self.value_after_stem(block, line.clone()) {
+        if let Some(value) = self.value_after_prefix(block, line.clone()) {
             return Some(line.len() - value.len());
         }
         let line = Text::within(block, line);
-        // The stem tells `key` from `key TAB`, yet both have the same key.
+        // The prefix tells `key` from `key TAB`, yet both have the same key.
         if line.len() < self.key_len || line[..self.key_len].last() != self.key().last() {
             return None;
         }
@@ -174,7 +174,7 @@ impl<'g> Values<'g, '_> {
             let group = **group;
             lines.pass_while(
                 #[inline(always)]
-                |block, line| match group.value_after_stem(block, line) {
+                |block, line| match group.value_after_prefix(block, line) {
                     Some(value) => each(value).map(|()| true),
                     None => Ok(false),
                 },

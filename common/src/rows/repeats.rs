@@ -9,7 +9,7 @@ use crate::text::LOW_BYTES;
 use crate::{Error, Result, Text};
 
 /// What may stand where one file ends and the next starts.
-const SEAMS: [&[u8]; 3] = [b"\x1a", b"\xef\xbb\xbf", b""];
+const FILE_JOINTS: [&[u8]; 3] = [b"\x1a", b"\xef\xbb\xbf", b""];
 
 const SIEVE_BITS: u32 = 15;
 const ENDING_BITS: u32 = 12;
@@ -107,7 +107,7 @@ impl Endings {
 
     #[inline(always)]
     fn slot(&self, last: u64) -> usize {
-        ((last & self.mask).wrapping_mul(GOLDEN) >> (u64::BITS - ENDING_BITS)) as usize
+        ((last & self.mask).wrapping_mul(FIBONACCI) >> (u64::BITS - ENDING_BITS)) as usize
     }
 }
 
@@ -115,7 +115,7 @@ impl Endings {
 fn spellings(field: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     let quoted = [(field, ""), (bare(field), ""), (bare(field), "\"")];
     quoted.into_iter().flat_map(|(name, quote)| {
-        SEAMS.map(|seam| [seam, quote.as_bytes(), name, quote.as_bytes()].concat())
+        FILE_JOINTS.map(|joint| [joint, quote.as_bytes(), name, quote.as_bytes()].concat())
     })
 }
 
@@ -138,7 +138,7 @@ pub(super) struct Likeness {
 impl Likeness {
     pub fn of<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Self {
         let mix = |hash: u64, &byte: &u8| {
-            (hash.rotate_left(5) ^ u64::from(byte | 0x20)).wrapping_mul(GOLDEN)
+            (hash.rotate_left(5) ^ u64::from(byte | CASE as u8)).wrapping_mul(FIBONACCI)
         };
         let hashes = fields.map(|field| bare(field).iter().fold(0, mix));
         hashes.zip(1..).fold(Self::default(), |sums, (hash, place)| Self {
@@ -153,7 +153,7 @@ impl Likeness {
 }
 
 /// The multiplier of Fibonacci hashing.
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+const FIBONACCI: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The sieve's bit for the field of `length` bytes that ends `text`: a hash of up to eight of
 /// them, without their case.
@@ -164,11 +164,11 @@ fn slot(text: &[u8], length: usize) -> usize {
         None => text.iter().fold(0, |last, &byte| last << 8 | u64::from(byte)),
     };
     let ending = last & LOW_BYTES[length.min(8)] as u64 | CASE;
-    (ending.wrapping_mul(GOLDEN) >> (u64::BITS - SIEVE_BITS)) as usize
+    (ending.wrapping_mul(FIBONACCI) >> (u64::BITS - SIEVE_BITS)) as usize
 }
 
 fn bare(field: &[u8]) -> &[u8] {
-    let field = SEAMS.iter().find_map(|seam| field.strip_prefix(*seam)).unwrap_or(field);
+    let field = FILE_JOINTS.iter().find_map(|joint| field.strip_prefix(*joint)).unwrap_or(field);
     match field.trim_ascii() {
         [b'"', name @ .., b'"'] => name.trim_ascii(),
         name => name,

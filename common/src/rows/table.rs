@@ -135,3 +135,11 @@ pub(super) fn did_you_mean(typed: &str, names: &[String]) -> String {
     let nearest = nearest_name(typed, names.iter().map(String::as_str));
     nearest.map(|name| format!("; did you mean {name:?}?")).unwrap_or_default()
 }
+
+/// As many of `names` as a message has room for.
+pub(super) fn listed(names: &[String]) -> String {
+    const ROOM: usize = 400;
+    let mut all = names.join(", ");
+    all.truncate(all.floor_char_boundary(ROOM));
+    all
+}

@@ -9,7 +9,7 @@ use super::batch::{RowBatch, span};
 use super::clash::Clash;
 use super::columns::number;
 use super::hint::Hint;
-use super::table::{NameIndex, did_you_mean};
+use super::table::{NameIndex, did_you_mean, listed};
 use crate::columnar::{Column, ColumnFile, ColumnValues, Kind};
 use crate::number::NumberFormat;
 use crate::{Error, Result};
@@ -117,8 +117,7 @@ impl Picks {
 }
 
 fn no_column(column: &str, names: &[String]) -> Error {
-    let mut all = names.join(", ");
-    all.truncate(all.floor_char_boundary(400));
+    let all = listed(names);
     Error::fatal(match did_you_mean(column, names) {
         slip if slip.is_empty() => format!("no column {column:?}; the file has: {all}"),
         slip => format!("no column {column:?}{slip}"),

@@ -1,8 +1,14 @@
 //! Records in the order in which they came: few enough to be sorted within the CPU's cache.
 
-use super::record::{self, Prefix, Record, SLACK};
+use super::record::{self, Prefix, Record};
 use super::run::{Index, Run};
 use crate::simd::prefetch;
+use crate::text::PADDING;
+
+const RUN_BYTES_PER_INDEX_BYTE: usize = 16;
+
+/// In records.
+const PREFETCH_DISTANCE: usize = 16;
 
 #[derive(Default)]
 pub struct Batch {
@@ -47,8 +53,9 @@ impl Batch {
     /// Moves the records, in order, to a run of their own.
     pub fn take_sorted(&mut self) -> Run {
         self.sort();
-        let mut sorted = Vec::with_capacity(self.records.len() + SLACK);
-        let mut index = Index::new(self.records.len() as u64, self.records.len() / 16);
+        let mut sorted = Vec::with_capacity(self.records.len() + PADDING);
+        let mut index =
+            Index::new(self.records.len() as u64, self.records.len() / RUN_BYTES_PER_INDEX_BYTE);
         for (position, entry) in self.entries.iter().enumerate() {
             fetch_ahead(&self.records, &self.entries, position);
             let record = Record::at(&self.records[entry.offset..]);
@@ -82,8 +89,8 @@ impl Batch {
 /// Asks for the record that will be needed a little after the one at `position`.
 #[inline]
 fn fetch_ahead(records: &[u8], entries: &[SortEntry], position: usize) {
-    if let Some(later) = entries.get(position + 16) {
+    if let Some(later) = entries.get(position + PREFETCH_DISTANCE) {
         prefetch(records.as_ptr().wrapping_add(later.offset));
-        prefetch(records.as_ptr().wrapping_add(later.offset + SLACK));
+        prefetch(records.as_ptr().wrapping_add(later.offset + PADDING));
     }
 }

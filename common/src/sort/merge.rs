@@ -8,21 +8,28 @@ use super::record::{Prefix, Record};
 use super::run::{Cursor, Keys, Run};
 use crate::Result;
 
+const MARKS_PER_SAMPLE: usize = 16;
+const LEAST_SCANS_PER_RANGE: u64 = 8;
+const SMALLEST_RANGE: u64 = 512 << 10;
+
+/// The bounds of the buffer for one run on disk.
+const SMALLEST_BUFFER: usize = 4 << 10;
+const LARGEST_BUFFER: usize = 128 << 10;
+
 /// Cuts `keys` into consecutive ranges that each hold about the same share of the runs.
 pub fn divide(runs: &[Run], keys: Keys) -> Vec<Keys> {
-    const STRIDE: usize = 16;
     let mut samples = Vec::new();
     for (number, run) in runs.iter().enumerate() {
         // Staggered, or else runs that are alike would all offer the same keys.
-        let marks = run.index.marks_in(&keys).iter().skip(number % STRIDE);
-        let weight = run.index.spacing * STRIDE as u64;
-        samples.extend(marks.step_by(STRIDE).map(|mark| (&*mark.key, weight)));
+        let marks = run.index.marks_in(&keys).iter().skip(number % MARKS_PER_SAMPLE);
+        let weight = run.index.spacing * MARKS_PER_SAMPLE as u64;
+        samples.extend(marks.step_by(MARKS_PER_SAMPLE).map(|mark| (&*mark.key, weight)));
     }
     samples.sort_unstable();
 
     // Finding a range costs a scan from a mark in every run, so ranges must be well above that.
     let scan: u64 = runs.iter().map(|run| run.index.spacing).sum();
-    let target = (8 * scan).max(512 << 10);
+    let target = (LEAST_SCANS_PER_RANGE * scan).max(SMALLEST_RANGE);
     let (mut ranges, mut rest, mut size) = (Vec::new(), keys, 0);
     for (key, weight) in samples {
         if size >= target && *key > *rest.from {
@@ -58,7 +65,7 @@ struct Player {
 impl<'a> Merge<'a> {
     /// Runs on disk share `memory` bytes of buffers.
     pub(super) fn new(runs: &'a [Run], keys: &Keys, memory: usize) -> io::Result<Self> {
-        let buffer = (memory / runs.len().max(1)).clamp(4 << 10, 128 << 10);
+        let buffer = (memory / runs.len().max(1)).clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
         // Few different sizes let the allocator reuse its pages.
         let buffer = 1 << buffer.ilog2();
         let mut cursors = Vec::new();
@@ -141,10 +148,10 @@ impl<'a> Merge<'a> {
             return if (key(b), b.cursor) < (key(a), a.cursor) { (b, a) } else { (a, b) };
         }
         let rank = |player: Player| u128::from(player.prefix.0) << 64 | player.cursor as u128;
-        let upset = rank(b) < rank(a);
+        let b_wins = rank(b) < rank(a);
         let pick = |x: Player, y: Player| Player {
-            prefix: Prefix(select_unpredictable(upset, x.prefix.0, y.prefix.0)),
-            cursor: select_unpredictable(upset, x.cursor, y.cursor),
+            prefix: Prefix(select_unpredictable(b_wins, x.prefix.0, y.prefix.0)),
+            cursor: select_unpredictable(b_wins, x.cursor, y.cursor),
         };
         (pick(b, a), pick(a, b))
     }

@@ -102,9 +102,6 @@ impl<'a> Record<'a> {
     }
 }
 
-/// The spare capacity that keeps [`Text::append_to`] from growing a buffer.
-pub const SLACK: usize = 32;
-
 /// The first seven bytes of a key and then its length, as an integer that sorts as the key does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Prefix(pub u64);

@@ -11,6 +11,14 @@ use super::record::{Record, RecordLayout};
 /// The longest key in an index.
 const MARK_KEY: usize = 256;
 
+const FEWEST_MARKS: usize = 64;
+const MOST_MARKS: usize = 1024;
+
+/// The least distance between marks.
+const PAGE: usize = 4096;
+
+const CACHE_LINE: usize = 64;
+
 pub struct Run {
     store: Store,
     /// Where in the store the records are.
@@ -54,7 +62,7 @@ impl Run {
             return Ok(self.span.start);
         };
         let mut position = mark.offset;
-        let mut cursor = Cursor::new(&self.store, position..self.span.end, 8 << 10)?;
+        let mut cursor = Cursor::new(&self.store, position..self.span.end, 2 * PAGE)?;
         while let Some(record) = cursor.record().filter(|record| record.key() < key) {
             position += record.layout.size() as u64;
             cursor.step()?;
@@ -97,8 +105,8 @@ pub struct IndexMark {
 impl Index {
     /// An empty index, of about `memory` bytes at most, for a run of `size` bytes.
     pub fn new(size: u64, memory: usize) -> Self {
-        let marks = (memory / MARK_KEY).clamp(64, 1024);
-        Self { marks: Vec::new(), spacing: (size / marks as u64).max(4096), next: 0 }
+        let marks = (memory / MARK_KEY).clamp(FEWEST_MARKS, MOST_MARKS);
+        Self { marks: Vec::new(), spacing: (size / marks as u64).max(PAGE as u64), next: 0 }
     }
 
     /// Takes note of the run's next record, which is stored at `offset`.
@@ -177,8 +185,8 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     fn warm_up(&mut self) {
         const STRETCH: usize = 2048;
-        self.warm = self.at + STRETCH - 128;
-        let lines = self.window[self.at..].iter().step_by(64).take(STRETCH / 64);
+        self.warm = self.at + STRETCH - 2 * CACHE_LINE;
+        let lines = self.window[self.at..].iter().step_by(CACHE_LINE).take(STRETCH / CACHE_LINE);
         std::hint::black_box(lines.fold(0, |all, byte| all | byte));
     }
 

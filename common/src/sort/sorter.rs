@@ -16,6 +16,12 @@ const CACHED_BATCH: usize = 4 << 20;
 /// A batch that has come this far is given all its room at once.
 const SMALL_BATCH: usize = 128 << 10;
 
+/// Batches grow with the input, to this fraction of what is held, so that runs stay few.
+const HELD_PER_BATCH: usize = 8;
+
+/// A batch needs room for its two buffers and for its run.
+const COPIES_OF_A_BATCH: usize = 3;
+
 /// Takes records and keeps them as sorted runs, within a memory budget.
 pub struct Sorter {
     budget: Budget,
@@ -92,16 +98,16 @@ impl Sorter {
     #[cold]
     fn make_room(&mut self) -> Result<()> {
         let memory = self.budget.share().max(LEAST_MEMORY);
-        // Batches grow with the input, so that runs stay few.
-        let batch_limit = |held: usize| (held / 8).max(CACHED_BATCH).min(memory / 6);
+        let (largest_batch, merge_buffers) = (memory / (2 * COPIES_OF_A_BATCH), memory / 4);
+        let batch_limit =
+            |held: usize| (held / HELD_PER_BATCH).max(CACHED_BATCH).min(largest_batch);
         if self.batch.size() >= batch_limit(self.held) {
             let run = self.batch.take_sorted();
             self.held += run.size() as usize;
             self.runs.push(run);
-            // The next batch needs room for its two buffers and for its run.
-            if self.held + 3 * batch_limit(self.held) > memory {
+            if self.held + COPIES_OF_A_BATCH * batch_limit(self.held) > memory {
                 (self.held, self.spilled_records) = (0, self.records);
-                self.spills.add(std::mem::take(&mut self.runs), memory / 4).map_err(on_disk)?;
+                self.spills.add(std::mem::take(&mut self.runs), merge_buffers).map_err(on_disk)?;
                 crate::budget::release_freed(memory);
             }
         }

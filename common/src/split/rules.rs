@@ -60,7 +60,7 @@ impl WordRules {
             {
                 return each(word);
             }
-            let mut lower = Vec::with_capacity(word.len() + 32);
+            let mut lower = Vec::with_capacity(word.len() + crate::text::PADDING);
             for chunk in word.utf8_chunks() {
                 lower.extend(chunk.valid().to_lowercase().bytes());
                 lower.extend(chunk.invalid());

@@ -137,10 +137,10 @@ impl<'a> Packer<'a> {
     fn words<const N: usize>(&mut self, words: [i128; N]) {
         for word in words {
             // The sign goes to the lowest bit, so that small negative numbers are short too.
-            let folded = (word << 1 ^ word >> 127).cast_unsigned();
-            let (len, start) = (16 - folded.leading_zeros() as usize / 8, self.bytes.len() + 1);
+            let zigzag = (word << 1 ^ word >> 127).cast_unsigned();
+            let (len, start) = (16 - zigzag.leading_zeros() as usize / 8, self.bytes.len() + 1);
             self.bytes.push(len as u8);
-            self.bytes.extend_from_slice(&folded.to_le_bytes());
+            self.bytes.extend_from_slice(&zigzag.to_le_bytes());
             self.bytes.truncate(start + len);
         }
     }
@@ -214,7 +214,7 @@ impl<'a> Unpacker<'a> {
     #[inline(always)]
     fn word(&mut self) -> i128 {
         let len = self.take(1)[0];
-        let folded = self.take(len.into()).head();
-        (folded >> 1).cast_signed() ^ -(folded & 1).cast_signed()
+        let zigzag = self.take(len.into()).head();
+        (zigzag >> 1).cast_signed() ^ -(zigzag & 1).cast_signed()
     }
 }

@@ -9,6 +9,11 @@ use super::{Stat, StatList, Summary, packed};
 use crate::number::NumberFormat;
 use crate::{Error, Key, Output, Partials, Result, Text, Values};
 
+/// A list doubles as it grows, and takes as much again when it is counted.
+const COPIES_OF_A_LIST: usize = 3;
+
+const LEAST_FOR_LISTS: usize = 1 << 10;
+
 /// Reads a reducer's values: numbers, several columns of them, or partials, in any mixture.
 pub struct Summarizer {
     asked: Option<StatList>,
@@ -85,8 +90,9 @@ impl Summarizer {
         if spill.is_some() {
             self.spill(&mut spill, memory)?;
         }
+        let merge_buffers = memory / COPIES_OF_A_LIST / 4;
         match spill.map(|spill| spill.finish()) {
-            Some(spilled) => self.finish_columns(Some(&mut spilled.read(memory / 12)?))?,
+            Some(spilled) => self.finish_columns(Some(&mut spilled.read(merge_buffers)?))?,
             None => self.finish_columns(None)?,
         }
         Ok(Summary {
@@ -99,7 +105,9 @@ impl Summarizer {
     /// Moves the lists of all columns to `spill`, which is begun if need be.
     #[cold]
     fn spill(&mut self, spill: &mut Option<Box<Spill>>, memory: usize) -> Result<()> {
-        let spill = spill.get_or_insert_with(|| Spill::new(self.columns.len(), memory / 3).into());
+        let spill = spill.get_or_insert_with(|| {
+            Spill::new(self.columns.len(), memory / COPIES_OF_A_LIST).into()
+        });
         for (index, column) in self.columns.iter_mut().enumerate() {
             spill.add(index, std::mem::take(&mut column.more().values))?;
         }
@@ -160,8 +168,7 @@ impl Summarizer {
         mut takes: impl FnMut(Text<'_>) -> Result<bool>,
         mut make_room: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        // A list doubles as it grows, and takes as much again when it is counted.
-        let (key, most) = (values.key(), (values.memory() / 3).max(1 << 10));
+        let (key, most) = (values.key(), (values.memory() / COPIES_OF_A_LIST).max(LEAST_FOR_LISTS));
         self.clear();
         values.for_each(
             #[inline(always)]

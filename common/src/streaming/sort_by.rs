@@ -97,6 +97,9 @@ fn encode_number(text: &[u8], out: &mut Vec<u8>) {
     fn digits(text: &[u8]) -> (&[u8], &[u8]) {
         text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
     }
+    const NEGATIVE: u8 = 1;
+    const ZERO: u8 = 2;
+    const POSITIVE: u8 = 3;
     let negative = text.starts_with(b"-");
     let (mut whole, rest) = digits(&text[negative.into()..]);
     let (mut fraction, _) = digits(rest.strip_prefix(b".").unwrap_or_default());
@@ -107,9 +110,9 @@ fn encode_number(text: &[u8], out: &mut Vec<u8>) {
         fraction = rest;
     }
     if whole.is_empty() && fraction.is_empty() {
-        return out.push(2);
+        return out.push(ZERO);
     }
-    out.push(if negative { 1 } else { 3 });
+    out.push(if negative { NEGATIVE } else { POSITIVE });
     let start = out.len();
     // More digits before the point make a larger number.
     out.extend(std::iter::repeat_n(u8::MAX, whole.len() / 255));

@@ -104,7 +104,7 @@ impl<A: Aggregate> Tally<A> {
     /// Only the task knows their keys. But if a field of the line that it `added` last is a key,
     /// theirs are probably in the same field, and a wrong guess only costs time.
     #[inline(never)]
-    pub(crate) fn expect(&self, added: Text<'_>, coming: Texts<'_>, spans: &mut Vec<[u32; 2]>) {
+    pub(crate) fn prefetch(&self, added: Text<'_>, coming: Texts<'_>, spans: &mut Vec<[u32; 2]>) {
         let Groups { table, state, .. } = &self.0;
         if !table.is_beyond_cache() {
             return;

@@ -1,5 +1,6 @@
 //! Counting keys: the commonest aggregate.
 
+use super::groups::ALL_EIGHTHS;
 use super::{Accumulator, Aggregate, Groups, KeyQueue, grow_column};
 use crate::size::DEFAULT_MEMORY;
 use crate::text::Texts;
@@ -105,7 +106,7 @@ pub struct Counts {
 impl Counts {
     /// Starts with no keys.
     pub fn new(options: &CountOptions) -> Self {
-        Self::with_eighths(options, 8)
+        Self::with_eighths(options, ALL_EIGHTHS)
     }
 
     pub(super) fn with_eighths(options: &CountOptions, eighths: usize) -> Self {

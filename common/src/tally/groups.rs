@@ -10,6 +10,12 @@ const MOST_MEMORY: u64 = 16 << 30;
 /// From this many groups on, state is given room for all that will fit.
 const MANY_GROUPS: usize = 16 << 10;
 
+/// State is reserved in advance for no more memory than this.
+const MOST_RESERVED: usize = 4 * crate::size::DEFAULT_MEMORY;
+
+/// The share of groups that have a task's memory to themselves.
+pub(super) const ALL_EIGHTHS: usize = 8;
+
 /// The state of many groups, in columns that are indexed by group number.
 ///
 /// ```text
@@ -54,7 +60,7 @@ impl<S: Accumulator> Groups<S> {
     /// Groups whose keys and `state` take at most about `memory` bytes. In a job that runs in one
     /// process, the job's [`Budget`](crate::budget::Budget) says how much instead.
     pub fn new(state: S, memory: usize) -> Self {
-        Self::with_eighths(state, memory, 8)
+        Self::with_eighths(state, memory, ALL_EIGHTHS)
     }
 
     pub(super) fn with_eighths(state: S, memory: usize, eighths: usize) -> Self {
@@ -166,7 +172,7 @@ impl<S: Accumulator> Groups<S> {
         let groups = self.table.len();
         let expected = match groups {
             ..MANY_GROUPS => groups,
-            _ => self.full_at.min(4 * crate::size::DEFAULT_MEMORY) / (self.bytes() / groups),
+            _ => self.full_at.min(MOST_RESERVED) / (self.bytes() / groups),
         };
         self.state.grow(groups, expected);
     }
@@ -184,7 +190,7 @@ impl<S: Accumulator> Groups<S> {
     #[cold]
     fn is_full_by_budget(&mut self, out: &Output<'_>) -> bool {
         let allowed = (out.budget().allow(self.asked) as u64).min(MOST_MEMORY) as usize;
-        self.full_at = allowed / 8 * self.eighths;
+        self.full_at = allowed / ALL_EIGHTHS * self.eighths;
         self.table.memory = self.full_at;
         self.bytes() > self.full_at
     }
@@ -227,6 +233,10 @@ impl<S: Accumulator> Groups<S> {
     }
 }
 
+const FIRST_TRIAL: usize = 128 << 10;
+const KEYS_PER_RARE_REPEAT: usize = 100;
+const PASSED_ON_PER_TRIAL_KEY: usize = 8;
+
 /// Whether keys repeat often enough to be worth looking up.
 ///
 /// If hardly any of a trial's keys repeats, the items that follow are passed on one by one for a
@@ -242,7 +252,7 @@ struct Repetition {
 
 impl Default for Repetition {
     fn default() -> Self {
-        Self { trial: 128 << 10, items: 0, to_pass_on: 0 }
+        Self { trial: FIRST_TRIAL, items: 0, to_pass_on: 0 }
     }
 }
 
@@ -251,11 +261,11 @@ impl Repetition {
     #[inline(always)]
     fn is_rare(&mut self, items: usize, keys: usize) -> bool {
         self.items += items;
-        keys >= self.trial && self.items.saturating_sub(keys) < keys / 100
+        keys >= self.trial && self.items.saturating_sub(keys) < keys / KEYS_PER_RARE_REPEAT
     }
 
     fn start_passing_on(&mut self) {
-        self.to_pass_on = self.trial.saturating_mul(8);
+        self.to_pass_on = self.trial.saturating_mul(PASSED_ON_PER_TRIAL_KEY);
         self.trial = self.trial.saturating_mul(2);
     }
 

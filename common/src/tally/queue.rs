@@ -3,6 +3,10 @@
 use crate::text::Texts;
 use crate::{Emit, Fields, Result};
 
+/// A queue of this size stays in the first-level cache.
+const MOST_KEYS: usize = 512;
+const MOST_BYTES: usize = 16 << 10;
+
 /// Most fields are no longer than this.
 #[cfg(feature = "rows")]
 const SURPLUS: usize = 16;
@@ -26,7 +30,7 @@ impl KeyQueue {
         let start = self.keys.bytes.len();
         key.emit(&mut self.keys)?;
         self.spans.push([start as u32, self.keys.bytes.len() as u32]);
-        Ok(self.spans.len() >= 512 || self.keys.bytes.len() > 16 << 10)
+        Ok(self.spans.len() >= MOST_KEYS || self.keys.bytes.len() > MOST_BYTES)
     }
 
     pub(crate) fn keys(&self) -> Texts<'_> {

@@ -20,7 +20,22 @@ use crate::size::DEFAULT_MEMORY;
 type Packed = [u64; 2];
 
 const LONGEST_SHORT: usize = 15;
+const LENGTH_SHIFT: u32 = u64::BITS - 8;
 const LONG: u64 = 1 << 63;
+
+/// The bytes of the length before each key in the arena.
+const LENGTH_BYTES: usize = size_of::<u32>();
+
+const FIRST_INDEX_SLOTS: usize = 256;
+
+/// An index with fewer slots stays in the cache, and so can afford to be very sparse.
+const CACHED_INDEX_SLOTS: usize = 1 << 17;
+
+/// A vector of more bytes is worth not moving again.
+const SMALL_VECTOR: usize = 256 << 10;
+
+/// How far a vector may pass its owner's memory before the owner notices.
+const OVERSHOOT: usize = 1 << 20;
 
 /// An index slot that leads nowhere.
 const VACANT: u32 = u32::MAX;
@@ -49,7 +64,7 @@ impl KeyTable {
         let random = RandomState::new();
         let seeds = [0, 1, 2].map(|n| random.hash_one(n));
         Self {
-            index: vec![VACANT; 256],
+            index: vec![VACANT; FIRST_INDEX_SLOTS],
             keys: Vec::new(),
             arena: Vec::new(),
             seeds,
@@ -104,7 +119,10 @@ impl KeyTable {
         if key[1] & LONG != 0 {
             return long_key(&self.arena, key);
         }
-        Text::within(self.keys[number..].as_flattened().as_flattened(), 0..(key[1] >> 56) as usize)
+        Text::within(
+            self.keys[number..].as_flattened().as_flattened(),
+            0..(key[1] >> LENGTH_SHIFT) as usize,
+        )
     }
 
     /// Forgets all keys. The next ones may need the memory in other proportions, so it is freed.
@@ -122,12 +140,13 @@ impl KeyTable {
             return [hasher.finish(), u64::MAX];
         }
         let bytes = key.head();
-        [bytes as u64, (bytes >> 64) as u64 | (key.len() as u64) << 56]
+        [bytes as u64, (bytes >> 64) as u64 | (key.len() as u64) << LENGTH_SHIFT]
     }
 
     #[inline(always)]
     fn hash(&self, [low, high]: Packed) -> u32 {
         let product = u128::from(low ^ self.seeds[0]) * u128::from(high ^ self.seeds[1]);
+        // The middle bits of the folded product are the best mixed.
         ((product as u64 ^ (product >> 64) as u64) >> 24) as u32
     }
 
@@ -163,7 +182,7 @@ impl KeyTable {
     fn insert(&mut self, slot: usize, mut packed: Packed, key: &[u8]) -> usize {
         if key.len() > LONGEST_SHORT {
             packed[1] = LONG | self.arena.len() as u64;
-            reserve(&mut self.arena, 4 + key.len(), self.memory);
+            reserve(&mut self.arena, LENGTH_BYTES + key.len(), self.memory);
             self.arena.extend_from_slice(&(key.len() as u32).to_le_bytes());
             self.arena.extend_from_slice(key);
         }
@@ -172,10 +191,11 @@ impl KeyTable {
         reserve(&mut self.keys, 1, self.memory);
         self.keys.push(packed.map(u64::to_le_bytes));
         // A collision costs a mispredicted branch, so the index stays sparse while memory allows.
-        let slots_per_key = if self.index.len() < 1 << 17 { 16 } else { 3 };
+        let slots_per_key = if self.index.len() < CACHED_INDEX_SLOTS { 16 } else { 3 };
         let sparse = number * slots_per_key > self.index.len()
             && self.bytes() + size_of_val(&*self.index) < self.memory;
-        if sparse || number * 4 > self.index.len() * 3 {
+        let is_three_quarters_full = number * 4 > self.index.len() * 3;
+        if sparse || is_three_quarters_full {
             self.grow_index();
         }
         number
@@ -211,7 +231,7 @@ fn words([low, high]: [[u8; 8]; 2]) -> Packed {
 
 #[inline(always)]
 fn long_key(arena: &[u8], packed: Packed) -> Text<'_> {
-    let start = (packed[1] & !LONG) as usize + 4;
+    let start = (packed[1] & !LONG) as usize + LENGTH_BYTES;
     let len = arena[..start].last_chunk().map_or(0, |&len| u32::from_le_bytes(len));
     Text::within(arena, start..start + len as usize)
 }
@@ -221,8 +241,8 @@ fn long_key(arena: &[u8], packed: Packed) -> Text<'_> {
 #[inline(always)]
 pub(crate) fn reserve<T>(vector: &mut Vec<T>, more: usize, memory: usize) {
     let needed = vector.len() + more;
-    if needed > vector.capacity() && needed * size_of::<T>() > 256 << 10 {
-        let ceiling = (memory.min(DEFAULT_MEMORY) + (1 << 20)) / size_of::<T>();
+    if needed > vector.capacity() && needed * size_of::<T>() > SMALL_VECTOR {
+        let ceiling = (memory.min(DEFAULT_MEMORY) + OVERSHOOT) / size_of::<T>();
         vector.reserve(more.max(ceiling.saturating_sub(vector.len())));
     }
 }

@@ -5,10 +5,14 @@ use std::sync::Arc;
 
 use super::Groups;
 use super::counts::Occurrences;
+use super::groups::ALL_EIGHTHS;
 use crate::split::WordRules;
 use crate::tally::CountOptions;
 use crate::text::Texts;
 use crate::{Counts, Emit, Fields, Key, Output, Result, Text};
+
+/// Spellings outnumber the words that they stand for, so they get more of the memory.
+const EIGHTHS_FOR_SPELLINGS: usize = 5;
 
 pub(crate) type WordSet = HashSet<Vec<u8>, foldhash::fast::RandomState>;
 
@@ -30,13 +34,13 @@ impl WordCounts {
 
     pub(crate) fn under(keys: WordKeys, options: &CountOptions) -> Self {
         let two_steps = keys.differ_from_spellings() && !options.no_combine;
-        let for_spellings = if two_steps { 5 } else { 0 };
+        let for_spellings = if two_steps { EIGHTHS_FOR_SPELLINGS } else { 0 };
         let spellings =
             || Groups::with_eighths(Occurrences::default(), options.memory, for_spellings);
         Self {
             keys,
             spellings: two_steps.then(spellings),
-            counts: Counts::with_eighths(options, 8 - for_spellings),
+            counts: Counts::with_eighths(options, ALL_EIGHTHS - for_spellings),
         }
     }
 

@@ -311,7 +311,7 @@ pub fn aggregator<A: Aggregate>(
         input.lines_with_preview(out, |line, coming, out| {
             each(line, &mut tally, out)?;
             if let Some(coming) = coming {
-                tally.expect(line, coming, &mut keys);
+                tally.prefetch(line, coming, &mut keys);
             }
             Ok(())
         })?;

@@ -26,9 +26,9 @@ impl Input<'_> {
     ) -> Result<()> {
         let stop_words = words_in(terms.stop_words.as_deref().unwrap_or_default(), rules)?;
         let mut keys = WordKeys { rules: rules.clone(), unwanted: stop_words.into(), file: None };
-        let memory = out.budget().allow(counting.memory) / 8;
+        let for_ngrams = out.budget().allow(counting.memory) / 8;
         let n = terms.ngram.get().into();
-        let mut ngrams = (n > 1).then(|| Ngrams::new(n, std::mem::take(&mut keys), memory));
+        let mut ngrams = (n > 1).then(|| Ngrams::new(n, std::mem::take(&mut keys), for_ngrams));
         let mut counts = WordCounts::under(keys.clone(), counting);
 
         let separators = rules.separators();

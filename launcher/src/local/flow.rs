@@ -10,6 +10,9 @@ use super::CHUNK;
 use crate::Error;
 use crate::error::IoContext;
 
+/// The most chunks that wait for one item's turn.
+const LONGEST_BACKLOG: usize = 1024;
+
 pub type OrHalt<T = ()> = Result<T, Halt>;
 
 /// Why a step ended early.
@@ -105,7 +108,9 @@ impl InOrder {
     ) -> T {
         let items = items.into_iter();
         let threads = self.threads.min(items.size_hint().1.unwrap_or(usize::MAX));
-        let backlog = (self.memory / (threads + 2) / CHUNK).clamp(1, 1024);
+        // Besides the threads' items, one is being consumed and one is being announced.
+        let open_items = threads + 2;
+        let backlog = (self.memory / open_items / CHUNK).clamp(1, LONGEST_BACKLOG);
         // Each item has a channel of its own, and those go down this one in order.
         let (announce, channels) = sync_channel(threads);
         let (items, produce) = (&Mutex::new(items), &produce);

@@ -20,9 +20,11 @@ impl<'a> Execution<'a> {
     pub fn map_and_sort(&'a self, splits: &'a [Split<'a>]) -> OrHalt<Shuffled<'a>> {
         let plan = self.plan;
         let threads = self.threads.min(splits.len()).max(1);
-        let per_thread = if plan.combiner.is_some() { 2 } else { 1 };
-        let shuffle =
-            || ShuffleWriter::new(&plan.order, self.memory.for_sorting(threads * per_thread));
+        // A combiner reads from one sorter and writes to another.
+        let sorters_per_thread = if plan.combiner.is_some() { 2 } else { 1 };
+        let shuffle = || {
+            ShuffleWriter::new(&plan.order, self.memory.for_sorting(threads * sorters_per_thread))
+        };
 
         // A mapper in this process takes one split after another, and so keeps its tables.
         let tasks = match plan.maps_in_process() {

@@ -7,6 +7,9 @@ use super::flow::{Halt, OrHalt};
 use crate::cleanup::ProcessGroup;
 use crate::{Counters, Event, Observer, Progress};
 
+/// How often the observer hears of each meter.
+const PROGRESS_STEPS: u64 = 500;
+
 pub struct Monitor<'a> {
     pub observer: Observer<'a>,
     /// The stored bytes of the input.
@@ -73,7 +76,7 @@ impl<'a> Monitor<'a> {
 
     /// Adds to one of the meters, and tells the observer if the change would show.
     pub fn advance(&self, meter: &Meter, bytes: usize) {
-        let (bytes, step) = (bytes as u64, meter.total.load(Relaxed) / 500 + 1);
+        let (bytes, step) = (bytes as u64, meter.total.load(Relaxed) / PROGRESS_STEPS + 1);
         let before = meter.done.fetch_add(bytes, Relaxed);
         if before / step != (before + bytes) / step {
             let (map, reduce) = (self.mapped.share(), self.reduced.share());

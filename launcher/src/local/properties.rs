@@ -155,8 +155,10 @@ impl Properties {
             };
             Some([before, &found, after].concat())
         };
+        // As in Hadoop's `Configuration`.
+        const MOST_SUBSTITUTIONS: usize = 20;
         let steps = std::iter::successors(Some(value.to_owned()), |value| replace_first(value));
-        steps.take(20).last().unwrap_or_default()
+        steps.take(MOST_SUBSTITUTIONS).last().unwrap_or_default()
     }
 }
 

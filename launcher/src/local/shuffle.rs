@@ -112,8 +112,9 @@ impl Shuffled<'_> {
 
     fn next_chunk(&self, merge: &mut Merge<'_>) -> tabmill::Result<Vec<u8>> {
         let mut chunk = Vec::with_capacity(CHUNK);
-        // Stopping early lets most last lines fit.
-        while let Some(record) = merge.record().filter(|_| chunk.len() < CHUNK - 4096) {
+        const ROOM_FOR_LAST_LINE: usize = 4096;
+        while let Some(record) = merge.record().filter(|_| chunk.len() < CHUNK - ROOM_FOR_LAST_LINE)
+        {
             record.copy_body_to(self.order.tag_len(record.key().len()), &mut chunk);
             merge.advance()?;
         }

@@ -123,7 +123,7 @@ impl ByteScan for Structure<'_> {
     fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
         let Dialect { delimiter, quoted, .. } = self.dialect;
         let (line_ends, delimiters) = (chunk.line_ends(&mut self.after_cr), chunk.equal(delimiter));
-        let breaks = delimiters | line_ends | chunk.equal(b'\n');
+        let separators = delimiters | line_ends | chunk.equal(b'\n');
         let mut quotes = if quoted { chunk.equal(b'"') } else { 0 };
         let mut special =
             if quoted { chunk.any_of(*b"\t\\") } else { chunk.equal(b'\t') } & !delimiters;
@@ -133,7 +133,8 @@ impl ByteScan for Structure<'_> {
             // A quote opens only at a field's start, or just after closing. Any other is plain text.
             loop {
                 inside = prefix_parity(quotes) ^ self.inside;
-                let stray = quotes & inside & !((breaks | quotes) << 1 | u64::from(self.may_open));
+                let stray =
+                    quotes & inside & !((separators | quotes) << 1 | u64::from(self.may_open));
                 if stray == 0 {
                     break;
                 }
@@ -141,12 +142,12 @@ impl ByteScan for Structure<'_> {
             }
             self.inside = (inside.cast_signed() >> 63).cast_unsigned();
             // What follows a closing quote and does not end the field: in good CSV, a second quote.
-            let unended = chunk.after(quotes & !inside, &mut self.after_closing) & !breaks;
-            self.has_text_after_quote |= unended & !quotes != 0;
-            special |= unended;
+            let trailing = chunk.after(quotes & !inside, &mut self.after_closing) & !separators;
+            self.has_text_after_quote |= trailing & !quotes != 0;
+            special |= trailing;
             special |= inside & chunk.any_of(ESCAPED);
         }
-        self.may_open = (breaks | quotes) >> 63 == 1;
+        self.may_open = (separators | quotes) >> 63 == 1;
         self.field_ends.push::<16, S>(chunk, (delimiters | line_ends) & !inside);
         self.rows += (line_ends & !inside).count_ones() as usize;
         // Once there is one there are often many, and then a test costs more than a push.

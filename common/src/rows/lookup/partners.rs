@@ -8,6 +8,9 @@ use crate::tally::{KeyTable, reserve};
 use crate::text::ABSENT;
 use crate::{Error, Result, Text};
 
+/// How many rows show whether a column holds text.
+const SAMPLED_ROWS: usize = 1000;
+
 pub(in crate::rows) struct LookupRows {
     /// The number of each key's row.
     rows: KeyTable,
@@ -94,7 +97,8 @@ impl LookupRows {
 
     /// Whether one of the first rows has a cell at `index` that is neither a number nor missing.
     pub fn holds_text(&self, index: usize, numbers: &NumberFormat) -> bool {
-        (0..self.rows.len().min(1000)).any(|row| numbers.parse(self.cell(row, index)).is_err())
+        (0..self.rows.len().min(SAMPLED_ROWS))
+            .any(|row| numbers.parse(self.cell(row, index)).is_err())
     }
 
     /// An error if `key` may lack a partner only because the two files differ in their encoding.

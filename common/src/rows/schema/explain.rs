@@ -2,7 +2,7 @@
 
 use super::grid::{Grid, Row};
 use super::header::NameSet;
-use crate::rows::table::did_you_mean;
+use crate::rows::table::{did_you_mean, listed};
 use crate::rows::{Format, RowOptions, log};
 use crate::{Error, Result, Text, split};
 
@@ -58,8 +58,7 @@ pub(super) fn no_header(grid: &Grid<'_>, names: &[&str], options: &RowOptions) -
 
 /// The error for a `header` that lacks a name. Unless it `is_certain`, it may be data.
 pub(super) fn no_column(absent: &str, header: &[String], is_certain: bool) -> Error {
-    let mut names = header.join(", ");
-    names.truncate(names.floor_char_boundary(400));
+    let names = listed(header);
     Error::fatal(match did_you_mean(absent, header) {
         hint if !hint.is_empty() => format!("no column {absent:?}{hint}"),
         _ if is_certain => format!("no column {absent:?}; the header has: {names}"),

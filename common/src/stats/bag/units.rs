@@ -3,6 +3,14 @@
 /// A list is first looked at for repeats when it fills at this length.
 const LEAST_TO_COMPACT: usize = 512;
 
+/// Numbers that occur so often on average are better counted.
+const MANY_OCCURRENCES: usize = 8;
+
+/// How wide a range may be, for each number in it, for its counters or its bitmap to take no more
+/// than the numbers do.
+const COUNTERS_PER_NUMBER: u64 = 2;
+const BITS_PER_NUMBER: u64 = 32;
+
 /// Numbers are appended as they come, which is all that selection needs. Only where they repeat
 /// much are they counted instead, so that memory follows the number of different ones.
 #[derive(Clone, Default)]
@@ -30,7 +38,9 @@ impl Units {
         let before = self.heap_bytes();
         if self.singles.len() + more > self.singles.capacity() {
             self.compact_if_repetitive();
-            self.singles.reserve(more.max(self.singles.capacity().min(8 * LEAST_TO_COMPACT)));
+            self.singles.reserve(
+                more.max(self.singles.capacity().min(MANY_OCCURRENCES * LEAST_TO_COMPACT)),
+            );
         }
         self.heap_bytes() - before
     }
@@ -61,7 +71,7 @@ impl Units {
         self.singles.iter_mut().chain(counted).for_each(|units| *units *= factor);
     }
 
-    /// Counts the singles if each seems to occur about eight times or more.
+    /// Counts the singles if each seems to occur [`MANY_OCCURRENCES`] times or more.
     pub fn compact_if_repetitive(&mut self) {
         let len = self.singles.len();
         if len < LEAST_TO_COMPACT {
@@ -70,7 +80,8 @@ impl Units {
         // Among 2√n of n numbers that each occur k times, about 2k pairs are equal.
         let mut sample = self.singles[len - 2 * len.isqrt()..].to_vec();
         sample.sort_unstable();
-        if sample.windows(2).filter(|pair| pair[0] == pair[1]).count() >= 16.min(sample.len() / 8) {
+        let equal_pairs = sample.windows(2).filter(|pair| pair[0] == pair[1]).count();
+        if equal_pairs >= (2 * MANY_OCCURRENCES).min(sample.len() / MANY_OCCURRENCES) {
             self.count_singles();
         }
     }
@@ -83,7 +94,7 @@ impl Units {
 
     fn count_singles(&mut self) {
         let mut singles = std::mem::take(&mut self.singles);
-        match span(&singles, 2) {
+        match span(&singles, COUNTERS_PER_NUMBER) {
             Some((lowest, width)) => {
                 let mut counts = vec![0u32; width];
                 singles.iter().for_each(|&units| counts[(units - lowest) as usize] += 1);
@@ -115,7 +126,7 @@ impl Units {
 
     /// The number of different singles.
     pub fn distinct_singles(&mut self) -> usize {
-        let Some((lowest, width)) = span(&self.singles, 32) else {
+        let Some((lowest, width)) = span(&self.singles, BITS_PER_NUMBER) else {
             self.singles.sort_unstable();
             return self.singles.chunk_by(|a, b| a == b).count();
         };
