@@ -2,13 +2,14 @@
 //!
 //! There is no reading thread. Whichever mapper wants a block reads it, while the others map theirs.
 
-use std::io::{self, Cursor, Read};
+use std::io;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tabmill::engine::{Encoding, Peeked, Source};
 use tabmill::split;
 
+use super::buffered::BufferedText;
 use super::ends::{Ends, TAIL};
 use super::file::{Content, watched};
 use super::{InputFile, Piece};
@@ -98,12 +99,12 @@ impl<'a> Dealer<'a> {
             };
             return Ok(Some(piece(self.reading_rank(), rest)));
         };
+        deck.lines += split::count_lines(&deck.text.held()[..length]);
         let block = deck.text.take_block(length);
         deck.rank = rank.next_block();
         deck.offset += length as u64;
-        deck.lines += split::count_lines(&block);
         *state = DealerState::Open(deck);
-        Ok(Some(piece(rank, Box::new(Cursor::new(block)))))
+        Ok(Some(piece(rank, block)))
     }
 
     /// Reading comes after all blocks that are out, so a failure in any of them ends it.
@@ -132,7 +133,7 @@ impl<'a> Dealer<'a> {
             None => Box::new(unpacked),
         };
         Ok(Deck {
-            text: BufferedText { held: Vec::new(), unread, end: None },
+            text: BufferedText::new(unread),
             encoding: encoding.map(|_| Encoding::UTF_8),
             ends: None,
             rank: self.rank,
@@ -149,73 +150,18 @@ impl<'a> Dealer<'a> {
             let ends = match &deck.ends {
                 Some(ends) => ends,
                 None => {
-                    let head = Preview { text: &mut deck.text, seen: 0 };
+                    let head = deck.text.preview();
                     let head = Source::new(&*self.file.name, head).encoded(deck.encoding);
                     deck.ends.insert(Ends::settle(self.records, head, None)?)
                 }
             };
-            match ends.whole_records(&deck.text.held[..wanted], deck.offset) {
+            let held = deck.text.held();
+            let looked_at = (held.len() - TAIL).min(wanted + wanted / 2);
+            match ends.whole_records(&held[..looked_at], deck.offset) {
                 0 => wanted *= 2,
                 length => return Ok(Some(length)),
             }
         }
         Ok(None)
-    }
-}
-
-/// A reader, and what has been read from it but not yet handed out.
-struct BufferedText {
-    held: Vec<u8>,
-    unread: BoxedReader<'static>,
-    /// How the reader has ended. An error waits its turn, as a bad record may come before it.
-    end: Option<io::Result<()>>,
-}
-
-impl BufferedText {
-    /// Reads until `length` bytes are held, and says whether there were that many.
-    fn hold(&mut self, length: usize) -> bool {
-        let missing = length.saturating_sub(self.held.len());
-        if self.end.is_none() {
-            self.held.reserve(missing);
-            let read = (&mut self.unread).take(missing as u64).read_to_end(&mut self.held);
-            self.end = (self.held.len() < length).then(|| read.map(drop));
-        }
-        self.held.len() >= length
-    }
-
-    fn take_block(&mut self, length: usize) -> Vec<u8> {
-        let rest = self.held.split_off(length);
-        std::mem::replace(&mut self.held, rest)
-    }
-
-    fn into_rest(mut self) -> BoxedReader<'static> {
-        Box::new(Cursor::new(std::mem::take(&mut self.held)).chain(self))
-    }
-}
-
-/// Reads on past what is held.
-impl Read for BufferedText {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match &self.end {
-            None => self.unread.read(buffer),
-            Some(Ok(())) => Ok(0),
-            Some(Err(error)) => Err(io::Error::new(error.kind(), error.to_string())),
-        }
-    }
-}
-
-/// Reads a text from its start, and leaves it all to be handed out.
-struct Preview<'t> {
-    text: &'t mut BufferedText,
-    seen: usize,
-}
-
-impl Read for Preview<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.text.hold(self.seen + buffer.len());
-        match &self.text.held[self.seen..] {
-            [] => self.text.read(buffer),
-            mut unseen => unseen.read(buffer).inspect(|count| self.seen += count),
-        }
     }
 }

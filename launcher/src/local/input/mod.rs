@@ -1,5 +1,6 @@
 //! A job's input: which files, their splits, and what a mapper is sent.
 
+mod buffered;
 mod dealer;
 mod ends;
 mod file;
