@@ -57,6 +57,8 @@ impl Launch {
             prints: self.prints(job),
             stores_partials: self.partial,
             has_one_reducer: job.reducer_count()? == 1,
+            takes_chances: !self.on_hadoop() && !self.dry_run,
+            outgrown: Vec::new(),
             small: memory as u64 / JOIN_SHARE,
             small_on_any_engine: given.min(DEFAULT_MEMORY) as u64 / JOIN_SHARE,
         })

@@ -34,8 +34,7 @@ impl Describe {
         let (description, workflow) =
             Description::plan("", &inputs, &rows, launch.setting(&inputs.blank)?, draws)?;
         let (sequence, mut line) = (Sequence::start(&launch, rows.max_bad), Vec::new());
-        let job = Runner { launch: &launch, inputs: &inputs, merged: None }
-            .all_but_last(workflow, &sequence)?;
+        let job = Runner::new(&launch, &inputs, None).all_but_last(workflow, &sequence)?;
         sequence.run(&job, &mut line)?;
         if launch.dry_run {
             return Ok(());

@@ -36,8 +36,7 @@ impl MergeCommand {
         if let StoredJob::Query(recipe) = &stored {
             let workflow =
                 recipe.merge(&inputs, launch.setting(&inputs.blank)?).map_err(failure)?;
-            return Runner { launch: &launch, inputs: &inputs, merged: Some(&stored) }
-                .run(workflow, 0);
+            return Runner::new(&launch, &inputs, Some(&stored)).run(workflow, 0);
         }
         let (query, labels) = stored.shorthand().expect("it is not a query");
         let (query, job) =

@@ -8,6 +8,7 @@ use clap::{Args, ValueHint};
 use tabmill::engine::Encoding;
 use tabmill::rows::RowOptions;
 use tabmill_launcher::{Error, Result};
+use tabmill_query::Setting;
 use tabmill_query::sql::{self, LONGEST_QUERY, QueryFailure};
 
 use super::inputs::Inputs;
@@ -57,14 +58,12 @@ impl Sql {
             };
         }
         let inputs = Inputs::new(&launch, encoding)?;
-        let planned = sql::plan(
-            text.trim_start_matches('\u{feff}'),
-            &inputs,
-            &rows,
-            launch.setting(&inputs.blank)?,
-        );
-        Runner { launch: &launch, inputs: &inputs, merged: None }
-            .run(planned.map_err(failure)?, rows.max_bad)
+        let (text, setting) = (text.trim_start_matches('\u{feff}'), launch.setting(&inputs.blank)?);
+        let plan = |outgrown| {
+            sql::plan(text, &inputs, &rows, Setting { outgrown, ..setting.clone() })
+                .map_err(failure)
+        };
+        Runner::new(&launch, &inputs, None).run_replanning(plan, rows.max_bad)
     }
 }
 

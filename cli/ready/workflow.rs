@@ -1,12 +1,13 @@
 //! Runs the steps of a query, each as a job.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tabmill::engine::streaming::property;
 use tabmill_launcher::{Error, Job, Result};
-use tabmill_query::{Query, Step, StepInput, StoredJob, Workflow, Writing};
+use tabmill_query::{HeldSide, Query, Step, StepInput, StoredJob, Workflow, Writing};
 
 use super::inputs::Inputs;
 use super::job::{fit, writing};
@@ -17,13 +18,35 @@ use crate::launch::{Launch, Sequence};
 pub const MERGED: &str = "";
 
 pub struct Runner<'r> {
-    pub launch: &'r Launch,
-    pub inputs: &'r Inputs<'r>,
+    launch: &'r Launch,
+    inputs: &'r Inputs<'r>,
     /// The job whose partials the first step reads, in a merge.
-    pub merged: Option<&'r StoredJob>,
+    merged: Option<&'r StoredJob>,
+    /// The side of a join at which each earlier plan has failed.
+    outgrown: RefCell<Vec<HeldSide>>,
 }
 
-impl Runner<'_> {
+impl<'r> Runner<'r> {
+    pub fn new(launch: &'r Launch, inputs: &'r Inputs<'r>, merged: Option<&'r StoredJob>) -> Self {
+        Self { launch, inputs, merged, outgrown: RefCell::default() }
+    }
+
+    /// Runs what `plan` makes, and starts anew whenever a side of a join outgrows its room.
+    pub fn run_replanning(
+        &self,
+        plan: impl Fn(Vec<HeldSide>) -> Result<Workflow>,
+        max_bad: u64,
+    ) -> Result<()> {
+        loop {
+            let outgrown = self.outgrown.borrow().clone();
+            let known = outgrown.len();
+            let ended = self.run(plan(outgrown)?, max_bad);
+            if self.outgrown.borrow().len() == known {
+                return ended;
+            }
+        }
+    }
+
     /// Runs all steps, and shows the result.
     pub fn run(&self, workflow: Workflow, max_bad: u64) -> Result<()> {
         let (sequence, labels, head) =
@@ -35,11 +58,9 @@ impl Runner<'_> {
     /// Runs the steps before the last, and returns the job of that.
     pub fn all_but_last(
         &self,
-        Workflow { mut steps, labels, recipe, has_empty_table, .. }: Workflow,
+        Workflow { mut steps, held, labels, recipe, has_empty_table, .. }: Workflow,
         sequence: &Sequence<'_>,
     ) -> Result<Job> {
-        let held: Vec<_> =
-            steps.iter_mut().flat_map(Step::side_files).map(|(step, _)| step).collect();
         let last = steps.pop().expect("a query has a step");
         if self.launch.dry_run && !steps.is_empty() {
             writeln!(io::stdout(), "set -e").map_err(Error::Write)?;
@@ -48,17 +69,22 @@ impl Runner<'_> {
             let (query, job) = self.prepare(step, has_empty_table)?;
             let mut job =
                 fit(query, job.set(property::COMPRESS, "false"), Writing::Lines, self.launch)?;
-            if held.contains(&number) && !self.launch.dry_run {
+            let side = held.iter().find(|side| side.step == number);
+            if let Some(&side) = side.filter(|_| !self.launch.dry_run) {
                 job.output = None;
                 let path = self.side_file(number)?;
                 let unwritable =
                     |cause| Error::Io { action: format!("cannot write {}", path.display()), cause };
-                sequence.run(&job, &mut File::create_new(&path).map_err(unwritable)?)?;
+                let file = File::create_new(&path).map_err(unwritable)?;
+                let mut file = SideFile { file, side, bytes: 0, lines: 0 };
+                let ended = sequence.run(&job, &mut file);
+                self.outgrown.borrow_mut().extend((!file.fits()).then_some(side));
+                ended?;
                 continue;
             }
             job.output = Some(self.output(number)?);
             sequence.run(&job, &mut io::sink())?;
-            if held.contains(&number) {
+            if side.is_some() {
                 let fetch = self.launch.hadoop().fetch_command(&job, &self.side_file(number)?);
                 writeln!(io::stdout(), "{fetch}").map_err(Error::Write)?;
             }
@@ -111,12 +137,46 @@ impl Runner<'_> {
         } else {
             self.inputs.interim()?.folder()
         };
-        Ok(folder.join(format!("step-{}", step + 1)))
+        Ok(folder.join(self.name(step)))
     }
 
     fn side_file(&self, step: usize) -> Result<PathBuf> {
         let folder =
             if self.launch.dry_run { Path::new("") } else { self.inputs.interim()?.here() };
-        Ok(folder.join(format!("step-{}.rows", step + 1)))
+        Ok(folder.join(self.name(step) + ".rows"))
+    }
+
+    fn name(&self, step: usize) -> String {
+        match self.outgrown.borrow().len() {
+            0 => format!("step-{}", step + 1),
+            failed => format!("plan-{}-step-{}", failed + 1, step + 1),
+        }
+    }
+}
+
+/// Takes the rows of a join's side for as long as they will fit in memory.
+struct SideFile {
+    file: File,
+    side: HeldSide,
+    bytes: u64,
+    lines: u64,
+}
+
+impl SideFile {
+    fn fits(&self) -> bool {
+        self.side.fits(self.bytes, self.lines)
+    }
+}
+
+impl Write for SideFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = &bytes[..self.file.write(bytes)?];
+        self.bytes += written.len() as u64;
+        self.lines += written.iter().filter(|&&byte| byte == b'\n').count() as u64;
+        self.fits().then_some(written.len()).ok_or_else(|| io::ErrorKind::OutOfMemory.into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
     }
 }

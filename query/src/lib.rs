@@ -37,7 +37,7 @@ pub use labels::Labels;
 pub use plan::{QueryPlan, Writing};
 pub use query::{Counted, Query};
 pub use recode::{Recoder, ResultFormat};
-pub use step::{Setting, Step, StepInput, Workflow};
+pub use step::{HeldSide, Setting, Step, StepInput, Workflow};
 pub use stored::StoredJob;
 pub use table::{Storage, StoredFile, column_types};
 pub use value::Type;

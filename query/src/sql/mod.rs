@@ -86,7 +86,7 @@ impl<'s> Binder<'s> {
         self.catalog.words = syntax.words;
         let (rows, columns) = self.query(&syntax.query, &[], true)?;
         let Catalog { graph, tables, storage, rows: options, .. } = self.catalog;
-        let mut workflow = Planner::new(graph, &tables, options, self.setting).plan(
+        let mut workflow = Planner::new(graph, &tables, options, self.setting.clone()).plan(
             rows.relation,
             &columns,
             self.head,

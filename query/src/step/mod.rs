@@ -21,7 +21,7 @@ use crate::sql::Recipe;
 use crate::value::record::Direction;
 
 /// What a plan depends on, besides the query and its tables.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Setting {
     /// Whether the result is printed, rather than written to part files.
     pub prints: bool,
@@ -34,12 +34,37 @@ pub struct Setting {
     /// The same where the way of joining shows in the order of the result, which is why this must
     /// not depend on the engine.
     pub small_on_any_engine: u64,
+    /// Whether a job is cheap to stop, so that a join may try to hold a side of unknown size.
+    pub takes_chances: bool,
+    /// The sides that earlier plans of the query have tried to hold in vain.
+    pub outgrown: Vec<HeldSide>,
+}
+
+/// A side of a join that is to be held in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct HeldSide {
+    /// The step that writes it.
+    pub step: usize,
+    boundary: Boundary,
+    /// The most bytes that it may take there.
+    room: u64,
+}
+
+impl HeldSide {
+    /// Whether the plan has room for so many `bytes` of its step's output, in so many `lines`.
+    pub fn fits(&self, bytes: u64, lines: u64) -> bool {
+        /// What finds a row in memory. A long key is also kept a second time.
+        const INDEX: u64 = 56;
+        bytes + bytes / 2 + lines * INDEX <= self.room
+    }
 }
 
 /// The steps of a query, each after those that it needs.
 pub struct Workflow {
     /// The last one gives the result.
     pub steps: Vec<Step>,
+    /// If one of these does not fit, the query must be planned again.
+    pub held: Vec<HeldSide>,
     /// What the result's columns are.
     pub labels: Labels,
     /// Which of the lines that the last step prints are the result, if not all.

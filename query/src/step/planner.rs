@@ -9,8 +9,8 @@ use tabmill::rows::{Columns, NumberFormat, RowOptions};
 use super::grouping::{Grouping, Yield};
 use super::hints::hints;
 use super::{
-    Layout, Operation, Pairs, Scan, Setting, Shuffle, Sink, Slot, SmallJoin, Step, StepSource,
-    Workflow,
+    HeldSide, Layout, Operation, Pairs, Scan, Setting, Shuffle, Sink, Slot, SmallJoin, Step,
+    StepSource, Workflow,
 };
 use crate::Labels;
 use crate::expr::{Expr, Graph, Node, Op};
@@ -19,6 +19,11 @@ use crate::table::{Names, Table};
 
 /// What a row is taken to weigh, where only the number of rows is known.
 const ROW_SIZE: u64 = 256;
+/// A side may take so many times the bytes of input that it is allowed, and always this much.
+const GROWTH: u64 = 5;
+const LEAST_ROOM: u64 = 1 << 20;
+/// Holding a byte costs about as much as reading so many.
+const COST_OF_HOLDING: u64 = 8;
 
 pub struct Planner<'p> {
     graph: Graph,
@@ -27,6 +32,7 @@ pub struct Planner<'p> {
     setting: Setting,
     /// The bytes of the sides that are joined in memory so far.
     held: u64,
+    held_sides: Vec<HeldSide>,
     steps: Vec<Step>,
 }
 
@@ -38,7 +44,8 @@ impl<'p> Planner<'p> {
         setting: Setting,
     ) -> Self {
         graph.cast_from_text();
-        Self { graph, tables, numbers: rows.numbers.clone(), setting, held: 0, steps: Vec::new() }
+        let (numbers, (held, held_sides, steps)) = (rows.numbers.clone(), Default::default());
+        Self { graph, tables, numbers, setting, held, held_sides, steps }
     }
 
     pub fn plan(
@@ -59,6 +66,7 @@ impl<'p> Planner<'p> {
         let has_empty_table = self.tables.iter().any(|table| table.size == 0);
         Workflow {
             steps: self.steps,
+            held: self.held_sides,
             labels: Labels { names, types, ..Labels::default() },
             head,
             recipe: None,
@@ -147,20 +155,18 @@ impl<'p> Planner<'p> {
 
     fn join(&mut self, join: &Join, needed: &[Expr], order_shows: bool) -> Step {
         let ([left, right], is_outer) = (&join.sides, join.is_outer);
-        let is_left_smaller = !is_outer && self.size(&left.input) < self.size(&right.input);
-        let (large, small) = if is_left_smaller { (right, left) } else { (left, right) };
-        let held = self.held.saturating_add(self.size(&small.input));
-        let room = if order_shows { self.setting.small_on_any_engine } else { self.setting.small };
-        if held > room {
+        let Some(Holding { small, large, size, room }) = self.holding(join, order_shows) else {
             let [(left, first), (right, second)] = [(left, b'0'), (right, b'1')]
                 .map(|(side, digit)| self.write_side(side, Some(digit), needed));
             let shuffle = Some(Shuffle::Join { sides: [first, second], is_outer });
             return Step { shuffle, ..self.begin(StepSource::Pairs(vec![left, right])) };
-        }
+        };
+        let held = self.held + size;
         // The small side's steps have ended before any other starts, and hold nothing then.
         self.held = 0;
         let (step, partner) = self.write_side(small, None, needed);
         self.held = held;
+        self.held_sides.push(HeldSide { step, boundary: small.boundary, room });
         // The rows of the large side go on as they are.
         self.graph.alter(|graph, expr| {
             (graph[expr].op == Op::Joined(large.boundary))
@@ -179,6 +185,52 @@ impl<'p> Planner<'p> {
                 partners,
             }),
         )
+    }
+
+    /// Which side to hold in memory, if any.
+    fn holding<'j>(&self, join: &'j Join, order_shows: bool) -> Option<Holding<'j>> {
+        let Setting { small, small_on_any_engine, takes_chances, ref outgrown, .. } = self.setting;
+        let free = if order_shows { small_on_any_engine } else { small }.checked_sub(self.held)?;
+        let room = GROWTH.saturating_mul(free).max(LEAST_ROOM);
+        let [left, right] = &join.sides;
+        let mut ways: Vec<_> = [(right, left), (left, right)][..if join.is_outer { 1 } else { 2 }]
+            .iter()
+            .filter(|(side, _)| outgrown.iter().all(|it| it.boundary != side.boundary))
+            .map(|&(small, large)| Holding { small, large, size: self.size(&small.input), room })
+            .collect();
+        ways.sort_by_key(|way| way.size);
+        let may_shrink =
+            |way: &&Holding<'_>| takes_chances && !order_shows && self.may_shrink(&way.small.input);
+        let (smaller, chance) = (*ways.first()?, ways.iter().find(may_shrink));
+        if smaller.size > free {
+            // Half, so that a later join has some too.
+            return chance.map(|&way| Holding { size: free / 2, room: room / 2, ..way });
+        }
+        // A chance that fails costs one more reading of its side at most.
+        let is_worth = |way: &&Holding<'_>| {
+            way.size > smaller.size && smaller.size >= LEAST_ROOM.max(way.size / COST_OF_HOLDING)
+        };
+        let as_smaller = |&way| Holding { size: smaller.size, room: smaller.size, ..way };
+        Some(chance.filter(is_worth).map_or(smaller, as_smaller))
+    }
+
+    /// Whether `relation` may have far fewer rows than its [`size`](Self::size) says.
+    fn may_shrink(&self, relation: &Relation) -> bool {
+        // Every join drops the rows that have no key, which are seldom many.
+        let is_selective = |part: Expr| match self.graph.called(part) {
+            Some(("NOT", &[test])) => !matches!(self.graph.called(test), Some(("IS NULL", _))),
+            _ => !self.graph.is_constant(part),
+        };
+        match relation {
+            Relation::Table(_) | Relation::Stored => false,
+            &Relation::Filter(ref input, condition) => {
+                self.graph.conjuncts(condition).into_iter().any(is_selective)
+                    || self.may_shrink(input)
+            }
+            Relation::Join(join) => join.sides.iter().any(|side| self.may_shrink(&side.input)),
+            Relation::Group(_) => true,
+            Relation::Rank(rank) => self.may_shrink(&rank.input),
+        }
     }
 
     /// Has a step write one side of a join under its keys. Returns that step and its record.
@@ -220,6 +272,16 @@ impl<'p> Planner<'p> {
             Relation::Rank(rank) => self.size(&rank.input),
         }
     }
+}
+
+/// A way to join in memory.
+#[derive(Clone, Copy)]
+struct Holding<'j> {
+    small: &'j JoinSide,
+    large: &'j JoinSide,
+    /// The bytes of input that the small side counts for, and those that it may take in memory.
+    size: u64,
+    room: u64,
 }
 
 fn then(mut step: Step, operation: Operation) -> Step {
