@@ -256,7 +256,7 @@ impl ByteRanges {
 
 /// Asks for the memory at `address` to be cached, where the CPU has a safe way to. It reads nothing.
 #[inline(always)]
-pub(crate) fn prefetch<T>(address: *const T) {
+pub fn prefetch<T>(address: *const T) {
     cfg_select! {
         target_arch = "x86_64" => {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

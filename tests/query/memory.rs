@@ -31,10 +31,10 @@ fn spilled(dir: &Workdir, sql: &str) -> String {
 #[test]
 fn a_hot_key_is_joined_on_either_side() {
     let dir = workdir();
-    let (big, few) = ("'big.csv' a", "(SELECT k, n FROM 'big.csv' WHERE n < 3) b");
+    let (big, few) = ("'big.csv' a", "(SELECT CASE WHEN n < 3 THEN k END AS k FROM 'big.csv') b");
     let (count, sum) = (2 * (ROWS - 1) + 1, ROWS * (ROWS - 1));
     for (left, right) in [(big, few), (few, big)] {
-        let figures = "count(*), sum(a.n), count(DISTINCT a.note)";
+        let figures = "count(a.n), sum(a.n), count(DISTINCT a.note)";
         let sql = format!("SELECT {figures} FROM {left} LEFT JOIN {right} USING (k)");
         assert_eq!(spilled(&dir, &sql), format!("{count}\t{sum}\t1\n"));
     }
@@ -59,4 +59,57 @@ fn a_small_file_of_many_short_rows_is_not_held() {
     dir.write("ids.csv", format!("id\n{ids}"));
     let sql = "SELECT count(*) FROM 'ids.csv' a JOIN 'ids.csv' b USING (id)";
     assert_eq!(dir.tabmill(&["query", sql, "--memory", "2M"]).text(), "40000\n");
+}
+
+#[test]
+fn a_filtered_side_is_held_if_it_turns_out_small() {
+    let dir = workdir();
+    let join = |least: u64| {
+        let sql = format!(
+            "SELECT count(*), sum(b.n), max(a.note) FROM 'big.csv' a JOIN 'big.csv' b USING (n) WHERE a.n >= {least}"
+        );
+        let outcome = dir.tabmill(&["query", &sql, "--memory", "2M"]);
+        let (count, sum) = (ROWS - least, (least..ROWS).sum::<u64>());
+        let has_spilled = outcome.stderr.contains("Spilled Records");
+        assert_eq!(outcome.text(), format!("{count}\t{sum}\t{:x<30}\n", ""));
+        has_spilled
+    };
+    assert!(!join(ROWS - 50));
+    assert!(join(50));
+}
+
+#[test]
+fn a_side_that_outgrows_its_estimate_is_shuffled_after_all() {
+    let dir = Workdir::new();
+    let rows = String::from_iter((0..400).map(|id| format!("k,{id}\n")));
+    dir.write("ids.csv", format!("k,id\n{rows}bad,row,here\n"));
+    dir.write("more.csv", format!("k,id\n{}", rows.repeat(4)));
+    let pairs = "SELECT a.id, b.id AS other FROM 'ids.csv' a JOIN 'ids.csv' b USING (k)";
+    let sql = format!("SELECT count(*), sum(other) FROM 'more.csv' LEFT JOIN ({pairs}) USING (id)");
+    // The bad record is read twice by each plan, and counts for the last alone.
+    let outcome = dir.tabmill(&["query", &sql, "--memory", "2M", "--max-bad", "2"]);
+    assert_eq!(outcome.text(), format!("{}\t{}\n", 1600 * 400, 1600 * 399 * 200));
+}
+
+#[test]
+fn small_keys_keep_their_groups_while_their_codes_change_and_run_out() {
+    // The numbers grow past every power of two, and at last past all codes.
+    let key = |row: u64| (["a", "b", "c"][(row % 3) as usize], (row / 7).pow(2) / 50 + row % 2);
+    let (mut rows, mut sums) = (String::from("t,k,n\n"), std::collections::BTreeMap::new());
+    for row in 0..60_000 {
+        let (text, number) = key(row);
+        let number = Some(number).filter(|_| row % 11 > 0);
+        writeln!(rows, "{text},{},{row}", number.map_or(String::new(), |it| it.to_string()))
+            .unwrap();
+        *sums.entry((text, number.is_none(), number)).or_insert(0) += row;
+    }
+    let line = |(&(text, _, number), sum): (&(&str, bool, Option<u64>), &u64)| {
+        format!("{text}\t{}\t{sum}\n", number.map_or("\\N".into(), |it| it.to_string()))
+    };
+    let (dir, expected) = (Workdir::new(), sums.iter().map(line).collect::<String>());
+    dir.write("t.csv", rows);
+    for memory in ["200K", "1G"] {
+        let sql = "SELECT t, k, sum(n) FROM 't.csv' GROUP BY t, k";
+        assert!(dir.tabmill(&["query", sql, "--memory", memory]).text() == expected);
+    }
 }

@@ -96,7 +96,11 @@ impl Column {
         }
         let (all, codes) = (&self.values.numbers, self.is_coded.then_some(&self.codes[..]));
         gather(&mut into.units, &all.units, codes);
-        gather(&mut into.scales, &all.scales, codes);
+        let has_nulls = |codes: &&[u32]| self.values.null().is_some_and(|it| codes.contains(&it));
+        match codes.filter(|codes| !has_nulls(codes)).and_then(|_| self.values.one_scale()) {
+            Some(scale) => into.scales = vec![scale; into.units.len()],
+            None => gather(&mut into.scales, &all.scales, codes),
+        }
     }
 
     pub(crate) fn needs_escapes(&self) -> bool {

@@ -21,6 +21,7 @@ pub struct ColumnValues {
     /// All values of a numeric kind, once their text is asked for.
     spelt: OnceCell<TextList>,
     needs_escapes: OnceCell<bool>,
+    one_scale: OnceCell<Option<u8>>,
 }
 
 #[derive(Default)]
@@ -55,7 +56,7 @@ impl ColumnValues {
         self.listed.bytes.clear();
         self.listed.spans.clear();
         (self.kind, self.has_null) = (kind, false);
-        (self.spelt, self.needs_escapes) = Default::default();
+        (self.spelt, self.needs_escapes, self.one_scale) = Default::default();
     }
 
     /// Appends the number `units` over ten to the power of `scale`.
@@ -116,8 +117,6 @@ impl ColumnValues {
             *span = [start as u32, end as u32];
         }
         copy.extend_from_slice(bytes.get(..end)?);
-        // A length could look like a byte that needs an escape.
-        spans.iter().for_each(|&[start, _]| copy[start as usize - 4..][..4].fill(0));
         Some(end)
     }
 
@@ -166,12 +165,23 @@ impl ColumnValues {
         all
     }
 
+    /// The scale of all values but the null, if they have one.
+    pub(super) fn one_scale(&self) -> Option<u8> {
+        *self.one_scale.get_or_init(|| {
+            let (first, rest) =
+                self.numbers.scales[..self.len() - usize::from(self.has_null)].split_first()?;
+            rest.iter().all(|scale| scale == first).then_some(*first)
+        })
+    }
+
     pub(super) fn needs_escapes(&self) -> bool {
         *self.needs_escapes.get_or_init(|| {
-            let null = if self.has_null { ABSENT.len() } else { 0 };
-            let bytes = &self.listed.bytes[..self.listed.bytes.len() - null];
-            let [a, b, c, d] = ESCAPED;
-            memchr::memchr3(a, b, c, bytes).or_else(|| memchr::memchr(d, bytes)).is_some()
+            let ([a, b, c, d], bytes) = (ESCAPED, &self.listed.bytes);
+            let found = memchr::memchr3(a, b, c, bytes).or_else(|| memchr::memchr(d, bytes));
+            // What was found may be in the null, or in a length between two texts.
+            let count = self.listed.spans.len() - usize::from(self.has_null);
+            found.is_some()
+                && self.listed.texts().iter().take(count).any(|it| it.holds_any(ESCAPED))
         })
     }
 }

@@ -10,6 +10,7 @@ pub use crate::budget::{Budget, Hold};
 pub use crate::input::{Binary, Encoding, Peeked, RecordBuffer, Source, lines_of_files};
 pub use crate::job::Report;
 pub use crate::output::{Recode, escape, limit_memory, padded};
+pub use crate::simd::prefetch;
 #[cfg(any(test, fuzzing))]
 pub use crate::simd::testing::on_every_level;
 pub use crate::size::DEFAULT_MEMORY;

@@ -160,7 +160,10 @@ impl<'a> Rows<'a> {
         let mut columns =
             fields.into_iter().map(|field| Some(&self.typed?.columns[field])).peekable();
         columns.peek().is_none_or(Option::is_some).then_some(())?;
-        columns.try_fold(Codes::new(self.batch.starts.len()), |key, column| column?.add_to(key))
+        columns
+            .try_fold(Codes::new(self.batch.starts.len(), Codes::MOST_OF_A_FILE), |key, column| {
+                column?.add_to(key)
+            })
     }
 
     /// Lets `add` put the rows in the groups of their first `key_width` fields.

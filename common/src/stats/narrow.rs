@@ -14,8 +14,8 @@ use crate::tally::grow_column;
 /// A scale is taken on only if it leaves the numbers below this, so that many fit in a sum.
 const ROOMY: u64 = 1 << 53;
 
-/// How many rows ahead a group's state is prefetched.
-const AHEAD: usize = 24;
+/// The state of so many rows is prefetched while as many others are added.
+const AHEAD: usize = 32;
 
 /// State of this size stays in the cache without that.
 const CACHED: usize = 128 << 10;
@@ -53,6 +53,79 @@ impl ColumnLayout {
     fn squares(&self) -> usize {
         self.first + 1 + usize::from(self.has_extremes)
     }
+
+    /// The loop for this column, and for numbers that are all `ALIGNED` to its scale or are not.
+    fn adder<const ALIGNED: bool>(&self) -> Adder {
+        match (self.has_extremes, self.has_squares, self.lists.is_some()) {
+            (_, false, true) => add_each::<ALIGNED, true, false, true>,
+            (_, true, true) => add_each::<ALIGNED, true, true, true>,
+            (false, false, _) => add_each::<ALIGNED, false, false, false>,
+            (false, true, _) => add_each::<ALIGNED, false, true, false>,
+            (true, false, _) => add_each::<ALIGNED, true, false, false>,
+            (true, true, _) => add_each::<ALIGNED, true, true, false>,
+        }
+    }
+}
+
+/// One value column of all groups.
+struct Sums<'a> {
+    /// From the column's first pair in the first group on.
+    pairs: &'a mut [Pair],
+    stride: usize,
+    scale: u8,
+    lists: &'a mut [Units],
+    /// How much those have grown.
+    list_bytes: usize,
+}
+
+impl Sums<'_> {
+    #[inline(always)]
+    fn prefetch(&self, group: usize) {
+        let first = self.pairs.as_ptr().wrapping_add(group * self.stride);
+        prefetch(first);
+        prefetch(first.wrapping_add(self.stride - 1));
+        if let Some(list) = self.lists.get(group) {
+            prefetch(list);
+        }
+    }
+}
+
+type Adder = fn(&mut Sums<'_>, &[u32], &[i64], &[u8]) -> Option<usize>;
+
+/// Adds numbers to their groups, up to the first that does not fit. Returns the row of that.
+fn add_each<const ALIGNED: bool, const EXTREMES: bool, const SQUARES: bool, const LISTS: bool>(
+    sums: &mut Sums<'_>,
+    groups: &[u32],
+    units: &[i64],
+    scales: &[u8],
+) -> Option<usize> {
+    let (pairs, stride, our_scale) = (&mut *sums.pairs, sums.stride, sums.scale);
+    let len = 1 + usize::from(EXTREMES) + usize::from(SQUARES);
+    let mut try_add = |group: usize, mut units: i64, scale: u8| {
+        if !ALIGNED {
+            let factor = POWERS_OF_TEN.get(usize::from(our_scale.wrapping_sub(scale)))?;
+            units = units.checked_mul(*factor)?;
+        }
+        let ours = &mut pairs[group * stride..][..len];
+        let sum = ours[0][1].checked_add(units)?;
+        if SQUARES {
+            let square = u128::from(units.unsigned_abs()).pow(2);
+            ours[len - 1] = halves(whole(ours[len - 1]).checked_add(square)?);
+        }
+        ours[0] = [ours[0][0] + 1, sum];
+        if EXTREMES {
+            ours[1] = [ours[1][0].min(units), ours[1][1].max(units)];
+        }
+        if LISTS {
+            sums.list_bytes += sums.lists[group].push(units);
+        }
+        Some(())
+    };
+    let (units, scales) = (&units[..groups.len()], &scales[..groups.len()]);
+    (0..groups.len()).find(|&row| {
+        try_add(groups[row] as usize, units[row], scales[row]).is_none()
+            && scales[row] != NumberColumn::NONE
+    })
 }
 
 impl Narrow {
@@ -121,65 +194,28 @@ impl Narrow {
         if let Some(scale) = scales.max().filter(|&scale| scale > self.columns[column].scale) {
             self.try_rescale(column, scale, numbers);
         }
-        let ColumnLayout { has_extremes, has_squares, ref lists, .. } = self.columns[column];
-        let add_each = match (has_extremes, has_squares, lists.is_some()) {
-            (_, false, true) => Self::add_each::<true, false, true>,
-            (_, true, true) => Self::add_each::<true, true, true>,
-            (false, false, _) => Self::add_each::<false, false, false>,
-            (false, true, _) => Self::add_each::<false, true, false>,
-            (true, false, _) => Self::add_each::<true, false, false>,
-            (true, true, _) => Self::add_each::<true, true, false>,
+        let (stride, layout) = (self.empty.len(), &mut self.columns[column]);
+        let has_lists = layout.lists.is_some();
+        let add_each = match numbers.one_scale() == Some(layout.scale) {
+            true => layout.adder::<true>(),
+            false => layout.adder::<false>(),
         };
-        add_each(self, column, numbers, groups, left);
-    }
-
-    fn add_each<const EXTREMES: bool, const SQUARES: bool, const LISTS: bool>(
-        &mut self,
-        column: usize,
-        numbers: &NumberColumn,
-        groups: &[u32],
-        left: &mut Vec<usize>,
-    ) {
-        let (stride, mut list_bytes) = (self.empty.len(), 0);
-        let &mut ColumnLayout { first, scale: our_scale, ref mut lists, .. } =
-            &mut self.columns[column];
-        let (pairs, lists) = (&mut self.pairs[..], lists.as_deref_mut().unwrap_or_default());
-        let ahead = if size_of_val(pairs) > CACHED || LISTS { AHEAD } else { groups.len() };
-        let (first_pair, first_list) = (pairs.as_ptr(), lists.as_ptr());
-        let mut try_add = |group: usize, units: i64, scale: u8| {
-            let factor = POWERS_OF_TEN.get(usize::from(our_scale.wrapping_sub(scale)))?;
-            let units = units.checked_mul(*factor)?;
-            let len = 1 + usize::from(EXTREMES) + usize::from(SQUARES);
-            let ours = &mut pairs[group * stride + first..][..len];
-            let sum = ours[0][1].checked_add(units)?;
-            if SQUARES {
-                let square = u128::from(units.unsigned_abs()).pow(2);
-                ours[len - 1] = halves(whole(ours[len - 1]).checked_add(square)?);
-            }
-            ours[0] = [ours[0][0] + 1, sum];
-            if EXTREMES {
-                ours[1] = [ours[1][0].min(units), ours[1][1].max(units)];
-            }
-            if LISTS {
-                list_bytes += lists[group].push(units);
-            }
-            Some(())
-        };
-        let rows = groups.iter().zip(&numbers.units).zip(&numbers.scales).enumerate();
-        for (row, ((&group, &units), &scale)) in rows {
-            if let Some(&later) = groups.get(row + ahead) {
-                let ours = first_pair.wrapping_add(later as usize * stride + first);
-                prefetch(ours);
-                prefetch(ours.wrapping_add(stride - first - 1));
-                if LISTS {
-                    prefetch(first_list.wrapping_add(later as usize));
-                }
-            }
-            if try_add(group as usize, units, scale).is_none() && scale != NumberColumn::NONE {
-                left.push(row);
+        let waits = column == 0 && size_of_val(&*self.pairs) > CACHED || has_lists;
+        let (step, mut start) = (if waits { AHEAD } else { groups.len() }, 0);
+        let lists = layout.lists.as_deref_mut().unwrap_or_default();
+        let pairs = self.pairs.get_mut(layout.first..).unwrap_or_default();
+        let mut sums = Sums { pairs, stride, scale: layout.scale, lists, list_bytes: 0 };
+        while start < groups.len() {
+            let end = groups.len().min(start + step);
+            groups[end..].iter().take(AHEAD).for_each(|&group| sums.prefetch(group as usize));
+            while start < end {
+                let (units, scales) = (&numbers.units[start..end], &numbers.scales[start..end]);
+                let misfit = add_each(&mut sums, &groups[start..end], units, scales);
+                left.extend(misfit.map(|row| start + row));
+                start = misfit.map_or(end, |row| start + row + 1);
             }
         }
-        self.list_bytes += list_bytes;
+        self.list_bytes += sums.list_bytes;
     }
 
     #[cold]

@@ -1,11 +1,8 @@
-//! Keys that a file has numbered already, so that each needs looking up only once.
+//! Keys that have been numbered already, so that each needs looking up only once.
 
 use super::{Accumulator, Groups};
 use crate::text::Texts;
 use crate::{Output, Result};
-
-/// With more codes, forgetting their groups at each new dictionary would cost more than they save.
-const MOST_CODES: usize = 1 << 16;
 
 const UNKNOWN: u32 = u32::MAX;
 
@@ -15,18 +12,23 @@ pub struct Codes {
     dictionaries: Vec<u64>,
     /// How many codes there can be.
     count: usize,
+    most: usize,
     codes: Vec<u32>,
 }
 
 impl Codes {
-    /// Those of rows whose key has no column yet.
-    pub(crate) fn new(rows: usize) -> Self {
-        Self { dictionaries: Vec::new(), count: 1, codes: vec![0; rows] }
+    /// With more codes, forgetting their groups at each of a file's dictionaries would cost more than
+    /// they save.
+    pub(crate) const MOST_OF_A_FILE: usize = 1 << 16;
+
+    /// Those of rows whose key has no column yet. There may come to be `most`.
+    pub fn new(rows: usize, most: usize) -> Self {
+        Self { dictionaries: Vec::new(), count: 1, most, codes: vec![0; rows] }
     }
 
     /// Adds a column to the key, unless that makes too many codes.
-    pub(crate) fn and(mut self, dictionary: u64, count: u32, codes: &[u32]) -> Option<Self> {
-        self.count = self.count.checked_mul(count as usize).filter(|&all| all <= MOST_CODES)?;
+    pub fn and(mut self, dictionary: u64, count: u32, codes: &[u32]) -> Option<Self> {
+        self.count = self.count.checked_mul(count as usize).filter(|&all| all <= self.most)?;
         self.dictionaries.push(dictionary);
         self.codes.iter_mut().zip(codes).for_each(|(all, code)| *all = *all * count + code);
         Some(self)
@@ -36,7 +38,7 @@ impl Codes {
     #[must_use]
     pub fn of_rows(&self, rows: impl Iterator<Item = usize>) -> Self {
         let codes = rows.map(|row| self.codes[row]).collect();
-        Self { dictionaries: self.dictionaries.clone(), count: self.count, codes }
+        Self { dictionaries: self.dictionaries.clone(), codes, ..*self }
     }
 }
 
@@ -45,6 +47,8 @@ impl Codes {
 pub(super) struct GroupsByCode {
     dictionaries: Vec<u64>,
     groups: Vec<u32>,
+    /// Those of the batch at hand.
+    of_rows: Vec<u32>,
 }
 
 impl<S: Accumulator> Groups<S> {
@@ -53,11 +57,16 @@ impl<S: Accumulator> Groups<S> {
     pub fn new_rows(&mut self, codes: &Codes) -> Vec<u32> {
         let known = &mut self.by_code;
         if known.dictionaries != codes.dictionaries || known.groups.is_empty() {
-            let dictionaries = codes.dictionaries.clone();
-            *known = GroupsByCode { dictionaries, groups: vec![UNKNOWN; codes.count] };
+            known.dictionaries.clone_from(&codes.dictionaries);
+            known.groups = vec![UNKNOWN; codes.count];
         }
-        let is_new = |&(_, &code): &(u32, &u32)| known.groups[code as usize] == UNKNOWN;
-        (0..).zip(&codes.codes).filter(is_new).map(|(row, _)| row).collect()
+        let (groups, of_rows) = (&known.groups[..], &mut known.of_rows);
+        of_rows.clear();
+        of_rows.extend(codes.codes.iter().map(|&code| groups[code as usize]));
+        if !of_rows.contains(&UNKNOWN) {
+            return Vec::new();
+        }
+        (0..).zip(&*of_rows).filter(|&(_, &group)| group == UNKNOWN).map(|(row, _)| row).collect()
     }
 
     /// Like [`add_all`](Self::add_all), with the `keys` of only the `new_rows`.
@@ -75,8 +84,9 @@ impl<S: Accumulator> Groups<S> {
         self.add_all(keys, out, |state, new_groups| {
             for (&row, &group) in new_rows.iter().zip(new_groups) {
                 known.groups[codes[row as usize] as usize] = group;
+                known.of_rows[row as usize] = group;
             }
-            add(state, &codes.iter().map(|&code| known.groups[code as usize]).collect::<Vec<_>>())
+            add(state, &known.of_rows)
         })?;
         // Once they have been written, the groups' numbers are given anew.
         if !self.is_empty() {

@@ -162,8 +162,8 @@ impl<S: Accumulator> Groups<S> {
         self.repetition.items += items;
     }
 
-    #[cfg(feature = "rows")]
-    pub(super) fn is_empty(&self) -> bool {
+    /// Whether no key has a group at present.
+    pub fn is_empty(&self) -> bool {
         self.table.len() == 0
     }
 

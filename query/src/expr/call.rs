@@ -127,6 +127,18 @@ impl<'c, 'a> Call<'c, 'a> {
         Ok(texts.finish().into())
     }
 
+    /// Two numbers' sum, difference or product by [`Numbers::zip_units`], or else by `otherwise`.
+    #[inline]
+    pub fn by_units(
+        &self,
+        multiplies: bool,
+        each: impl Fn(i64, i64) -> i64,
+        otherwise: impl FnOnce() -> Result<Vector<'a>>,
+    ) -> Result<Vector<'a>> {
+        let results = self.numbers(0).zip_units(self.numbers(1), multiplies, each);
+        results.map_or_else(otherwise, |results| Ok(results.into()))
+    }
+
     /// What `quick` makes of each row's first two numbers or, where it gives up, what `exact` does.
     /// A second that is left out is 0.
     #[inline]

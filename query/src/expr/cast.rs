@@ -62,11 +62,13 @@ pub fn parse(
             plain.into()
         }
         Type::Boolean => Numbers::of_wholes(len, |row| truth(&strings.at(row)).map(i64::from)),
-        _ => Numbers::of_wholes(len, |row| {
-            let text = Some(strings.at(row))
-                .filter(|&text| format.null.is_empty() || !format.is_absent(text))?;
-            Some(time::parse(&text, order)?.micros)
-        }),
+        _ => {
+            let (mut texts, has_words) = (strings.texts().iter(), !format.null.is_empty());
+            Numbers::of_wholes(len, |_| {
+                let text = texts.next().filter(|&text| !(has_words && format.is_absent(text)))?;
+                Some(time::parse(&text, order)?.micros)
+            })
+        }
     };
     numbers.mend_gaps(|row| parse_unusual(strings.at(row), to, format, |text| refuse(row, text)));
     numbers

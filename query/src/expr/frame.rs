@@ -22,7 +22,7 @@ use crate::value::{Numbers, Strings, StringsBuilder, Type, Vector};
 pub struct Evaluator<'g> {
     pub graph: &'g Graph,
     pub numbers: NumberFormat,
-    /// What each call has made of its constants, such as a compiled pattern.
+    /// Each constant number, and what each call has made of its constants, such as a compiled pattern.
     pub(super) prepared: Vec<OnceCell<Box<dyn Any>>>,
     /// The errors of the batch at hand, each with its row in the outermost frame.
     faults: RefCell<Vec<(usize, Error)>>,
@@ -116,6 +116,21 @@ impl<'a> Frame<'_, 'a> {
         }
     }
 
+    /// The rows where `condition` is true. Each term of an `AND` sees only those that are left.
+    pub fn rows_where(&self, condition: Expr) -> Vec<u32> {
+        let holding = |frame: &Frame<'_, 'a>, term| {
+            frame.value(term).numbers().rows_where(|truth, _| truth != 0)
+        };
+        let Node { op: Op::And, args: terms, .. } = &self.evaluator.graph[condition] else {
+            return holding(self, condition);
+        };
+        terms[1..].iter().fold(holding(self, terms[0]), |rows, &term| {
+            let mut kept = self.narrowed(&rows, |frame| holding(frame, term)).unwrap_or_default();
+            kept.iter_mut().for_each(|row| *row = rows[*row as usize]);
+            kept
+        })
+    }
+
     /// Computes `exprs`, and hands `each` the rows that have not failed.
     pub fn sound_rows(
         &self,
@@ -167,6 +182,11 @@ impl<'a> Frame<'_, 'a> {
 
     fn compute(&self, expr: Expr, Node { op, args, ty }: &Node) -> Vector<'a> {
         match op {
+            Op::Constant(record) if !ty.is_text() => {
+                let read = || Box::new(constant(record, *ty, 1).numbers().get(0)) as Box<dyn Any>;
+                let number = self.evaluator.prepared[expr.index()].get_or_init(read).downcast_ref();
+                Numbers::repeat(number.cloned().expect("it was just read"), self.len).into()
+            }
             Op::Constant(record) => constant(record, *ty, self.len),
             &Op::Cast { order, lenient } => cast(self, args[0], *ty, order, lenient),
             &Op::Call(function) => self.call(function, expr).unwrap_or_else(|error| {

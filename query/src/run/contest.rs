@@ -2,14 +2,15 @@
 
 use std::collections::BinaryHeap;
 
-use tabmill::engine::{self, framed};
+use smallvec::SmallVec;
+use tabmill::engine::{self, framed, prefetch};
 use tabmill::{Error, Key, Partials, Result, Text};
 
 use super::records::Writer;
 use crate::expr::Frame;
 use crate::step::Contest;
-use crate::value::Vector;
 use crate::value::record::Direction;
+use crate::value::{Vector, rows_where};
 
 /// A partial is one of these, the contest's number, a colon and a record. A stored one then has a
 /// checksum. Statistics start otherwise.
@@ -17,7 +18,12 @@ const MARK: &[u8] = b"\\R";
 const STORED_MARK: &[u8] = b"\\C";
 
 /// A record after its score, which settles most comparisons without a look at the record.
-type Contender = (u64, Box<[u8]>);
+type Contender = (u64, SmallVec<[u8; 16]>);
+
+/// The bytes that a contender takes, with those that its heap has grown by to spare.
+fn bytes_of((_, record): &Contender) -> usize {
+    2 * size_of::<Contender>() + if record.spilled() { record.len() } else { 0 }
+}
 
 pub struct Leaders<'s> {
     contest: &'s Contest,
@@ -50,38 +56,34 @@ impl<'s> Leaders<'s> {
             || vec![0; groups.len()],
             |slot| scores(frame.value(slot.value), slot.direction),
         );
-        // In a pass of its own, so that the waits for memory overlap.
-        let mut hopeful: Vec<_> = groups
-            .iter()
-            .zip(&scores)
-            .map(|(&group, &score)| score <= self.bars[group as usize])
-            .collect();
-        if let Some(when) = when {
-            hopeful
-                .iter_mut()
-                .zip(&frame.value(*when).numbers().plain.units)
-                .for_each(|(hopeful, &truth)| *hopeful &= truth != 0);
-        }
+        // In passes of their own, so that the waits for memory overlap.
+        let truths = when.map(|when| &frame.value(when).numbers().plain.units[..]);
+        let bars: Vec<_> = groups.iter().map(|&group| self.bars[group as usize]).collect();
+        let hopeful = rows_where(groups.len(), |row| {
+            (scores[row] <= bars[row]) & truths.is_none_or(|it| it[row] != 0)
+        });
+        let heaps = || hopeful.iter().map(|&row| &self.kept[groups[row as usize] as usize]);
+        heaps().for_each(|heap| prefetch(heap));
+        heaps().for_each(|heap| prefetch(heap.as_slice().as_ptr()));
         let writer = Writer::new(layout, frame);
-        for row in (0..groups.len()).filter(|&row| hopeful[row]) {
+        for row in hopeful.into_iter().map(|row| row as usize) {
             let (group, record) = (groups[row] as usize, &mut self.record);
             let kept = &mut self.kept[group];
             record.clear();
             writer.write(row, record);
+            let contender = (scores[row], SmallVec::from_slice(record));
             if kept.len() as u64 == *most {
-                let Some(mut worst) =
-                    kept.peek_mut().filter(|worst| (scores[row], &**record) < (worst.0, &worst.1))
-                else {
+                let Some(mut worst) = kept.peek_mut().filter(|worst| contender < **worst) else {
                     continue;
                 };
-                self.entry_bytes = self.entry_bytes + record.len() - worst.1.len();
-                *worst = (scores[row], record[..].into());
+                self.entry_bytes = self.entry_bytes + bytes_of(&contender) - bytes_of(&worst);
+                *worst = contender;
             } else {
                 if kept.is_empty() {
                     kept.reserve_exact(*most.min(&2) as usize);
                 }
-                self.entry_bytes += record.len() + 3 * size_of::<Contender>();
-                kept.push((scores[row], record[..].into()));
+                self.entry_bytes += bytes_of(&contender);
+                kept.push(contender);
             }
             if let Some(&(score, _)) = kept.peek().filter(|_| kept.len() as u64 == *most) {
                 self.bars[group] = score;
@@ -112,9 +114,17 @@ fn scores(values: &Vector<'_>, direction: Direction) -> Vec<u64> {
     };
     match values {
         Vector::Numbers(numbers) => {
-            let bits =
-                |float: f64| if float < 0.0 { !float.to_bits() } else { float.to_bits() | 1 << 63 };
-            (0..numbers.len()).map(|row| directed(numbers.nearest_float(row).map(bits))).collect()
+            // A negative float has all its bits turned, and any other only its sign.
+            let bits = |float: f64| {
+                float.to_bits() ^ ((float.to_bits().cast_signed() >> 63).cast_unsigned() | 1 << 63)
+            };
+            match numbers.plain_floats() {
+                Some(floats) => floats.map(|float| directed(Some(bits(float)))).collect(),
+                // Adding zero takes the sign off a zero.
+                None => (0..numbers.len())
+                    .map(|row| directed(numbers.nearest_float(row).map(|it| bits(it + 0.0))))
+                    .collect(),
+            }
         }
         Vector::Strings(strings) => {
             let start = |text| (engine::head(text) as u64).swap_bytes();

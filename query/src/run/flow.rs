@@ -115,8 +115,7 @@ fn apply<'a>(
     let mut go_on = |frame: &Frame<'_, 'a>| apply(rest, frame, graph, each);
     match first {
         &Operation::Filter(condition) => {
-            let kept = frame.value(condition).numbers().rows_where(|truth, _| truth != 0);
-            frame.narrowed(&kept, go_on).unwrap_or(Ok(()))
+            frame.narrowed(&frame.rows_where(condition), go_on).unwrap_or(Ok(()))
         }
         Operation::Join(join) => join::apply(join, frame, graph, &mut go_on),
     }

@@ -3,6 +3,7 @@
 use tabmill::engine::{self, Accumulator, Codes, Groups, States, framed};
 use tabmill::{Output, Partials, Result};
 
+use super::codes::KeyCoder;
 use super::contest::Leaders;
 use super::records::Writer;
 use crate::expr::{Frame, Graph};
@@ -16,6 +17,8 @@ pub const PRESENT: &[u8] = b"\\";
 pub struct Grouper<'s> {
     pub grouping: &'s Grouping,
     groups: Groups<State<'s>>,
+    /// `None` if the key is one text, which is as quick to look up as its code.
+    coder: Option<KeyCoder>,
 }
 
 struct State<'s> {
@@ -39,6 +42,9 @@ impl<'s> Grouper<'s> {
         let leaders = grouping.contests.iter().map(Leaders::new).collect();
         Self {
             grouping,
+            coder: text_key
+                .is_none()
+                .then(|| KeyCoder::new(&grouping.keys, out.budget().allow(memory))),
             groups: Groups::new(
                 State { stats, leaders, text_key, key: Vec::new(), grouping },
                 memory,
@@ -46,7 +52,7 @@ impl<'s> Grouper<'s> {
         }
     }
 
-    /// `codes` are those of the keys in the batch that the frame's rows are from.
+    /// `codes` are those that a file has for the keys of the batch that the frame's rows are from.
     pub fn add(
         &mut self,
         frame: &Frame<'_, '_>,
@@ -54,15 +60,20 @@ impl<'s> Grouper<'s> {
         out: &mut Output<'_>,
     ) -> Result<()> {
         let add = |state: &mut State<'_>, groups: &[u32]| state.add_all(frame, groups);
-        let Some(codes) = codes else {
+        let own = match (codes, &mut self.coder) {
+            (Some(codes), _) => frame.origins().map(|rows| codes.of_rows(rows)),
+            // Groups that stay empty would have to learn all codes anew for each batch.
+            (None, Some(coder)) if !self.groups.is_empty() => coder.codes(frame),
+            (None, _) => None,
+        };
+        let Some(codes) = own.as_ref().or(codes) else {
             let keys = self.groups.state().keys(frame);
             return self.groups.add_all(keys.texts(), out, add);
         };
-        let narrowed = frame.origins().map(|rows| codes.of_rows(rows));
-        let codes = narrowed.as_ref().unwrap_or(codes);
         let new_rows = self.groups.new_rows(codes);
-        let keys = self.groups.state().keys(&frame.of_rows(&new_rows));
-        self.groups.add_coded(codes, &new_rows, keys.texts(), out, add)
+        let keys = frame.narrowed(&new_rows, |frame| self.groups.state().keys(frame));
+        let keys = keys.as_ref().map_or(engine::texts(&[], &[]), Strings::texts);
+        self.groups.add_coded(codes, &new_rows, keys, out, add)
     }
 
     pub fn finish(mut self, out: &mut Output<'_>) -> Result<()> {

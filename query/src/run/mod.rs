@@ -1,5 +1,6 @@
 //! Runs a step: its mapper, and its reducer.
 
+mod codes;
 mod contest;
 mod flow;
 mod groups;

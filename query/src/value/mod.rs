@@ -11,7 +11,7 @@ pub mod time;
 
 use std::fmt;
 
-pub use numbers::Numbers;
+pub use numbers::{Numbers, rows_where};
 use serde::{Deserialize, Serialize};
 use tabmill::rows::Number;
 pub use texts::{NULL, Strings, StringsBuilder};

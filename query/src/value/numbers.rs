@@ -15,9 +15,8 @@ pub struct Numbers {
 impl Numbers {
     pub fn repeat(number: Option<Number>, len: usize) -> Self {
         let mut numbers = Self::default();
-        numbers.push(number);
-        numbers.plain.units.resize(len, numbers.plain.units[0]);
-        numbers.plain.scales.resize(len, numbers.plain.scales[0]);
+        let (units, scale) = numbers.slot(number);
+        (numbers.plain.units, numbers.plain.scales) = (vec![units; len], vec![scale; len]);
         numbers
     }
 
@@ -48,6 +47,45 @@ impl Numbers {
             let b = Small { units: b.0[row], scale: b.1[row] };
             if (a.scale | b.scale) & NONE == 0 { each(a, b) } else { None }
         })
+    }
+
+    /// What `each` makes of every row's units, if both have one scale and no result can overflow.
+    /// Unless it `multiplies` them, it gets both at the larger scale.
+    #[inline]
+    pub fn zip_units(
+        &self,
+        other: &Self,
+        multiplies: bool,
+        each: impl Fn(i64, i64) -> i64,
+    ) -> Option<Self> {
+        let scales = [self.plain.one_scale()?, other.plain.one_scale()?];
+        let scale = if multiplies { scales[0] + scales[1] } else { scales[0].max(scales[1]) };
+        POWERS_OF_TEN.get(usize::from(scale))?;
+        let factors =
+            scales.map(|it| if multiplies { 1 } else { POWERS_OF_TEN[usize::from(scale - it)] });
+        let bounds =
+            [self.bound()?.checked_mul(factors[0])?, other.bound()?.checked_mul(factors[1])?];
+        if multiplies {
+            bounds[0].checked_mul(bounds[1])
+        } else {
+            bounds[0].checked_add(bounds[1])
+        }?;
+        let pairs = self.plain.units.iter().zip(&other.plain.units);
+        let units = match factors {
+            [1, 1] => pairs.map(|(&a, &b)| each(a, b)).collect(),
+            _ => pairs.map(|(a, b)| each(a * factors[0], b * factors[1])).collect(),
+        };
+        Some(NumberColumn { units, scales: vec![scale; self.len()], may_have_codes: false }.into())
+    }
+
+    /// No row's units are further from zero than this.
+    #[inline]
+    fn bound(&self) -> Option<i64> {
+        self.plain
+            .units
+            .iter()
+            .fold(0_i64, |bits, units| bits | (units ^ (units >> 63)))
+            .checked_add(1)
     }
 
     pub fn append(&mut self, more: &Self) {
@@ -90,6 +128,16 @@ impl Numbers {
             }
             _ => self.get(row).map(|number| Decimal::from(&number).to_f64()),
         }
+    }
+
+    /// The same for all rows at once, unless one is NULL or has too many digits for that.
+    #[inline]
+    pub fn plain_floats(&self) -> Option<impl Iterator<Item = f64>> {
+        let NumberColumn { units, scales, .. } = &self.plain;
+        let powers = POWERS_OF_TEN.map(|power| power as f64);
+        let float = move |(&units, &scale): (&i64, &u8)| units as f64 / powers[usize::from(scale)];
+        (self.bound()? < 1 << 53 && self.plain.gaps().next().is_none())
+            .then(|| units.iter().zip(scales).map(float))
     }
 
     #[inline]
@@ -144,13 +192,8 @@ impl Numbers {
     /// The rows whose units and scale pass `test`.
     #[inline]
     pub fn rows_where(&self, test: impl Fn(i64, u8) -> bool) -> Vec<u32> {
-        let (mut rows, mut count) = (vec![0; self.len()], 0);
-        for (row, (&units, &scale)) in (0..).zip(self.plain.units.iter().zip(&self.plain.scales)) {
-            rows[count] = row;
-            count += usize::from(test(units, scale));
-        }
-        rows.truncate(count);
-        rows
+        let (units, scales) = (&self.plain.units[..], &self.plain.scales[..self.len()]);
+        rows_where(units.len(), |row| test(units[row], scales[row]))
     }
 
     pub fn gather(&self, rows: &[u32]) -> Self {
@@ -163,8 +206,47 @@ impl Numbers {
     }
 }
 
+/// Those of `len` rows that pass `test`, found without a branch on it.
+#[inline(always)]
+pub fn rows_where(len: usize, test: impl Fn(usize) -> bool) -> Vec<u32> {
+    let (mut rows, mut count) = (vec![0; len], 0);
+    for row in 0..len {
+        rows[count] = row as u32;
+        count += usize::from(test(row));
+    }
+    rows.truncate(count);
+    rows
+}
+
 impl From<NumberColumn> for Numbers {
     fn from(plain: NumberColumn) -> Self {
         Self { plain, big: Vec::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::arithmetic::{multiply_small, subtract_small};
+    use super::*;
+
+    #[test]
+    fn a_batch_is_computed_at_once_only_if_each_row_fits() {
+        let sizes = [0, 1, 7, 1 << 31, 3_037_000_499, 3_037_000_500, 1 << 62, i64::MAX];
+        let units = sizes.into_iter().flat_map(|size| [size, -size]);
+        let all = units.flat_map(|units| [0, 2, 17].map(|scale| Small { units, scale }));
+        let mut at_once = 0;
+        for (a, b) in all.clone().flat_map(|a| all.clone().map(move |b| (a, b))) {
+            let [ours, theirs] = [a, b].map(|it| Numbers::from_fn(2, |_| Some(it)));
+            for (batch, row) in [
+                (ours.zip_units(&theirs, true, |a, b| a * b), multiply_small(a, b)),
+                (ours.zip_units(&theirs, false, |a, b| a - b), subtract_small(a, b)),
+            ] {
+                let Some(batch) = batch else { continue };
+                let parts = |small: Small| (small.units, small.scale);
+                assert_eq!(batch.small(1).map(parts), row.map(parts));
+                at_once += 1;
+            }
+        }
+        assert!(at_once > 1000);
     }
 }

@@ -56,6 +56,15 @@ impl<'a> Strings<'a> {
         Some(self.at(row)).filter(|text| text != NULL)
     }
 
+    /// True only if all are ASCII. It looks at their buffer in one go, where they lie close in that.
+    pub fn are_surely_ascii(&self) -> bool {
+        const CLOSE: usize = 256;
+        let (buffer, spans) = engine::buffer_and_spans(self.texts());
+        let bounds = |[least, most]: Span, &[start, end]: &Span| [least.min(start), most.max(end)];
+        let [start, end] = spans.iter().fold([u32::MAX, 0], bounds).map(|at| at as usize);
+        buffer.get(start..end).is_some_and(|all| all.len() <= CLOSE * spans.len() && all.is_ascii())
+    }
+
     pub fn gather(&self, rows: &[u32]) -> Self {
         let spans = rows.iter().map(|&row| self.spans[row as usize]).collect();
         Self { buffer: self.buffer.clone(), spans }

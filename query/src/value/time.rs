@@ -39,14 +39,19 @@ pub fn in_range(micros: i64) -> Option<i64> {
     RANGE.contains(&micros).then_some(micros)
 }
 
-/// Every date of the input comes through here, and jiff's own way takes three times as long.
 #[inline]
 pub fn of_date(date: Date) -> i64 {
+    of_parts(date.year().into(), date.month().into(), date.day().into())
+}
+
+/// Every date of the input comes through here, and jiff's own way takes three times as long.
+#[inline(always)]
+fn of_parts(year: i32, month: i32, day: i32) -> i64 {
     // Years that begin in March end with their leap day, and any five months then have 153 days.
-    let months = (12 * (i32::from(date.year()) + 400) + i32::from(date.month()) - 3) as u32;
-    let (year, month) = (months / 12, months % 12);
-    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5;
-    (i64::from(days) + i64::from(date.day()) - EPOCH_DAY) * DAY
+    let is_early = i32::from(month < 3);
+    let (year, month) = ((year + 400 - is_early) as u32, (month + 12 * is_early - 3) as u32);
+    let days = 365 * year + year / 4 - year / 100 + year / 100 / 4 + (153 * month + 2) / 5;
+    (i64::from(days) + i64::from(day) - EPOCH_DAY) * DAY
 }
 
 pub fn of_datetime(time: DateTime) -> Option<i64> {
@@ -71,15 +76,21 @@ pub fn print_date(micros: i64, into: &mut Vec<u8>) {
 
 pub fn print_timestamp(micros: i64, into: &mut Vec<u8>) {
     print_date(micros, into);
-    let clock = micros.rem_euclid(DAY);
-    for (mark, count) in
-        [(b' ', clock / HOUR), (b':', clock / MINUTE % 60), (b':', clock / SECOND % 60)]
-    {
-        into.push(mark);
-        into.extend(pair(count));
-    }
-    if clock % SECOND > 0 {
-        into.extend(format!(".{:06}", clock % SECOND).trim_end_matches('0').bytes());
+    into.push(b' ');
+    print_clock(micros.rem_euclid(DAY) * 1000, into);
+}
+
+/// A time of day, which Parquet may have to the nanosecond.
+pub fn print_clock(nanos: i64, into: &mut Vec<u8>) {
+    const BILLION: i64 = 1_000_000_000;
+    let (seconds, fraction) = (nanos / BILLION, nanos % BILLION);
+    let [[a, b], [c, d], [e, f]] = [seconds / 3600, seconds / 60 % 60, seconds % 60].map(pair);
+    into.extend([a, b, b':', c, d, b':', e, f]);
+    if fraction > 0 {
+        let digit = |at: usize| b'0' + (fraction / 10_i64.pow(8 - at as u32) % 10) as u8;
+        let digits: [u8; 9] = std::array::from_fn(digit);
+        into.push(b'.');
+        into.extend(&digits[..=digits.iter().rposition(|&digit| digit != b'0').unwrap_or(0)]);
     }
 }
 
@@ -89,10 +100,37 @@ fn pair(number: impl Into<i64>) -> [u8; 2] {
 }
 
 /// Reads a date, perhaps with a time and an offset. With no `order`, `03/04/2024` is not one.
-#[inline]
+#[inline(always)]
 pub fn parse(text: &[u8], order: DateOrder) -> Option<Written> {
-    let mut rest = TimeText(text.trim_ascii());
-    let midnight = of_date(rest.iso_date().or_else(|| rest.any_date(order))?);
+    match text.try_into().ok().and_then(usual_date) {
+        Some(micros) => Some(Written { micros, has_clock: false }),
+        None => parse_any(text, order),
+    }
+}
+
+/// A date such as `2024-03-04`, unless it is a leap day. It takes one branch.
+#[inline(always)]
+fn usual_date(text: &[u8; 10]) -> Option<i64> {
+    const DAYS: [u8; 16] = [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 0, 0, 0];
+    const EACH: u64 = u64::MAX / 255;
+    let head = u64::from_le_bytes(*text.first_chunk()?);
+    let tail = u64::from(u16::from_le_bytes(*text.last_chunk()?));
+    let has_dashes = head & 0xff00_00ff << 32 == u64::from_le_bytes(*b"\0\0\0\0-\0\0-");
+    let digits =
+        (head & 0xffff_ffff | (head >> 8) & 0xffff << 32 | tail << 48) ^ (EACH * u64::from(b'0'));
+    let are_digits = (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH) == 0;
+    let [century, _, year, _, month, _, day, _] =
+        digits.wrapping_mul(10).wrapping_add(digits >> 8).to_le_bytes();
+    let year = 100 * i32::from(century) + i32::from(year);
+    let exists = (year > 0) & (month < 16) & (day.wrapping_sub(1) < DAYS[usize::from(month % 16)]);
+    (are_digits & exists & has_dashes).then(|| of_parts(year, month.into(), day.into()))
+}
+
+fn parse_any(text: &[u8], order: DateOrder) -> Option<Written> {
+    let text = text.trim_ascii();
+    let usual = text.split_first_chunk().and_then(|(date, rest)| Some((usual_date(date)?, rest)));
+    let mut rest = TimeText(usual.map_or(text, |(_, rest)| rest));
+    let midnight = usual.map(|(date, _)| date).or_else(|| rest.any_date(order).map(of_date))?;
     let has_clock = !rest.0.is_empty();
     let micros = in_range(if has_clock { midnight + rest.clock()? } else { midnight })?;
     Some(Written { micros, has_clock })
@@ -116,22 +154,6 @@ enum Part {
 }
 
 impl<'a> TimeText<'a> {
-    #[inline]
-    fn iso_date(&mut self) -> Option<Date> {
-        let (&[a, b, c, d, b'-', e, f, b'-', g, h], rest) = self.0.split_first_chunk()? else {
-            return None;
-        };
-        let digits = [a, b, c, d, e, f, g, h].map(|byte| byte.wrapping_sub(b'0'));
-        if digits.iter().fold(0, |most, &digit| digit.max(most)) > 9 {
-            return None;
-        }
-        let pair = |at: usize| (10 * digits[at] + digits[at + 1]) as i8;
-        let date =
-            Date::new(100 * i16::from(pair(0)) + i16::from(pair(2)), pair(4), pair(6)).ok()?;
-        self.0 = rest;
-        Some(date)
-    }
-
     #[inline(never)]
     fn any_date(&mut self, order: DateOrder) -> Option<Date> {
         if let [b'F' | b'M' | b'S' | b'T' | b'W', _, _, b',', b' ', rest @ ..] = self.0 {
@@ -271,14 +293,26 @@ mod tests {
     fn days_are_counted_as_jiff_counts_them() {
         for micros in RANGE.step_by(97 * DAY as usize).chain((0..1500).map(|day| day * DAY)) {
             assert_eq!(of_date(date(micros)), micros);
+            let read = parse(date(micros).to_string().as_bytes(), DateOrder::Unknown);
+            assert_eq!(read, Some(Written { micros, has_clock: false }));
         }
     }
 
     #[test]
     fn what_is_in_doubt_is_not_read() {
-        for text in
-            ["03/04/2024", "2023-02-29", "3/4/24", "2024-03-04 10:00 EST", "2024.1.2", "1 2 2024"]
-        {
+        for text in [
+            "03/04/2024",
+            "2023-02-29",
+            "2024-04-31",
+            "2024-17-01",
+            "2024-01-00",
+            "0000-01-01",
+            "2024-0:-01",
+            "3/4/24",
+            "2024-03-04 10:00 EST",
+            "2024.1.2",
+            "1 2 2024",
+        ] {
             assert_eq!(read(text, DateOrder::Unknown), None, "{text}");
         }
         assert_eq!(read("03/04/2024", DateOrder::MonthFirst).unwrap(), "2024-03-04 00:00:00");

@@ -19,6 +19,10 @@ pub fn compare<'a>(call: &Call<'_, 'a>, holds: impl Fn(Ordering) -> bool) -> Res
         let (a, b) = (call.strings(0), call.strings(1));
         return call.wholes(|row| Ok(holds(a.at(row).cmp(&b.at(row)))));
     };
+    if let Some(mut truths) = a.zip_units(b, false, |a, b| holds(a.cmp(&b)).into()) {
+        truths.plain.scales.fill(0);
+        return Ok(truths.into());
+    }
     let truth = |order| Small { units: holds(order).into(), scale: 0 };
     let mut truths = a.zip(b, |a, b| aligned(a, b).map(|(a, b, _)| truth(a.cmp(&b))));
     truths

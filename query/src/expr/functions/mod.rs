@@ -137,9 +137,9 @@ pub static FUNCTIONS: &[Function] = {
         kernel("to_timestamp", "seconds", &[NUMBER], Timestamp, times::of_seconds),
         kernel("date_diff", "unit, from, to", &[SETTING, TIME, TIME], Number, times::difference),
 
-        kernel("+", "", &[NUMBER, NUMBER], Number, |call| call.arithmetic(exact::add_small, exact::add)),
-        kernel("-", "", &[NUMBER, NUMBER], Number, |call| call.arithmetic(exact::subtract_small, exact::subtract)),
-        kernel("*", "", &[NUMBER, NUMBER], Number, |call| call.arithmetic(exact::multiply_small, exact::multiply)),
+        kernel("+", "", &[NUMBER, NUMBER], Number, |call| call.by_units(false, |a, b| a + b, || call.arithmetic(exact::add_small, exact::add))),
+        kernel("-", "", &[NUMBER, NUMBER], Number, |call| call.by_units(false, |a, b| a - b, || call.arithmetic(exact::subtract_small, exact::subtract))),
+        kernel("*", "", &[NUMBER, NUMBER], Number, |call| call.by_units(true, |a, b| a * b, || call.arithmetic(exact::multiply_small, exact::multiply))),
         kernel("/", "", &[NUMBER, NUMBER], Number, |call| call.arithmetic(exact::divide_small, exact::divide)),
         kernel("%", "", &[NUMBER, NUMBER], Number, |call| call.arithmetic(exact::remainder_small, exact::remainder)),
         kernel("=", "", &[Param::Compared], Boolean, |call| logic::equal(call, true)),

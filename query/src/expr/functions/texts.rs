@@ -187,8 +187,10 @@ pub fn only_text<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 
 pub fn only_utf8<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let texts = call.strings(0);
-    call.wholes(
-        |row| if texts.at(row).is_ascii() { Ok(0) } else { utf8(texts.at(row)).map(|_| 0) },
-    )?;
+    if !texts.are_surely_ascii() {
+        call.wholes(
+            |row| if texts.at(row).is_ascii() { Ok(0) } else { utf8(texts.at(row)).map(|_| 0) },
+        )?;
+    }
     Ok(texts.clone().into())
 }

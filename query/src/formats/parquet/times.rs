@@ -1,13 +1,16 @@
 //! Dates and times as texts such as `2024-01-31 10:00:00.25`, in UTC.
 
-use jiff::SignedDuration;
-use jiff::civil::{Date, date};
+use std::ops::Range;
+
 use parquet::data_type::Int96;
 use tabmill::engine::columnar::ColumnValues;
 use tabmill::{Error, Result};
 
-const EPOCH: Date = date(1970, 1, 1);
-/// The same as a Julian day, by which INT96 counts.
+use crate::value::time::{self, print_clock, print_date};
+
+/// As days since 1970.
+const YEARS_0_TO_9999: Range<i64> = -719_528..2_932_897;
+/// The start of 1970 as a Julian day, by which INT96 counts.
 const JULIAN_EPOCH: i64 = 2_440_588;
 
 const DAY: i64 = 24 * 60 * 60;
@@ -18,7 +21,7 @@ pub fn push_date(days: i64, values: &mut ColumnValues) -> Result<()> {
         return push_infinity(days, values);
     }
     let day = day(days)?;
-    values.push_text(|text| write_date(day, text));
+    values.push_text(|text| print_date(day, text));
     Ok(())
 }
 
@@ -27,7 +30,7 @@ pub fn push_time(ticks: i64, rate: i64, values: &mut ColumnValues) -> Result<()>
     if !(0..=DAY * rate).contains(&ticks) {
         return Err(Error::fatal("it holds a time of day that no clock shows; leave it out"));
     }
-    values.push_text(|text| write_clock(ticks * (NANOS / rate), text));
+    values.push_text(|text| print_clock(ticks * (NANOS / rate), text));
     Ok(())
 }
 
@@ -49,9 +52,9 @@ pub fn push_int96(stored: &Int96, values: &mut ColumnValues) -> Result<()> {
 fn push_moment(days: i64, nanos: i64, values: &mut ColumnValues) -> Result<()> {
     let day = day(days)?;
     values.push_text(|text| {
-        write_date(day, text);
+        print_date(day, text);
         text.push(b' ');
-        write_clock(nanos, text);
+        print_clock(nanos, text);
     });
     Ok(())
 }
@@ -62,37 +65,11 @@ fn push_infinity(sign: i64, values: &mut ColumnValues) -> Result<()> {
     Ok(())
 }
 
-fn day(days: i64) -> Result<Date> {
-    let day = EPOCH.checked_add(SignedDuration::from_secs(days.saturating_mul(DAY))).ok();
-    day.filter(|day| day.year() >= 0).ok_or_else(|| {
+/// A day's start, as a query counts it.
+fn day(days: i64) -> Result<i64> {
+    YEARS_0_TO_9999.contains(&days).then(|| days * time::DAY).ok_or_else(|| {
         Error::fatal(
             "it holds a date outside the years 0 to 9999; leave it out, or write it as text",
         )
     })
-}
-
-fn write_date(day: Date, text: &mut Vec<u8>) {
-    text.extend(digits::<4>(day.year().into()));
-    for part in [day.month(), day.day()] {
-        text.push(b'-');
-        text.extend(digits::<2>(part.into()));
-    }
-}
-
-fn write_clock(nanos: i64, text: &mut Vec<u8>) {
-    let (seconds, fraction) = (nanos / NANOS, nanos % NANOS);
-    text.extend(digits::<2>(seconds / 3600));
-    for part in [seconds / 60 % 60, seconds % 60] {
-        text.push(b':');
-        text.extend(digits::<2>(part));
-    }
-    if fraction > 0 {
-        text.push(b'.');
-        let decimals = digits::<9>(fraction);
-        text.extend(&decimals[..=decimals.iter().rposition(|&digit| digit != b'0').unwrap_or(0)]);
-    }
-}
-
-fn digits<const N: usize>(number: i64) -> [u8; N] {
-    std::array::from_fn(|at| b'0' + (number / 10_i64.pow((N - 1 - at) as u32) % 10) as u8)
 }
