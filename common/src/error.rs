@@ -46,6 +46,8 @@ pub(crate) enum ErrorClass {
     Fatal,
     Usage,
     ClosedPipe,
+    /// It tells the launcher, by this exit code, how the job could succeed.
+    Signal(u8),
 }
 
 impl Error {
@@ -144,8 +146,18 @@ impl Error {
 
     /// The exit code of a task that fails so: 2 for bad usage, else 1.
     pub fn exit_code(&self) -> u8 {
-        if self.0.kind == ErrorClass::Usage { 2 } else { 1 }
+        match self.0.kind {
+            ErrorClass::Usage => 2,
+            ErrorClass::Signal(code) => code,
+            _ => 1,
+        }
     }
+}
+
+/// The same error, for a task that is to exit with `code`.
+pub fn with_exit_code(mut error: Error, code: u8) -> Error {
+    error.0.kind = ErrorClass::Signal(code);
+    error
 }
 
 /// An I/O error, or one that it caused, is the machine's fault: `--max-bad` never skips it.

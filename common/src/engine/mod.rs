@@ -7,8 +7,9 @@ mod access;
 #[cfg(feature = "stats")]
 pub use self::access::*;
 pub use crate::budget::{Budget, Hold};
+pub use crate::error::with_exit_code;
 pub use crate::input::{Binary, Encoding, Peeked, RecordBuffer, Source, lines_of_files};
-pub use crate::job::Report;
+pub use crate::job::{Report, add_to_hadoops_counter};
 pub use crate::output::{Recode, escape, limit_memory, padded};
 pub use crate::simd::prefetch;
 #[cfg(any(test, fuzzing))]
@@ -21,7 +22,7 @@ pub use crate::stats::states::States;
 pub use crate::tally::{Accumulator, Groups, KeyQueue, KeyTable};
 #[cfg(feature = "options")]
 pub use crate::task::options::command_line;
-pub use crate::task::{Map, embed};
+pub use crate::task::{Map, embed, run_into};
 pub use crate::text::{ABSENT, are_equal};
 #[cfg(feature = "rows")]
 pub use crate::{

@@ -2,11 +2,16 @@
 
 use std::io::{self, Read};
 
+use crate::{Error, Result, split};
+
 /// The usual size of a block: large enough to hide the system call, small enough to stay in cache.
 const BLOCK: usize = 128 << 10;
 
 /// A buffer that outgrows this reserves its whole limit, so that it is never copied again.
 const LARGEST_TO_MOVE: usize = 64 * BLOCK;
+
+/// The longest line that a task may write: a record of 256 MiB, with room for its count.
+const LONGEST_LINE: usize = 257 << 20;
 
 /// Turns bytes that are cut anywhere into blocks of whole records.
 ///
@@ -35,6 +40,32 @@ impl RecordBuffer {
     /// An empty buffer for records of up to `longest` bytes.
     pub fn new(longest: usize) -> Self {
         Self { bytes: Vec::new(), shown: 0, searched: 0, filled: 0, limit: longest + 2 }
+    }
+
+    /// An empty buffer for the lines that a task writes.
+    pub fn for_lines() -> Self {
+        Self::new(LONGEST_LINE)
+    }
+
+    /// Drops the block, takes some of `text`, and shows the lines that are now whole.
+    pub fn next_lines(&mut self, text: &mut &[u8]) -> Result<&[u8]> {
+        self.consume(self.shown);
+        if self.is_full() {
+            return Err(Error::fatal(
+                "a line is over the limit of 256 MiB for a record; \
+                 check that the input is text and that the tasks end their lines",
+            ));
+        }
+        self.read_from(text)?;
+        self.show(split::whole_lines);
+        Ok(self.block())
+    }
+
+    /// Drops the block, and shows what follows it, as no more will come.
+    pub fn last_line(&mut self) -> &[u8] {
+        self.consume(self.shown);
+        self.show_all();
+        self.block()
     }
 
     /// The records that are shown.

@@ -29,7 +29,7 @@ pub struct Input<'a> {
     sources: std::iter::Fuse<Box<dyn Iterator<Item = Result<Source<'a>>> + 'a>>,
     encoding: Option<Encoding>,
     pub(crate) stored_bytes: Rc<Cell<u64>>,
-    /// Records that stand in for the sources, for [`groups`](Self::groups).
+    /// Records that come before the sources. [`groups`](Self::groups) need not make lines of them.
     pub(crate) inbox: Option<Box<crate::exchange::Inbox<'a>>>,
 }
 
@@ -202,7 +202,10 @@ impl<'a> Input<'a> {
 
     /// Opens the next source, with the buffer of a finished one.
     fn next_source(&mut self, finished: Option<Blocks<'a>>) -> Result<Option<Blocks<'a>>> {
-        let Some(mut source) = self.sources.next().transpose()? else { return Ok(None) };
+        let records = self.inbox.take().map(|inbox| Ok(Source::new("stdin", inbox).shuffled()));
+        let Some(mut source) = records.or_else(|| self.sources.next()).transpose()? else {
+            return Ok(None);
+        };
         source.encoding = self.encoding.or(source.encoding);
         Blocks::new(source, finished, self.stored_bytes.clone()).map(Some)
     }

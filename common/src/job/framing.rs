@@ -17,9 +17,15 @@ impl JobContext {
     /// do, also as `keyonlytext`.
     fn require_text(&self, pipe: &PipeProperties, whole_lines: bool) -> Result<()> {
         let framing = self.setting(pipe.framing).unwrap_or_default().to_lowercase();
+        let is_shuffle = [MAP.output.framing, REDUCE.input.framing].contains(&pipe.framing);
+        if is_shuffle && self.is_packed {
+            return Ok(());
+        }
         if framing.ends_with("bytes") || framing == "keyonlytext" && !whole_lines {
+            let may_be_packed = is_shuffle && framing == "rawbytes";
+            let or_pack = if may_be_packed { ", or give --packed to both tasks" } else { "" };
             return Err(Error::fatal(format!(
-                "this task cannot work with {framing} framing here; add -D {}=text",
+                "this task cannot work with {framing} framing here; add -D {}=text{or_pack}",
                 pipe.framing
             )));
         }

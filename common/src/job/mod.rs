@@ -2,6 +2,7 @@
 
 mod counters;
 mod framing;
+mod packing;
 mod reporter;
 
 use std::ffi::OsString;
@@ -13,7 +14,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub use counters::Counters;
 pub(crate) use framing::Framing;
-pub use reporter::Report;
+#[cfg(feature = "options")]
+pub(crate) use packing::PACKED_OPTION;
+pub use reporter::{Report, add_to_hadoops_counter};
 pub(crate) use reporter::{Reporter, say};
 
 use crate::streaming::{Settings, property};
@@ -29,6 +32,8 @@ pub struct JobContext {
     /// The options among them that the task has not declared, and whether it has asked for each.
     undeclared: Vec<(String, AtomicBool)>,
     pub(crate) embedded: bool,
+    /// Whether the job's shuffle carries packed blocks.
+    pub(crate) is_packed: bool,
     pub(crate) input_file: String,
 }
 
@@ -36,14 +41,16 @@ impl JobContext {
     pub(crate) fn of_this_process() -> Result<Self> {
         let argv: Vec<_> = std::env::args_os().collect();
         let args = command::decode(argv.iter().skip(1).cloned().collect())?;
-        Ok(Self {
+        let job = Self {
             settings: Settings::ENVIRONMENT,
             argv,
             args,
             undeclared: Vec::new(),
             embedded: false,
+            is_packed: false,
             input_file: String::new(),
-        })
+        };
+        Ok(Self { is_packed: job.is_told_to_pack(), ..job })
     }
 
     pub(crate) fn embedded(settings: Settings, args: Vec<OsString>) -> Self {
@@ -53,6 +60,7 @@ impl JobContext {
             args,
             undeclared: Vec::new(),
             embedded: true,
+            is_packed: false,
             input_file: String::new(),
         }
     }
@@ -61,6 +69,10 @@ impl JobContext {
     /// of that name with `_` for each `.`.
     pub fn setting(&self, property: &str) -> Option<String> {
         self.settings.get(property)
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// A property, parsed.

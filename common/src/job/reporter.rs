@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use super::{Counters, JobContext};
 use crate::error::Printable;
-use crate::streaming::property;
+use crate::streaming::counter::HadoopCounter;
+use crate::streaming::{Settings, property};
 
 /// Hadoop allows a job 112 counters of its own and 50 groups. Some are left for other stages.
 const MOST_COUNTERS: usize = 100;
@@ -49,8 +50,7 @@ struct Channel {
 impl Reporter {
     pub fn start(job: &JobContext) -> Self {
         let hadoop = (job.in_hadoop() && !job.embedded).then(|| {
-            let prefix = job.setting(property::REPORTER_PREFIX).unwrap_or("reporter:".into());
-            let channel = Arc::new(Channel { prefix, status: Mutex::default() });
+            let channel = Arc::new(Channel { prefix: prefix(), status: Mutex::default() });
             let timeout = job.setting(property::TIMEOUT).and_then(|millis| millis.parse().ok());
             let timeout = Duration::from_millis(
                 timeout.filter(|&millis| millis > 0).unwrap_or(DEFAULT_TIMEOUT_MILLIS),
@@ -95,15 +95,8 @@ impl Reporter {
 
     pub fn finish(self) -> Report {
         if let Some(channel) = &self.hadoop {
-            let lines = self.report.counters.iter().map(|(group, name, total)| {
-                format!(
-                    "{}counter:{},{},{total}\n",
-                    channel.prefix,
-                    counter_name(group),
-                    counter_name(name)
-                )
-            });
-            say(lines.collect());
+            let counters = self.report.counters.iter();
+            say(counters.map(|(group, name, total)| counter_line((group, name), total)).collect());
             if !channel.status().is_empty() {
                 channel.say_status(&channel.status());
             }
@@ -140,6 +133,19 @@ fn keep_alive(channel: &Weak<Channel>, longest_silence: Duration) {
             (said, silence) = (status, Duration::ZERO);
         }
     }
+}
+
+/// Corrects one of Hadoop's own counters for what the JVM has not seen.
+pub fn add_to_hadoops_counter(counter: HadoopCounter, amount: i64) {
+    say(counter_line(counter.spelt, amount));
+}
+
+fn counter_line((group, name): (&str, &str), amount: i64) -> String {
+    format!("{}counter:{},{},{amount}\n", prefix(), counter_name(group), counter_name(name))
+}
+
+fn prefix() -> String {
+    Settings::ENVIRONMENT.get(property::REPORTER_PREFIX).unwrap_or("reporter:".into())
 }
 
 /// Spells `name` so that Hadoop neither drops it nor merges it with another.

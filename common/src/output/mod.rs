@@ -29,7 +29,7 @@ const BUFFER: usize = 64 << 10;
 pub struct Output<'a> {
     fields: Fields,
     pub(crate) framing: Framing,
-    /// Where pairs go instead of the sink, if the job runs in one process.
+    /// Where pairs go instead of the sink, if the job does not exchange text.
     pub(crate) outbox: Option<Outbox<'a>>,
     pub(crate) sink: RecodingSink<'a>,
     pub(crate) context: TaskContext,

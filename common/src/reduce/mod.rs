@@ -54,11 +54,13 @@ impl Input<'_> {
     ) -> Result<()> {
         let cut = out.job().input_cut(options.key_fields.map(NonZeroUsize::get))?;
         let memory = out.budget().allow(options.memory);
-        if let Some(mut inbox) = self.inbox.take() {
+        let has_shuffled_keys = cut == out.job().input_cut(None)?;
+        if let Some(mut inbox) = self.inbox.take_if(|_| has_shuffled_keys) {
             let mut storage = Vec::new();
             while let Some((key, _)) = inbox.pair() {
                 storage.clear();
                 key.append_to(&mut storage);
+                self.stored_bytes.update(|bytes| bytes + key.len() as u64 + 1);
                 let key = Key(crate::output::padded(&mut storage));
                 let origin = ValueSource::Records(&mut inbox, Position::AtFirst);
                 let mut values = Values { origin, key, memory };

@@ -118,7 +118,7 @@ fn next_in_records<'i>(
 ) -> Result<Option<Text<'i>>> {
     match *position {
         Position::AtFirst => {}
-        Position::AtTaken => inbox.merge.advance()?,
+        Position::AtTaken => inbox.advance()?,
         Position::PastLast => return Ok(None),
     }
     let found = inbox

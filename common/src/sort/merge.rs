@@ -62,6 +62,12 @@ struct Player {
     cursor: usize,
 }
 
+impl Default for Merge<'_> {
+    fn default() -> Self {
+        Self::of_cursors(Vec::new(), 0)
+    }
+}
+
 impl<'a> Merge<'a> {
     /// Runs on disk share `memory` bytes of buffers.
     pub(super) fn new(runs: &'a [Run], keys: &Keys, memory: usize) -> io::Result<Self> {
@@ -73,13 +79,36 @@ impl<'a> Merge<'a> {
             let cursor = run.cursor(keys, buffer)?;
             cursors.extend(cursor.record().is_some().then_some(cursor));
         }
+        Ok(Self::of_cursors(cursors, keys.depth()))
+    }
+
+    fn of_cursors(cursors: Vec<Cursor<'a>>, depth: usize) -> Self {
         let nobody = Player { prefix: Prefix::END, cursor: 0 };
-        let mut merge =
-            Self { tree: vec![nobody; cursors.len().max(1)], cursors, depth: keys.depth() };
+        let mut merge = Self { tree: vec![nobody; cursors.len().max(1)], cursors, depth };
         if !merge.cursors.is_empty() {
             merge.tree[0] = merge.play(1);
         }
-        Ok(merge)
+        merge
+    }
+
+    /// Lets go of the runs that have ended, and adds these, each the bytes of its records.
+    pub(crate) fn add_runs(&mut self, runs: Vec<Vec<u8>>) {
+        let mut cursors = std::mem::take(&mut self.cursors);
+        cursors.retain(|cursor| cursor.record().is_some());
+        cursors.extend(runs.into_iter().map(Cursor::of_records));
+        *self = Self::of_cursors(cursors, self.depth);
+    }
+
+    /// The size of the runs that have not ended.
+    pub(crate) fn bytes_held(&self) -> usize {
+        let unfinished = self.cursors.iter().filter(|cursor| cursor.record().is_some());
+        unfinished.map(Cursor::bytes_held).sum()
+    }
+
+    /// Whether no run was added after the one whose record is at hand.
+    #[inline]
+    pub(crate) fn is_at_last_run(&self) -> bool {
+        self.tree[0].cursor + 1 >= self.cursors.len()
     }
 
     /// The record at hand, unless none is left.

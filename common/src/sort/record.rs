@@ -95,6 +95,13 @@ impl<'a> Record<'a> {
         Text::within(self.data, 0..self.layout.size()).append_to(out);
     }
 
+    /// Appends the record that is left without the first `tag_len` bytes of the key.
+    #[inline]
+    pub(crate) fn copy_untagged_to(self, tag_len: usize, out: &mut Vec<u8>) {
+        write_header(out, self.layout.key - tag_len, self.layout.body - tag_len);
+        self.copy_body_to(tag_len, out);
+    }
+
     /// Appends the body without its first `skip` bytes.
     #[inline]
     pub fn copy_body_to(self, skip: usize, out: &mut Vec<u8>) {

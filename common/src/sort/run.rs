@@ -158,6 +158,18 @@ impl<'a> Cursor<'a> {
         Ok(cursor)
     }
 
+    /// A cursor that owns its records.
+    pub fn of_records(records: Vec<u8>) -> Self {
+        let window = Cow::Owned(records);
+        let mut cursor = Self { window, at: 0, layout: None, warm: 0, unread: None, buffer: 0 };
+        cursor.layout = cursor.whole_record();
+        cursor
+    }
+
+    pub fn bytes_held(&self) -> usize {
+        self.window.len()
+    }
+
     #[inline]
     pub fn record(&self) -> Option<Record<'_>> {
         let data = &self.window[self.at..];

@@ -1,5 +1,6 @@
 //! Hadoop Streaming's rules, which tasks, the test harness and the launcher all follow.
 
+pub mod counter;
 mod key_cut;
 pub mod partition;
 pub mod property;

@@ -18,6 +18,22 @@ pub fn of_string(key: &str, reducers: usize) -> usize {
     of_units(0, key.encode_utf16().map(i32::from), reducers)
 }
 
+/// Bytes that sort as the number of the partition does, to go before a key.
+#[inline]
+pub fn label(partition: usize, reducers: usize) -> impl Iterator<Item = u8> {
+    (0..label_len(reducers)).rev().map(move |place| (partition >> (8 * place)) as u8)
+}
+
+/// The length of every [`label`].
+#[inline]
+pub fn label_len(reducers: usize) -> usize {
+    match reducers {
+        ..=1 => 0,
+        2..=0x100 => 1,
+        _ => 4,
+    }
+}
+
 #[inline]
 fn of_units(seed: i32, units: impl Iterator<Item = i32>, reducers: usize) -> usize {
     let hash = units.fold(seed, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit));

@@ -50,6 +50,21 @@ pub const KEY_FIELD_SEPARATOR: &str = "mapreduce.map.output.key.field.separator"
 /// Not Hadoop's: says that the shuffle sorts whole lines for `--sort-by`, and keeps groups together.
 pub const SORTS_LINES: &str = "tabmill.sorts.lines";
 
+/// Not Hadoop's: `true` has tasks that are built on tabmill exchange packed blocks.
+pub const PACKED: &str = "tabmill.packed";
+/// Not Hadoop's: says that the reducer also reads partials as machine words.
+pub const PACKS_PARTIALS: &str = "tabmill.packed.partials";
+/// The properties under which the shuffle is not the one that packed blocks rely on.
+pub const AGAINST_PACKING: [&str; 7] = [
+    COMBINER_CLASS,
+    COMPARATOR,
+    GROUPING_COMPARATOR,
+    PARTITIONER,
+    SORTS_LINES,
+    MAP.output.separator,
+    REDUCE.input.separator,
+];
+
 /// The class that `-outputformat` names.
 pub const OUTPUT_FORMAT: &str = "mapred.output.format.class";
 /// What stands between key and value in part files.
@@ -83,6 +98,8 @@ pub const TASK_OUTPUT: &str = "mapreduce.task.output.dir";
 pub const MAPPER: &str = "stream.map.streamprocessor";
 /// The combiner's command, URL-encoded.
 pub const COMBINER: &str = "stream.combine.streamprocessor";
+/// The class of any combiner, even of a command.
+pub const COMBINER_CLASS: &str = "mapred.combiner.class";
 /// The reducer's command, URL-encoded.
 pub const REDUCER: &str = "stream.reduce.streamprocessor";
 

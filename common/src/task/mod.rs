@@ -3,6 +3,7 @@
 mod declaration;
 #[cfg(feature = "options")]
 pub(crate) mod options;
+mod packed;
 mod process;
 
 use std::ffi::OsString;
@@ -15,7 +16,7 @@ use std::str::FromStr;
 
 pub(crate) use declaration::Declaration;
 use declaration::WithOption;
-pub use process::run;
+pub use process::{run, run_into};
 
 use crate::job::Report;
 use crate::reduce::GroupOptions;

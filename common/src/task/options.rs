@@ -11,16 +11,17 @@ use super::Task;
 use super::process::run_process;
 use crate::error::Printable;
 use crate::input::Encoding;
-use crate::job::say;
+use crate::job::{PACKED_OPTION, say};
 use crate::size::DEFAULT_MEMORY;
 use crate::{Input, JobContext, Output};
 
 const FILES: &str = "input_files";
 const ENCODING: &str = "input_encoding";
+const PACKED: &str = "packed_exchange";
 
 /// The `main` of a task that derives [`clap::Parser`]. Like [`run`](crate::run), it reads stdin or
 /// the files named after its options. A `--memory` among them is its [budget](Output::budget). It also takes
-/// `--encoding`, unless the task has an option of that name.
+/// `--encoding` and `--packed`, unless the task has options of those names.
 pub fn main<T: Task + Parser>() -> ExitCode {
     run_process(|job| {
         let argv =
@@ -31,6 +32,7 @@ pub fn main<T: Task + Parser>() -> ExitCode {
         let task = T::from_arg_matches(&matches).unwrap_or_else(|error| exit(&error));
         let memory = matches.try_get_one("memory").ok().flatten().copied();
         let encoding = matches.try_get_one(ENCODING).ok().flatten().copied();
+        job.is_packed |= matches.try_get_one(PACKED).ok().flatten() == Some(&true);
         let task = move |input: Input<'_>, out: &mut Output<'_>| {
             crate::output::limit_memory(memory.unwrap_or(DEFAULT_MEMORY), out);
             task.run(input.encoded(encoding), out)
@@ -57,8 +59,14 @@ pub fn command_line<T: Parser>() -> Command {
         .value_parser(str::parse::<Encoding>)
         .help_heading(None)
         .help("Decode the input from this encoding, such as windows-1252 or shift_jis");
-    let is_taken = command.get_arguments().any(|own| own.get_long() == encoding.get_long());
-    command.args((!is_taken).then_some(encoding)).arg(
+    let packed = Arg::new(PACKED)
+        .long(PACKED_OPTION)
+        .action(clap::ArgAction::SetTrue)
+        .help_heading(None)
+        .help("On Hadoop, send records from mapper to reducer in blocks. Both need it");
+    let is_free = |ours: &Arg| command.get_arguments().all(|own| own.get_long() != ours.get_long());
+    let ours: Vec<_> = [encoding, packed].into_iter().filter(is_free).collect();
+    command.args(ours).arg(
         Arg::new(FILES)
             .value_name("FILE")
             .num_args(1..)

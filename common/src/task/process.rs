@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
+use super::packed::{self, AnyTask};
 use super::{Declaration, Task, execute};
 use crate::input::{Form, Source};
 use crate::job::say;
@@ -56,10 +57,16 @@ pub(super) fn run_process<T: Task>(
         let (task, files) = prepare(&mut job)?;
         let input = open(&mut job, files)?;
         widen_pipes();
-        execute(task, job, input, &mut stdout().map_err(Error::writing)?, |_| {})
+        let task: AnyTask<'_> = Box::new(|input, out| task.run(input, out));
+        let mut stdout = stdout().map_err(Error::writing)?;
+        match (job.is_packed, job.on_map_side()) {
+            (true, true) => packed::map(task, job, input, stdout),
+            (true, false) => packed::reduce(task, job, input, stdout),
+            (false, _) => execute(task, job, input, &mut stdout, |_| {}).map(drop),
+        }
     });
     match outcome {
-        Ok(_) => ExitCode::SUCCESS,
+        Ok(()) => ExitCode::SUCCESS,
         // In a shell that is `head` having seen enough; in Hadoop it is lost output.
         Err(error) if error.is_closed_pipe() && !in_hadoop => ExitCode::SUCCESS,
         Err(error) => {
@@ -69,8 +76,16 @@ pub(super) fn run_process<T: Task>(
     }
 }
 
+/// Runs `task` as that of this process, but with `sink` in place of stdout.
+pub fn run_into(task: impl Task, input: Input<'_>, sink: &mut dyn Write) -> Result<()> {
+    execute(task, JobContext::of_this_process()?, input, sink, |_| {}).map(drop)
+}
+
 fn open(job: &mut JobContext, files: Vec<OsString>) -> Result<Input<'static>> {
     let mut stdin = Source::new("stdin", io::stdin());
+    if job.is_packed {
+        job.require_packable()?;
+    }
     if job.in_hadoop() {
         job.require_plain_input()?;
         let file = job.setting(property::INPUT_FILE);
@@ -89,6 +104,13 @@ fn open(job: &mut JobContext, files: Vec<OsString>) -> Result<Input<'static>> {
         }
     }
     job.input_file.clone_from(&stdin.name);
+    if job.is_packed && !job.on_map_side() {
+        let inbox = packed::inbox()?;
+        if files.is_empty() {
+            return Ok(inbox.into());
+        }
+        stdin = Source::new(stdin.name, inbox).shuffled();
+    }
     if files.is_empty() {
         return Ok(stdin.into());
     }

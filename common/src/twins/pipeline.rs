@@ -49,7 +49,7 @@ pub fn in_one_process(
     wiring.run(mapper(rows, stats, memory), Source::new("rows", &ended(rows)[..]).into()).unwrap();
 
     let sorted = sorter.finish();
-    let inbox = Inbox { merge: sorted.merge(&Keys::default(), 0).unwrap(), tag_len: 0 };
+    let inbox = Inbox::new(sorted.merge(&Keys::default(), 0).unwrap(), 0);
     let mut summarizer = Summarizer::new(stats.parse().ok(), false, NumberFormat::default());
     let reducer = crate::reducer(|key, values, out| {
         out.pair(key, summarizer.summarize(values)?.figures(decimals))

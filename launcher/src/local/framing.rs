@@ -6,10 +6,6 @@ use tabmill::split::{self, LineFeeds};
 
 use super::flow::{ByteSink, OrHalt};
 use crate::Error;
-use crate::error::IoContext;
-
-/// The longest line that is held in memory: a record of 256 MiB, with room for its count.
-const MAX_LINE: usize = 257 << 20;
 
 /// How one stage's lines are cut, and put together for the next stage.
 #[derive(Clone, Debug)]
@@ -89,23 +85,14 @@ pub fn with_line_feeds(sink: ByteSink<'_>, produce: impl FnOnce(ByteSink<'_>) ->
 
 /// Passes on what `produce` writes, in blocks that end where lines do.
 pub fn in_whole_lines(sink: ByteSink<'_>, produce: impl FnOnce(ByteSink<'_>) -> OrHalt) -> OrHalt {
-    let mut buffer = RecordBuffer::new(MAX_LINE);
+    let mut buffer = RecordBuffer::for_lines();
     produce(&mut |mut bytes| {
         while !bytes.is_empty() {
-            if buffer.is_full() {
-                let limit = "a line is over the limit of 256 MiB for a record; \
-                             check that the input is text and that the tasks end their lines";
-                return Err(Error::Failed(limit.to_owned()).into());
-            }
-            buffer.read_from(&mut bytes).cannot("copy", "a line")?;
-            buffer.show(split::whole_lines);
-            sink(buffer.block())?;
-            buffer.consume(buffer.block().len());
+            sink(buffer.next_lines(&mut bytes).map_err(Error::from)?)?;
         }
         Ok(())
     })?;
-    buffer.show_all();
-    sink(buffer.block())
+    sink(buffer.last_line())
 }
 
 #[cfg(test)]

@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 
 use tabmill::engine::exchange::Outbox;
+use tabmill::engine::streaming::counter::MAP_OUTPUT_RECORDS;
 use tabmill::{Text, split};
 
 use super::Execution;
 use super::flow::{ByteSink, OrHalt, Queue, on_threads};
 use super::framing::in_whole_lines;
 use super::input::{Split, largest_first};
-use super::monitor::{MAP_OUTPUT_RECORDS, Precedence};
+use super::monitor::Precedence;
 use super::shuffle::{ShuffleWriter, Shuffled};
 use super::task::Attempt;
 use super::worker::Worker;

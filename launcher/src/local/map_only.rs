@@ -2,11 +2,13 @@
 
 use std::iter;
 
+use tabmill::engine::streaming::counter::MAP_OUTPUT_RECORDS;
+
 use super::Execution;
 use super::cutting::CALL_SHARE;
 use super::flow::{ByteSink, InOrder, OrHalt, Queue, drain, on_threads};
 use super::input::{Piece, Split, largest_first};
-use super::monitor::{MAP_OUTPUT_RECORDS, Precedence};
+use super::monitor::Precedence;
 use super::output::Staging;
 
 /// What one run of the mapper reads.

@@ -30,13 +30,14 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use tabmill::engine::Schema;
+use tabmill::engine::streaming::counter::{BYTES_READ, HadoopCounter};
 use tabmill::rows::{Columns, RowOptions};
 
 use self::cutting::Cutting;
 use self::flow::{ByteSink, Halt, OrHalt};
 use self::input::{Decoding, Finder, InputFile, Split};
 use self::memory::Memory;
-use self::monitor::{BYTES_READ, Monitor};
+use self::monitor::Monitor;
 use self::output::Staging;
 use self::plan::{Plan, Stage};
 use self::properties::Properties;
@@ -251,7 +252,7 @@ impl<'a> Execution<'a> {
     /// Passes on what `produce` writes, and adds its lines to a counter.
     fn count_lines(
         &self,
-        counter: (&str, &str),
+        counter: HadoopCounter,
         sink: ByteSink<'_>,
         produce: impl FnOnce(ByteSink<'_>) -> OrHalt,
     ) -> OrHalt {

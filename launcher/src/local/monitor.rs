@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use tabmill::engine::streaming::counter::HadoopCounter;
+
 use super::flow::{Halt, OrHalt};
 use crate::cleanup::ProcessGroup;
 use crate::{Counters, Event, Observer, Progress};
@@ -85,7 +87,8 @@ impl<'a> Monitor<'a> {
     }
 
     /// Adds to one of the engine's own counters, which have Hadoop's names.
-    pub fn count(&self, (group, name): (&str, &str), amount: u64) {
+    pub fn count(&self, counter: HadoopCounter, amount: u64) {
+        let (group, name) = counter.shown;
         self.state().counters.add(group, name, amount.cast_signed());
     }
 
@@ -141,15 +144,6 @@ impl<'a> Monitor<'a> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
-
-pub const BYTES_READ: (&str, &str) = ("File Input Format Counters", "Bytes Read");
-pub const BYTES_WRITTEN: (&str, &str) = ("File Output Format Counters", "Bytes Written");
-pub const MAP_INPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Map input records");
-pub const MAP_OUTPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Map output records");
-pub const REDUCE_INPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Reduce input records");
-pub const REDUCE_OUTPUT_RECORDS: (&str, &str) = (FRAMEWORK, "Reduce output records");
-pub const SPILLED_RECORDS: (&str, &str) = (FRAMEWORK, "Spilled Records");
-const FRAMEWORK: &str = "Map-Reduce Framework";
 
 /// How many bytes of a phase are done.
 #[derive(Default)]

@@ -68,7 +68,7 @@ impl ShuffleOrder {
     /// The length of the tag in a record whose sort key has `sort_key` bytes.
     #[inline]
     pub fn tag_len(&self, sort_key: usize) -> usize {
-        if self.comparator.is_some() { sort_key } else { self.label_len() }
+        if self.comparator.is_some() { sort_key } else { partition::label_len(self.partitions) }
     }
 
     /// The sort keys of a partition.
@@ -79,15 +79,6 @@ impl ShuffleOrder {
 
     #[inline]
     fn label(&self, partition: usize) -> impl Iterator<Item = u8> {
-        (0..self.label_len()).rev().map(move |place| (partition >> (8 * place)) as u8)
-    }
-
-    #[inline]
-    fn label_len(&self) -> usize {
-        match self.partitions {
-            ..=1 => 0,
-            2..=0x100 => 1,
-            _ => 4,
-        }
+        partition::label(partition, self.partitions)
     }
 }

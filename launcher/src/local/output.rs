@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use tabmill::engine::streaming::counter::BYTES_WRITTEN;
+
 use super::Execution;
 use super::codec::Encoder;
 use super::flow::{ByteSink, OrHalt};
-use super::monitor::BYTES_WRITTEN;
 use crate::cleanup::{TempFolder, to_be_made};
 use crate::error::IoContext;
 use crate::{Error, Result};

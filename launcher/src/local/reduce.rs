@@ -1,10 +1,13 @@
 //! The reduce phase: feeds each partition to a reducer.
 
 use tabmill::engine::sort::Keys;
+use tabmill::engine::streaming::counter::{
+    REDUCE_INPUT_RECORDS, REDUCE_OUTPUT_RECORDS, SPILLED_RECORDS,
+};
 
 use super::Execution;
 use super::flow::{ByteSink, Chunks, InOrder, OrHalt, Queue, SinkWriter, drain, on_threads};
-use super::monitor::{Precedence, REDUCE_INPUT_RECORDS, REDUCE_OUTPUT_RECORDS, SPILLED_RECORDS};
+use super::monitor::Precedence;
 use super::output::Staging;
 use super::plan::Stage;
 use super::shuffle::Shuffled;

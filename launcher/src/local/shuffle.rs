@@ -90,7 +90,7 @@ impl Shuffled<'_> {
 
     /// The records in a range, for a reducer in this process. The order must be the default.
     pub fn inbox(&self, keys: &Keys, memory: usize) -> Result<Inbox<'_>> {
-        Ok(Inbox { merge: self.sorted.merge(keys, memory)?, tag_len: self.order.tag_len(0) })
+        Ok(Inbox::new(self.sorted.merge(keys, memory)?, self.order.tag_len(0)))
     }
 
     /// The lines in a range, in order, as chunks of whole records. No chunk is empty.

@@ -12,10 +12,11 @@ mod workspace;
 use std::fmt;
 
 pub use self::workspace::Workspace;
+use tabmill::engine::streaming::counter::MAP_INPUT_RECORDS;
+
 use super::Execution;
 use super::flow::{ByteSink, Chunks, OrHalt, drain};
 use super::input::Split;
-use super::monitor::MAP_INPUT_RECORDS;
 use super::plan::Stage;
 use super::worker::Worker;
 

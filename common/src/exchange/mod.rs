@@ -1,17 +1,27 @@
 //! How partial results travel from mappers to reducers.
 //!
-//! Between processes they are lines of text. Within one process the engine gives a mapper an
-//! [`Outbox`], which takes each record as it is written. If the reducer can read them, partials are
-//! then packed: machine words rather than decimals, with no names and no checksum. It gets them
-//! through an [`Inbox`], straight from the sort.
+//! Between any two programs they are lines of text. Where both are tabmill's, the mapper has an
+//! [`Outbox`], which takes each record as it is written, and the reducer an [`Inbox`]. Between
+//! these is the local engine's sort, or else Hadoop, which moves them in blocks.
+//!
+//! If the reducer can read them, partials are then packed too: machine words rather than decimals,
+//! with no names and no checksum.
+
+mod block;
+mod inbox;
+mod packer;
+#[cfg(test)]
+mod tests;
 
 use std::io::Write;
 
+pub use self::block::MARK;
+pub use self::inbox::Inbox;
+pub(crate) use self::packer::Packer;
 use crate::budget::Budget;
 use crate::job::Report;
-use crate::sort::Merge;
 use crate::streaming::Settings;
-use crate::{Emit, Error, Input, Key, Output, Result, Task, Text};
+use crate::{Emit, Input, Key, Output, Result, Task, Text};
 
 /// What an engine gives a task that runs in its own process.
 pub struct Wiring<'a> {
@@ -42,7 +52,7 @@ impl Wiring<'_> {
     }
 }
 
-/// Takes an in-process mapper's pairs, in place of its output stream.
+/// Takes a mapper's pairs, in place of its output stream.
 pub struct Outbox<'a> {
     /// Is given each record as a line, with its end, and the length of its key.
     pub send: &'a mut dyn FnMut(Text<'_>, usize) -> Result<()>,
@@ -50,32 +60,17 @@ pub struct Outbox<'a> {
     pub packed: bool,
 }
 
-/// The sorted records for an in-process reducer. Each is a tag, a key, TAB, a value and LF.
-pub struct Inbox<'a> {
-    /// The records.
-    pub merge: Merge<'a>,
-    /// The length of every record's tag.
-    pub tag_len: usize,
-}
-
-impl Inbox<'_> {
-    /// The key and the value of the record at hand.
-    #[inline(always)]
-    pub(crate) fn pair(&self) -> Option<(Text<'_>, Text<'_>)> {
-        let record = self.merge.record()?;
-        let (line, key_end) = (record.body(), record.key().len());
-        Some((line.slice(self.tag_len..key_end), line.slice(key_end + 1..line.len() - 1)))
-    }
-}
-
 impl<'a> From<Inbox<'a>> for Input<'a> {
     fn from(inbox: Inbox<'a>) -> Self {
-        let not_lines =
-            || Err(Error::fatal("a reducer of packed partials must read them as groups"));
-        let mut input = Self::new(std::iter::once_with(not_lines));
+        let mut input = Self::new(std::iter::empty());
         input.inbox = Some(Box::new(inbox));
         input
     }
+}
+
+/// Whether `input` is an [`Inbox`] that is not empty.
+pub fn has_records(input: &Input<'_>) -> bool {
+    input.inbox.as_ref().is_some_and(|inbox| inbox.pair().is_some())
 }
 
 /// Takes an aggregate's partials, and writes each under the aggregate's key.

@@ -1,0 +1,81 @@
+//! A task whose job exchanges packed blocks. Its own code sees no difference.
+
+use std::cell::RefCell;
+use std::io::{self, BufReader, BufWriter, Seek, Write};
+
+use super::execute;
+use crate::exchange::{Inbox, Outbox, Packer};
+use crate::job::add_to_hadoops_counter;
+use crate::streaming::{KeyCut, counter, property};
+use crate::{Error, Input, JobContext, Output, Result, Text};
+
+/// Any task, so that this code is compiled only once.
+pub type AnyTask<'t> = Box<dyn FnOnce(Input<'_>, &mut Output<'_>) -> Result<()> + 't>;
+
+/// A whole block passes through it in one system call, and small ones are gathered.
+const PIPE_BUFFER: usize = 64 << 10;
+
+pub fn map(task: AnyTask<'_>, job: JobContext, input: Input<'_>, stdout: impl Write) -> Result<()> {
+    let mappers = job.parsed_setting(property::MAPS)?.unwrap_or(1);
+    let packs_partials = job.setting(property::PACKS_PARTIALS).is_some();
+    let cut = KeyCut::of_output(&property::MAP, job.settings())?;
+    let packer = RefCell::new(Packer::new(job.reducers()?, cut));
+
+    // What the task prints by itself is records too, and must not land among the blocks.
+    let mut printed = tempfile::tempfile()?;
+    #[cfg(unix)]
+    rustix::stdio::dup2_stdout(&printed).map_err(io::Error::from)?;
+
+    let send = &mut |line: Text<'_>, key_len| packer.borrow_mut().add_pair(line, key_len);
+    execute(task, job, input, &mut TextSink(&packer), |out| {
+        out.outbox = Some(Outbox { send, packed: packs_partials });
+    })?;
+    packer.borrow_mut().end_text()?;
+    io::stdout().flush()?;
+    printed.rewind()?;
+    io::copy(&mut printed, &mut TextSink(&packer))?;
+
+    let mut packer = packer.into_inner();
+    packer.end_text()?;
+    let spared = packer.finish(mappers, &mut BufWriter::with_capacity(PIPE_BUFFER, stdout))?;
+    add_to_hadoops_counter(counter::MAP_OUTPUT_RECORDS, spared as i64);
+    Ok(())
+}
+
+struct TextSink<'p>(&'p RefCell<Packer>);
+
+impl Write for TextSink<'_> {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().add_text(text)?;
+        Ok(text.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The records in the blocks on stdin.
+pub fn inbox() -> Result<Inbox<'static>> {
+    Inbox::of_blocks(BufReader::with_capacity(PIPE_BUFFER, io::stdin()), |spared| {
+        add_to_hadoops_counter(counter::REDUCE_INPUT_RECORDS, spared as i64);
+    })
+}
+
+pub fn reduce(
+    task: AnyTask<'_>,
+    job: JobContext,
+    input: Input<'_>,
+    mut stdout: impl Write,
+) -> Result<()> {
+    let (has_records, bytes_read) =
+        (crate::exchange::has_records(&input), input.stored_bytes.clone());
+    execute(task, job, input, &mut stdout, |_| {})?;
+    if has_records && bytes_read.get() == 0 {
+        return Err(Error::fatal(format!(
+            "the reducer has not read its `Input`, and stdin holds only packed blocks; add -D {}=false",
+            property::PACKED
+        )));
+    }
+    Ok(())
+}
