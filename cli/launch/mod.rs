@@ -59,6 +59,9 @@ pub struct Launch {
     /// Print the `hadoop jar` command and run nothing
     #[arg(long, help_heading = HADOOP)]
     pub dry_run: bool,
+    /// Have Hadoop read and write a ready-made job's files. It is slower, but keeps data locality
+    #[arg(long, help_heading = HADOOP)]
+    stream: bool,
     /// Ship tabmill and its tasks from this unpacked bundle [default: the folder of tabmill]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = HADOOP)]
     bundle: Option<PathBuf>,
@@ -103,6 +106,7 @@ impl Launch {
             return Err(Error::Usage("--threads is only for --engine local".into()));
         }
         job.output = job.output.or(self.output.clone());
+        job.streams = self.stream;
         job.reducers = self.reducers.or(job.reducers);
         job.settings.extend(self.settings.iter().cloned());
         job.files.extend(self.files.iter().cloned());

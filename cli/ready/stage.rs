@@ -9,7 +9,7 @@ use tabmill::engine::DEFAULT_MEMORY;
 use tabmill::options::{CountOptions, GroupOptions};
 use tabmill::rows::RowOptions;
 use tabmill::{Error, Input, Output, Result, Task};
-use tabmill_launcher::read_shares;
+use tabmill_launcher::OnNode;
 use tabmill_query::formats::parquet;
 use tabmill_query::{Counted, Query, QueryPlan, StoredJob, Writing};
 
@@ -45,9 +45,6 @@ pub struct Shipped {
     _command: String,
     phase: Phase,
     plan: PathBuf,
-    /// The input lists shares of files, which the mapper opens itself
-    #[arg(long)]
-    shares: bool,
 }
 
 impl Task for Shipped {
@@ -62,10 +59,7 @@ impl Task for Shipped {
         let rows = plan.query.rows().map(|(rows, columns)| (rows.clone(), columns));
         let memory = plan.task_memory;
         let planned = Planned { plan: plan.into(), phase: self.phase, starts_part: true };
-        match self.shares {
-            true => planned.run(read_shares(&input, out.job(), rows, parquet::open, memory), out),
-            false => planned.run(input, out),
-        }
+        OnNode { rows, open_columns: parquet::open, memory }.run(planned, input, out)
     }
 }
 

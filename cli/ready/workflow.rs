@@ -82,7 +82,7 @@ impl<'r> Runner<'r> {
                 ended?;
                 continue;
             }
-            job.output = Some(self.output(number)?);
+            (job.output, job.is_interim) = (Some(self.output(number)?), true);
             sequence.run(&job, &mut io::sink())?;
             if side.is_some() {
                 let fetch = self.launch.hadoop().fetch_command(&job, &self.side_file(number)?);

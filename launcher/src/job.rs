@@ -50,9 +50,13 @@ pub struct Job {
     /// the tasks to write.
     pub part_header: Vec<u8>,
     /// Opens Parquet for a mapper that runs [in process](crate::Program::in_process). It also
-    /// promises that on Hadoop the mapper takes [`SHARES`](crate::SHARES), and then reads what
-    /// [`read_shares`](crate::read_shares) gives.
+    /// promises that on Hadoop the tasks run through [`OnNode`](crate::OnNode), and so can read
+    /// and write their files themselves.
     pub open_columns: Option<OpenColumns>,
+    /// Has Hadoop read and write for such tasks all the same, in the formats that it knows.
+    pub streams: bool,
+    /// Says that only a later job reads the output, so that its number of parts does not matter.
+    pub is_interim: bool,
     /// For a printed command: the plain names of side files that exist only when it is run.
     pub later_files: Vec<String>,
     /// Gives each input file to one mapper, uncut.

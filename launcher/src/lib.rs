@@ -48,7 +48,7 @@ mod task;
 pub use cleanup::clean_up_on_signals;
 pub use engine::{Engine, Event, ListedFile, Observer, Outcome, Progress};
 pub use error::{Error, Result};
-pub use hadoop::{Hadoop, SHARES, read_shares};
+pub use hadoop::{Hadoop, OnNode};
 pub use interim::Interim;
 pub use job::{Job, JobInput, OpenColumns};
 pub use local::Local;

@@ -11,6 +11,7 @@ mod support;
 
 mod conformance;
 mod cookbook;
+mod direct;
 mod examples;
 mod formats;
 mod java_word_count;

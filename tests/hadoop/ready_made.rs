@@ -129,8 +129,12 @@ const SUMS: &str = "tabmill stats --key k --value n --stats sum --engine hadoop"
 #[test]
 #[ignore = "needs Hadoop"]
 fn each_file_is_read_by_its_own_header() {
+    ["", "--stream"].into_iter().for_each(headers_and_totals_are_found);
+}
+
+fn headers_and_totals_are_found(path: &str) {
     let dir = unlike_tables();
-    let job = format!("cd sub; LC_ALL=C.UTF-8 {SUMS} -D fs.local.block.size=7000 ../in");
+    let job = format!("cd sub; LC_ALL=C.UTF-8 {SUMS} {path} -D fs.local.block.size=7000 ../in");
     let outcome = dir.sh(&job);
     assert_eq!(outcome.text(), "a\t3000\nb\t3000\nc\t3000\n");
     assert!(!outcome.stderr.contains("minsize=9223"), "{}", outcome.stderr);
@@ -146,7 +150,7 @@ fn each_file_is_read_by_its_own_header_on_hdfs_and_yarn() {
     let dir = unlike_tables();
     let put = ["fs", "-put", "in", "unlike"];
     dir.hadoop().args(put).env("LC_ALL", "C.UTF-8").run().text();
-    let outcome = dir.sh(&format!("{SUMS} -D mapreduce.job.maps=3 unlike"));
+    let outcome = dir.sh(&format!("{SUMS} --stream -D mapreduce.job.maps=3 unlike"));
     assert_eq!(outcome.text(), "a\t3000\nb\t3000\nc\t3000\n");
 }
 
@@ -160,7 +164,9 @@ fn splits_may_fall_among_the_titles_and_a_footer_keeps_files_whole() {
     dir.write("in/iis.log", "#Date: 1\n#Fields: n k\n4 a\n#Date: 2\n8 b\n");
     dir.write("totalled.csv", format!("{table}Total; 3; \r\n"));
     let job = format!("{SUMS} -D fs.local.block.size=8");
-    assert_eq!(dir.sh(&format!("{job} in")).text(), "a\t7\nb\t8\n");
+    for path in ["", "--stream"] {
+        assert_eq!(dir.sh(&format!("{job} {path} in")).text(), "a\t7\nb\t8\n");
+    }
     assert_eq!(dir.sh(&format!("{job} --footer 1 totalled.csv")).text(), "a\t3\n");
 }
 

@@ -79,6 +79,42 @@ mod classic_jobs {
     }
 }
 
+mod packed_blocks {
+    use super::*;
+
+    const BINARY: [&str; 2] = ["stream.map.output=rawbytes", "stream.reduce.input=rawbytes"];
+
+    #[test]
+    #[ignore = "needs Hadoop"]
+    fn reach_reducers_of_groups_and_of_lines() {
+        let cases = [
+            ("stats-mapper --key 1 --value 2", "stats-reducer --stats max", "a\t3\nb\t2\n"),
+            ("cat-mapper", "wc-reducer --lines --words", "3\t3\n"),
+        ];
+        for (mapper, reducer, expected) in cases {
+            let dir = Workdir::new();
+            let [mapper, reducer] = [mapper, reducer].map(|task| format!("{task} --packed"));
+            let flags = ["-mapper", &mapper, "-reducer", &reducer];
+            streaming(&dir, &BINARY, &flags, "a,1\nb,2\na,3\n").text();
+            assert_eq!(String::from_utf8(dir.read("out/part-00000")).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs Hadoop"]
+    fn need_both_tasks_and_their_framing() {
+        let cases: [(&[&str], _, _, _); 3] = [
+            (&[], "wordcount-mapper", "count-reducer --packed", "-D stream.map.output=rawbytes"),
+            (&BINARY, "wordcount-mapper --packed", "cat", "--packed in both"),
+            (&BINARY, "wordcount-mapper", "count-reducer --packed", "--packed to both"),
+        ];
+        for (settings, mapper, reducer, needle) in cases {
+            let flags = ["-mapper", mapper, "-reducer", reducer];
+            streaming(&Workdir::new(), settings, &flags, "a\n").fails(1, &[needle]);
+        }
+    }
+}
+
 mod wrong_places {
     use super::*;
 

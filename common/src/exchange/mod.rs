@@ -17,7 +17,7 @@ use std::io::Write;
 
 pub use self::block::MARK;
 pub use self::inbox::Inbox;
-pub(crate) use self::packer::Packer;
+pub(crate) use self::packer::BlockSorter;
 use crate::budget::Budget;
 use crate::job::Report;
 use crate::streaming::Settings;

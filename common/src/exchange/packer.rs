@@ -14,7 +14,7 @@ use crate::{Error, Result, Text, split};
 /// fits in what the JVM leaves of a default container.
 const MEMORY: usize = 48 << 20;
 
-pub struct Packer {
+pub struct BlockSorter {
     sorter: Sorter,
     partitions: usize,
     tag: Vec<u8>,
@@ -23,7 +23,7 @@ pub struct Packer {
     unfinished: RecordBuffer,
 }
 
-impl Packer {
+impl BlockSorter {
     pub fn new(partitions: usize, cut: KeyCut) -> Self {
         let (sorter, unfinished) = (Sorter::new(Budget::new(MEMORY)), RecordBuffer::for_lines());
         Self { sorter, partitions, tag: Vec::new(), cut, unfinished }

@@ -6,7 +6,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::block::Block;
-use super::{Inbox, Packer};
+use super::{BlockSorter, Inbox};
 use crate::streaming::{KeyCut, partition};
 
 /// What Hadoop does between the tasks. It keeps no order among equal keys, so this reverses it.
@@ -26,7 +26,7 @@ fn shuffle(outputs: &[Vec<u8>], partitions: usize) -> Vec<Vec<u8>> {
 }
 
 fn pack(lines: &[u8], partitions: usize, mappers: usize) -> Vec<u8> {
-    let (mut packer, mut output) = (Packer::new(partitions, KeyCut::default()), Vec::new());
+    let (mut packer, mut output) = (BlockSorter::new(partitions, KeyCut::default()), Vec::new());
     lines.chunks(7).for_each(|piece| packer.add_text(piece).unwrap());
     packer.end_text().unwrap();
     packer.finish(mappers, &mut output).unwrap();

@@ -10,6 +10,8 @@ pub const MAPS: &str = "mapreduce.job.maps";
 pub const BLOCK_SIZE: &str = "fs.local.block.size";
 /// The smallest split.
 pub const MIN_SPLIT: &str = "mapreduce.input.fileinputformat.split.minsize";
+/// The largest split, for input formats that heed it.
+pub const MAX_SPLIT: &str = "mapreduce.input.fileinputformat.split.maxsize";
 /// The milliseconds for which a task may be silent.
 pub const TIMEOUT: &str = "mapreduce.task.timeout";
 /// Whether a task's exit code counts.

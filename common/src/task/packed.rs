@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, BufReader, BufWriter, Seek, Write};
 
 use super::execute;
-use crate::exchange::{Inbox, Outbox, Packer};
+use crate::exchange::{BlockSorter, Inbox, Outbox};
 use crate::job::add_to_hadoops_counter;
 use crate::streaming::{KeyCut, counter, property};
 use crate::{Error, Input, JobContext, Output, Result, Text};
@@ -19,7 +19,7 @@ pub fn map(task: AnyTask<'_>, job: JobContext, input: Input<'_>, stdout: impl Wr
     let mappers = job.parsed_setting(property::MAPS)?.unwrap_or(1);
     let packs_partials = job.setting(property::PACKS_PARTIALS).is_some();
     let cut = KeyCut::of_output(&property::MAP, job.settings())?;
-    let packer = RefCell::new(Packer::new(job.reducers()?, cut));
+    let packer = RefCell::new(BlockSorter::new(job.reducers()?, cut));
 
     // What the task prints by itself is records too, and must not land among the blocks.
     let mut printed = tempfile::tempfile()?;
@@ -42,7 +42,7 @@ pub fn map(task: AnyTask<'_>, job: JobContext, input: Input<'_>, stdout: impl Wr
     Ok(())
 }
 
-struct TextSink<'p>(&'p RefCell<Packer>);
+struct TextSink<'p>(&'p RefCell<BlockSorter>);
 
 impl Write for TextSink<'_> {
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {

@@ -117,13 +117,10 @@ impl Client {
         command
     }
 
-    /// All that is in Hadoop's configuration folder.
-    pub fn configuration_files(&self) -> Vec<PathBuf> {
+    pub fn configuration_folder(&self) -> Option<PathBuf> {
         let usual = homes(&self.hadoop).map(|home| home.join("etc/hadoop"));
         let folders = variable("HADOOP_CONF_DIR").into_iter().chain(usual);
-        let mut folders = folders.chain(["/etc/hadoop/conf".into()]);
-        let entries = folders.find_map(|folder| folder.read_dir().ok()).into_iter().flatten();
-        entries.flatten().map(|entry| entry.path()).collect()
+        folders.chain(["/etc/hadoop/conf".into()]).find(|folder| folder.is_dir())
     }
 }
 

@@ -58,7 +58,8 @@ pub fn for_yarn(job: &Job, client: &Client) -> Result<Option<TempFolder>> {
             std::path::absolute(file).and_then(|file| link(&file, &folder.path().join(name)));
         linked.cannot("make a link to", file.display())
     };
-    for file in client.configuration_files() {
+    let installed = client.configuration_folder().and_then(|folder| folder.read_dir().ok());
+    for file in installed.into_iter().flatten().flatten().map(|entry| entry.path()) {
         match file.file_name().unwrap_or_default() {
             name if name == YARN_SITE => files.insert(0, file.clone()),
             name => add(&file, name.as_ref())?,

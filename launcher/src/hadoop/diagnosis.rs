@@ -1,7 +1,7 @@
 //! Says in plain words why a job did not succeed, starting with what its task said.
 
 use super::client::NO_JAVA;
-use super::log::{ClientReport, Ending, TASK_EXIT};
+use super::log::{ClientReport, Ending};
 use super::yarn::Application;
 use crate::{Error, Event, Job, JobInput, Observer, remedy};
 
@@ -31,7 +31,7 @@ pub fn explain(
     observer: Observer<'_>,
 ) -> Error {
     let complaints = report.complaints.join("\n");
-    let exit_code = complaints.split_once(TASK_EXIT).and_then(|(_, rest)| rest.lines().next());
+    let exit_code = report.exit_codes().first().copied();
     let mut lines = vec![match (&report.ending, exit_code) {
         (Ending::Cancelled, _) => return Error::Failed("the job was cancelled".into()),
         (Ending::Shadowed(name), _) => {
@@ -54,7 +54,7 @@ pub fn explain(
     }];
 
     let like_code = LIKE_EXIT_CODES.iter().find(|(symptom, _)| complaints.contains(symptom));
-    let code = like_code.map(|&(_, code)| code).or_else(|| exit_code?.trim().parse().ok());
+    let code = like_code.map(|&(_, code)| code).or(exit_code);
     let task_spoke = report.task_message.as_ref().is_some_and(|message| !message.is_empty());
     lines.extend(code.and_then(remedy::for_exit_code).map(String::from).or_else(|| {
         let (symptom, remedy) =

@@ -1,5 +1,6 @@
-//! Hadoop's file system, through `hadoop fs`. Each call starts Java, so a job makes few.
+//! Hadoop's file system: directly where that works, or else through `hadoop fs`, which starts Java.
 
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs, io};
@@ -9,9 +10,10 @@ use tabmill::engine::streaming::property;
 use super::client::{Client, NO_JAVA};
 use super::log::is_noise;
 use super::quoting::{UTF8_LOCALE, generic_arguments, literal_name, text};
+use super::sites::Sites;
 use crate::cleanup::TempFolder;
 use crate::error::IoContext;
-use crate::local::input::{Decoding, Finder};
+use crate::local::input::{Decoding, Finder, Volume};
 use crate::{Error, Job, JobInput, Result, remedy};
 
 /// The setting that keeps what Hadoop writes from other users' eyes.
@@ -27,6 +29,7 @@ const DECODING: usize = 1 << 30;
 pub struct FileSystem<'a> {
     client: &'a Client,
     options: Vec<String>,
+    pub sites: Sites,
     /// Whether folders inside input folders are read.
     pub recursive: bool,
     /// Whether they are otherwise skipped, rather than refused.
@@ -51,28 +54,30 @@ pub struct PathStatus {
 
 impl<'a> FileSystem<'a> {
     pub fn new(client: &'a Client, job: &Job) -> Self {
-        let is_on =
-            |name| job.setting(name).is_some_and(|value| value.eq_ignore_ascii_case("true"));
-        let mut file_system = Self {
-            client,
-            options: generic_arguments(&job.generic_args, &job.settings),
-            recursive: is_on(property::RECURSIVE),
-            ignores_subfolders: is_on(property::SKIP_FOLDERS),
-            finder: None,
-        };
-        let is_redirected = job.generic_args.iter().any(|word| word == "-fs" || word == "-conf")
-            || file_system.sites().iter().flatten().any(|text| text.contains(":include"));
-        file_system.finder = (!is_redirected).then(|| {
+        let sites = Sites::new(client.configuration_folder(), job);
+        let (recursive, ignores_subfolders) =
+            (sites.is_on(property::RECURSIVE), sites.is_on(property::SKIP_FOLDERS));
+        let finder = sites.is_complete.then(|| {
             let mut finder = Finder::new(Decoding::new(DECODING, 1, job.open_columns));
-            finder.recursive = file_system.recursive;
-            finder.skip_folders = file_system.ignores_subfolders;
-            finder.defaults_to_hdfs = !file_system.has_no_default();
-            finder.settings.clone_from(&job.settings);
-            let some_file = client.configuration_files().pop();
-            finder.configuration = some_file.and_then(|file| Some(file.parent()?.to_owned()));
+            (finder.recursive, finder.skip_folders) = (recursive, ignores_subfolders);
+            finder.defaults_to_hdfs = !sites.defaults_to_disk();
+            finder.settings.clone_from(&sites.given);
+            finder.configuration.clone_from(&sites.folder);
             finder
         });
-        file_system
+        let options = generic_arguments(&job.generic_args, &job.settings);
+        Self { client, options, sites, recursive, ignores_subfolders, finder }
+    }
+
+    /// What `act` makes of a path, if that works without Java. Any failure is left for Hadoop to
+    /// overcome or to explain.
+    pub fn directly<T>(
+        &self,
+        location: &str,
+        act: impl FnOnce(&dyn Volume, &Path) -> io::Result<T>,
+    ) -> Option<T> {
+        let (volume, path) = self.finder.as_ref()?.locate(location).ok()?;
+        act(&*volume, path.as_ref()).ok()
     }
 
     /// The files and folders that the globs match, in order.
@@ -101,10 +106,13 @@ impl<'a> FileSystem<'a> {
 
     /// Where a path is, and whether anything is there.
     pub fn look_up(&self, path: &str) -> Result<PathStatus> {
-        let known = scheme(path).or_else(|| self.has_no_default().then_some("file"));
+        let known = scheme(path).or_else(|| self.sites.defaults_to_disk().then_some("file"));
         if known == Some("file") {
             let exists = local_path(path).is_some_and(|path| path.symlink_metadata().is_ok());
             return Ok(PathStatus { scheme: "file".into(), exists });
+        }
+        if let Some(exists) = self.directly(path, |hdfs, path| hdfs.exists(path)) {
+            return Ok(PathStatus { scheme: "hdfs".into(), exists });
         }
         // The row for the root names the default file system.
         let glob = literal_name(path);
@@ -121,30 +129,10 @@ impl<'a> FileSystem<'a> {
         Ok(PathStatus { scheme, exists })
     }
 
-    /// Whether nothing can have set a default file system, so that it is this machine's. Asking
-    /// Java would add a fifth to the time of a short job in local mode.
-    fn has_no_default(&self) -> bool {
-        let may_set =
-            |text: &str| ["fs.default", ":include"].iter().any(|mark| text.contains(mark));
-        let sites = self.sites();
-        !sites.is_empty()
-            && sites.iter().all(|site| site.as_ref().is_ok_and(|text| !may_set(text)))
-            && !self.options.iter().any(|word| may_set(word) || word == "-fs" || word == "-conf")
-    }
-
-    /// The text of each configuration file that every Hadoop command reads.
-    fn sites(&self) -> Vec<io::Result<String>> {
-        let files = self.client.configuration_files().into_iter();
-        files
-            .filter(|file| file.to_string_lossy().ends_with("-site.xml"))
-            .map(fs::read_to_string)
-            .collect()
-    }
-
     /// Removes a folder that this job made, and tells whether it was there.
     pub fn remove(&self, folder: &str) -> Result<bool> {
-        if let Some(path) = local_path(folder).filter(|path| path.is_dir()) {
-            return fs::remove_dir_all(path).map(|()| true).cannot("remove", folder);
+        if let Some(was_there) = self.directly(folder, |volume, path| volume.remove(path)) {
+            return Ok(was_there);
         }
         let arguments = ["-rm", "-r", "-f", "-skipTrash", &literal_name(folder)];
         Ok(self.run(&arguments, &format!("remove {folder}"))?.contains("Deleted "))
@@ -160,6 +148,9 @@ impl<'a> FileSystem<'a> {
 
     /// Makes a folder that only this user can enter.
     pub fn make_private(&self, folder: &str) -> Result<()> {
+        if self.directly(folder, |volume, path| volume.make_private(path)).is_some() {
+            return Ok(());
+        }
         let umask = format!("{}={}", PRIVATE.0, PRIVATE.1);
         self.run(&["-D", &umask, "-mkdir", "-p", folder], "make a scratch folder").map(drop)
     }
@@ -217,11 +208,31 @@ impl Scratch<'_> {
 
     /// Copies `content` to a file that only this user can read, as an input for the job.
     pub fn upload(&mut self, name: &str, content: Stdio) -> Result<JobInput> {
+        let file = self.private_file(name)?;
+        self.file_system.put(&file, content).map(|()| JobInput::Flag(file))
+    }
+
+    /// The same for bytes that are at hand.
+    pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<JobInput> {
+        let file = self.private_file(name)?;
+        let write = |volume: &dyn Volume, path: &Path| {
+            let mut new = volume.create(path)?;
+            new.write_all(bytes).and_then(|()| new.close())
+        };
+        if self.file_system.directly(&file, write).is_some() {
+            return Ok(JobInput::Flag(file));
+        }
+        let copy = tempfile::tempfile().and_then(|mut copy| {
+            copy.write_all(bytes)?;
+            copy.rewind().map(|()| copy)
+        });
+        // The first try may have left an empty file.
+        self.upload(&format!("{name}-copy"), copy.cannot("write", name)?.into())
+    }
+
+    fn private_file(&mut self, name: &str) -> Result<String> {
         self.used = true;
-        let file = format!("{}/{name}", self.folder);
-        self.file_system.make_private(&self.folder)?;
-        self.file_system.put(&file, content)?;
-        Ok(JobInput::Flag(file))
+        self.file_system.make_private(&self.folder).map(|()| format!("{}/{name}", self.folder))
     }
 
     /// The output folder for a job whose result is to be printed.
@@ -239,14 +250,25 @@ impl Scratch<'_> {
         if self.is_local() {
             return Ok(self.result().into());
         }
-        let download = TempFolder::new_in(&env::temp_dir())?;
-        let copy = download.path().join("result");
-        self.download = Some(download);
+        let download =
+            self.download.insert(TempFolder::new_in(&env::temp_dir())?).path().to_owned();
+        if self.copy_result_directly(&download).is_some() {
+            return Ok(download);
+        }
+        let copy = download.join("result");
         run(
             &mut self.file_system.command(&["-get", &self.result(), text(&copy)?]),
             "fetch the result",
         )?;
         Ok(copy)
+    }
+
+    fn copy_result_directly(&self, folder: &Path) -> Option<()> {
+        for file in self.file_system.list_directly(&[self.result().into()])? {
+            let mut copy = fs::File::create_new(folder.join(file.name.rsplit('/').next()?)).ok()?;
+            io::copy(&mut file.open().ok()?, &mut copy).ok()?;
+        }
+        Some(())
     }
 
     /// Whether Hadoop's file system turned out to be this machine's.

@@ -54,6 +54,12 @@ pub enum Ending {
 }
 
 impl ClientReport {
+    /// What the tasks that failed exited with.
+    pub fn exit_codes(&self) -> Vec<i32> {
+        let codes = self.complaints.iter().filter_map(|line| line.split_once(TASK_EXIT));
+        codes.filter_map(|(_, code)| code.trim().parse().ok()).collect()
+    }
+
     /// The job's id on YARN.
     pub fn application(&self) -> Option<String> {
         let number = self.job_id.as_ref()?.strip_prefix("job_")?;

@@ -4,23 +4,26 @@ mod client;
 mod configuration;
 mod container_logs;
 mod diagnosis;
+mod direct;
 mod files;
 mod fs;
 mod listing;
 mod log;
 mod output;
+mod packing;
 mod portability;
 mod printing;
 mod quoting;
 mod reading;
 mod remote;
 mod schemas;
-mod shares;
+mod sites;
 mod submission;
+mod submitter;
 mod watch;
 mod yarn;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
@@ -32,17 +35,14 @@ use tabmill::engine::Schema;
 use tabmill::rows::{Columns, RowOptions};
 
 use self::client::Client;
+pub use self::direct::OnNode;
 use self::fs::FileSystem;
-use self::log::{ClientReport, Ending};
-use self::output::OutputRoute;
-use self::printing::PartOrder;
 use self::quoting::shell_line;
 pub(crate) use self::remote::RemoteFolder;
-pub use self::shares::{SHARES, read_shares};
 use self::submission::Submission;
-use self::yarn::Application;
+use self::submitter::Submitter;
 use crate::error::IoContext;
-use crate::{Counters, Engine, Error, Event, Job, JobInput, ListedFile, Observer, Outcome, Result};
+use crate::{Counters, Engine, Error, Job, JobInput, ListedFile, Observer, Outcome, Result};
 
 /// A signal that follows another within this time is taken for the same.
 const SIGNAL_ECHO: Duration = Duration::from_millis(200);
@@ -137,49 +137,16 @@ impl Hadoop {
         }
         let client = self.client()?;
         let file_system = FileSystem::new(&client, job);
-        let mut scratch = file_system.scratch();
-
-        let mut submitted = job.clone();
-        for input in submitted.inputs.iter_mut().filter(|input| **input == JobInput::Stdin) {
-            *input = scratch.upload("stdin", Stdio::inherit())?;
+        let (mut job, mut upload) = (job.clone(), file_system.scratch());
+        for input in job.inputs.iter_mut().filter(|input| **input == JobInput::Stdin) {
+            *input = upload.upload("stdin", Stdio::inherit())?;
         }
-        let shares = shares::arrange(&mut submitted, &file_system, &mut scratch)?;
-        if submitted.adds_empty_file {
-            submitted.inputs.push(scratch.upload("empty", Stdio::null())?);
-        }
-        let output = OutputRoute::arrange(&mut submitted, &file_system)?;
-        let order = match job.output {
-            Some(_) => None,
-            None => {
-                Some(PartOrder::arrange(&mut submitted, &file_system, scratch.result(), shares)?)
+        let submitter = Submitter { client: &client, file_system: &file_system, observer, check };
+        loop {
+            if let Some(outcome) = submitter.try_once(&mut job, out)? {
+                return Ok(outcome);
             }
-        };
-
-        let submission = Submission::new(&submitted)?;
-        for warning in portability::warnings(submission.files.local_paths()) {
-            observer(Event::Note(&warning));
         }
-        observer(Event::Note(&submission.without_secrets().script(&client)));
-        if order.is_some() {
-            scratch.mark_used();
-        }
-        let report = watch::run_job(&client, &submission, observer)?;
-        let application = report.application().map(|id| Application { id, job, client: &client });
-        if report.ending != Ending::Succeeded {
-            abandon(&report, application.as_ref(), output, &file_system, observer);
-            return Err(diagnosis::explain(job, &report, application.as_ref(), observer));
-        }
-        if let Err(error) =
-            refuse_unreduced(job, &report.counters).and_then(|()| check(&report.counters))
-        {
-            abandon(&report, None, output, &file_system, observer);
-            return Err(error);
-        }
-        output.map_or(Ok(()), |output| output.commit(&file_system))?;
-        if let Some(order) = order {
-            order.print(job, &scratch.fetch_result()?, &mut UntilCancelled(out, &client))?;
-        }
-        Ok(Outcome { counters: report.counters, output: job.output.clone() })
     }
 
     pub(crate) fn private_folder(&self, job: &Job) -> Result<RemoteFolder> {
@@ -208,60 +175,5 @@ impl Engine for Hadoop {
     ) -> Result<Option<Arc<Schema>>> {
         let client = self.client()?;
         schemas::settle(&FileSystem::new(&client, job), job, rows, wanted)
-    }
-}
-
-/// Lets a cancellation stop the printing of a long result.
-struct UntilCancelled<'a>(&'a mut dyn Write, &'a Client);
-
-impl Write for UntilCancelled<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.1.is_cancelled() { Err(io::Error::other("cancelled")) } else { self.0.write(bytes) }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
-}
-
-/// A cluster that marks its reducer count `final` overrules the job's, without a word.
-fn refuse_unreduced(job: &Job, counters: &Counters) -> Result<()> {
-    let has = |wanted: &str| counters.iter().any(|(_, name, _)| name == wanted);
-    if job.reducer_count()? > 0 && has("Map input records") && !has("Reduce input records") {
-        return Err(Error::Failed(
-            "Hadoop ran no reducer, so the result is not merged; mapreduce.job.reduces must not be final in the cluster's configuration".into(),
-        ));
-    }
-    Ok(())
-}
-
-/// Stops a job whose result is not wanted, and clears it away so that it can simply be run again.
-fn abandon(
-    report: &ClientReport,
-    application: Option<&Application<'_>>,
-    output: Option<OutputRoute<'_>>,
-    file_system: &FileSystem<'_>,
-    observer: Observer<'_>,
-) {
-    let note = |text: &str| observer(Event::Note(text));
-    let has_stopped = match (&report.ending, application) {
-        (Ending::Cancelled | Ending::Shadowed(_), Some(application)) => {
-            note(&format!("Killing {}", application.id));
-            let killed = application.kill();
-            if !killed {
-                note(&format!("That failed; try `yarn application -kill {}`", application.id));
-            }
-            killed
-        }
-        (Ending::Unknown(_), Some(_)) => false,
-        // In local mode the job ends with its client.
-        _ => true,
-    };
-    let remains = match output.filter(|_| report.job_id.is_some()) {
-        Some(output) if has_stopped => output.discard(file_system),
-        output => output.map(OutputRoute::leave),
-    };
-    if let Some(remains) = remains {
-        note(&remains);
     }
 }

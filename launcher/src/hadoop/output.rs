@@ -2,15 +2,16 @@
 //!
 //! Hadoop checks that the folder is free only when it accepts a job, and makes it much later.
 
+use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use tabmill::engine::streaming::property;
 
-use super::fs::{FileSystem, Scratch, local_path};
+use super::fs::{FileSystem, Scratch};
 use super::quoting::{literal_name, no_leading_dash, text};
-use crate::cleanup::{rename_to_new, to_be_made};
-use crate::error::IoContext;
+use crate::cleanup::to_be_made;
+use crate::local::input::Volume;
 use crate::{Error, Job, Result};
 
 /// The file systems that rename a folder in one step. Any other may copy it, file by file.
@@ -116,13 +117,14 @@ fn parent_and_name(path: &str) -> (&str, &str) {
 /// Renames `staging` and returns true, or removes it if `target` has been taken.
 fn rename(staging: &str, target: &str, file_system: &FileSystem<'_>) -> Result<bool> {
     let lose = || file_system.remove(staging).map(|_| false);
-    if let (Some(from), Some(to)) = (local_path(staging), local_path(target))
-        && from.is_dir()
-    {
-        return match rename_to_new(from, to) {
-            Err(_) if to.symlink_metadata().is_ok() => lose(),
-            renamed => renamed.map(|()| true).cannot("make", target),
-        };
+    let rename = |volume: &dyn Volume, from: &Path| {
+        volume.rename(from, &from.with_file_name(parent_and_name(target).1))
+    };
+    if file_system.directly(staging, rename).is_some() {
+        return Ok(true);
+    }
+    if file_system.directly(target, |volume, path| volume.exists(path)) == Some(true) {
+        return lose();
     }
     match file_system.run(&["-mv", &literal_name(staging), &literal_name(target)], "rename it") {
         // Given a folder that exists, Hadoop moves ours into it, where its name keeps it hidden.

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use tabmill::engine::Source;
 
 use super::client::Client;
+use super::direct;
 use super::fs::{FileSystem, scratch_name};
-use super::shares;
 use crate::{Job, ListedFile, Result};
 
 /// A private folder, which is removed when this is dropped.
@@ -45,7 +45,7 @@ impl Drop for RemoteFolder {
 /// See [`Engine::list`](crate::Engine::list).
 pub fn list(client: Client, job: &Job) -> Result<Vec<ListedFile>> {
     let file_system = FileSystem::new(&client, job);
-    if let Some(files) = shares::survey(job, &file_system) {
+    if let Some(files) = direct::survey(job, &file_system) {
         return Ok(files.into_iter().map(|file| file.listed(job.encoding)).collect());
     }
     let files = file_system.list(&job.inputs)?;

@@ -10,10 +10,10 @@ use tabmill::engine::streaming::{property, uri};
 use tabmill::engine::{Binary, Schema, Source};
 use tabmill::rows::{Columns, RowOptions};
 
+use super::direct;
 use super::fs::FileSystem;
 use super::listing::ClusterFile;
 use super::quoting::literal_path;
-use super::shares;
 use crate::preview::preview;
 use crate::pruning::{Keep, prune};
 use crate::{Job, JobInput, Result};
@@ -46,7 +46,7 @@ pub fn settle(
         Some(file) => file.preview(rows, wanted, encoding),
         None => preview(rows, wanted, path, file_system.open(path)?, encoding),
     };
-    let all = match shares::survey(job, file_system) {
+    let all = match direct::survey(job, file_system) {
         Some(files) => files.iter().map(ClusterFile::from).collect(),
         None => file_system.list(&job.inputs)?,
     };
@@ -58,7 +58,7 @@ pub fn settle(
     // Only a mapper can say that there are no rows.
     job.adds_empty_file = files.is_empty() && (is_pruned || job.reducer_count()? > 0);
     // A mapper that opens its file itself also settles it.
-    if shares::survey(job, file_system).is_some() {
+    if direct::survey(job, file_system).is_some() {
         job.whole_files |= rows.needs_whole_files();
         return files.iter().find_map(|file| look_at(file).transpose()).transpose();
     }

@@ -2,9 +2,8 @@
 
 use std::num::NonZeroU64;
 
-use tabmill::engine::{Binary, Encoding, Peeked, Source};
+use tabmill::engine::Binary;
 
-use super::codec::Codec;
 use super::flow::{OrHalt, Queue, on_threads};
 use super::input::{Dealer, Ends, InputFile, Split};
 use super::monitor::Precedence;
@@ -132,21 +131,17 @@ impl<'a> Cutting<'a> {
         if !self.is_large(file) {
             return Ok(Way::Whole);
         }
-        // Opening it also pins the version that the cuts are made for.
-        let stored = file.open().cannot("read", &file.name)?;
         if !self.plan.maps_in_process() {
-            return Ok(Way::Bytes);
+            // Opening it pins the version that the cuts are made for.
+            return file.open().map(|_| Way::Bytes).cannot("read", &file.name);
         }
-        let head = Peeked::new(stored).cannot("read", &file.name)?;
-        let encoding = Encoding::of_file(head.head(), self.plan.job.encoding);
-        if !encoding.is_ok_and(|encoding| encoding.is_none_or(Encoding::has_plain_line_ends)) {
+        let records = self.records.unwrap_or(&RecordKind::Lines);
+        let Some(ends) = Ends::of_cut_file(file, records, self.plan.job.encoding)? else {
             return self.uncut(file);
-        }
-        let Some(records) = self.records else {
-            return Ok(if self.takes_chances { Way::Bytes } else { Way::Whole });
         };
-        let head = Source::new(&*file.name, head).encoded(self.plan.job.encoding);
-        let ends = Ends::settle(records, head, Some(&file.tail().cannot("read", &file.name)?))?;
+        if self.records.is_none() {
+            return Ok(if self.takes_chances { Way::Bytes } else { Way::Whole });
+        }
         // Part files stay those of Hadoop's splits for as long as that works.
         let is_bad_chance = ends.has_quoted_line_ends() && !writes_splits_to_parts(self.plan);
         Ok(match ends.has_quoting() && (!self.takes_chances || is_bad_chance) {
@@ -158,7 +153,7 @@ impl<'a> Cutting<'a> {
 
     /// A mapper in this process has the blocks of bzip2 decoded for it instead, on all threads.
     fn can_cut(&self, file: &InputFile) -> bool {
-        file.is_seekable() || file.codec == Some(Codec::Bzip2) && !self.plan.maps_in_process()
+        file.is_seekable() || file.is_bzip2() && !self.plan.maps_in_process()
     }
 
     fn is_large(&self, file: &InputFile) -> bool {

@@ -3,10 +3,12 @@
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use tabmill::engine::{Schema, Source};
+use tabmill::engine::{Encoding, Peeked, Schema, Source};
 use tabmill::split;
 
+use super::InputFile;
 use crate::Result;
+use crate::error::IoContext;
 use crate::local::codec::BoxedReader;
 use crate::task::RecordKind;
 
@@ -14,6 +16,7 @@ use crate::task::RecordKind;
 pub const TAIL: usize = 1024;
 
 /// Where the records of one file end: as its schema says, or else with their lines.
+#[derive(Clone)]
 pub struct Ends(Option<Arc<Schema>>);
 
 impl Ends {
@@ -23,6 +26,25 @@ impl Ends {
             RecordKind::Lines => None,
             RecordKind::Rows(options, wanted) => Some(options.settle(wanted, head, tail)?),
         }))
+    }
+
+    /// The same for a file that can be read from the middle, unless its bytes do not show where
+    /// its lines end.
+    pub fn of_cut_file(
+        file: &InputFile,
+        records: &RecordKind,
+        stated: Option<Encoding>,
+    ) -> Result<Option<Self>> {
+        let text = file.open().and_then(|stored| file.unpack_by_suffix(stored));
+        let head = text.and_then(Peeked::new).cannot("read", &file.name)?;
+        let encoding = Encoding::of_file(head.head(), stated);
+        if !encoding.is_ok_and(|encoding| encoding.is_none_or(Encoding::has_plain_line_ends)) {
+            return Ok(None);
+        }
+        let tail =
+            file.is_seekable().then(|| file.tail()).transpose().cannot("read", &file.name)?;
+        let head = Source::new(&*file.name, head).encoded(stated);
+        Self::settle(records, head, tail.as_deref()).map(Some)
     }
 
     /// Whether a record may hold a line end.

@@ -137,6 +137,16 @@ impl InputFile {
         self.size().is_some() && self.codec.is_none()
     }
 
+    /// Whether, though it is compressed, it can be cut at its blocks.
+    pub fn is_bzip2(&self) -> bool {
+        self.codec == Some(Codec::Bzip2)
+    }
+
+    /// The size of its blocks, if its file system has any.
+    pub fn block_size(&self) -> Option<u64> {
+        self.stored().ok()?.block_size()
+    }
+
     fn stored(&self) -> io::Result<&Arc<dyn Stored>> {
         match &self.place {
             Location::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),

@@ -77,7 +77,8 @@ impl InputFormat {
             return self.feed_pairs(split, monitor, stdin);
         }
         let name = &split.file.name;
-        let (mut text, offset) = split.unpacked(monitor).cannot("read", name)?;
+        let (mut text, offset) =
+            split.unpacked(|stored| split.watched(stored, monitor)).cannot("read", name)?;
         let mut head = Vec::new();
         if offset == 0 {
             text.by_ref().take(BOM.len() as u64).read_to_end(&mut head).cannot("read", name)?;

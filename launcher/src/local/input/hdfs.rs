@@ -6,11 +6,11 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{env, fmt, io};
 
-use hdfs_native::HdfsError;
 use hdfs_native::client::FileStatus;
-use hdfs_native::sync::{Client, ClientBuilder, FileReader};
+use hdfs_native::sync::{Client, ClientBuilder, FileReader, FileWriter};
+use hdfs_native::{HdfsError, WriteOptions};
 
-use super::volume::{Location, Stored, Volume};
+use super::volume::{Location, NewFile, PRIVATE_FOLDER, Stored, Volume};
 use crate::local::codec::BoxedReader;
 use crate::local::flow::ChunkReader;
 
@@ -101,15 +101,38 @@ impl Volume for Hdfs {
     }
 
     fn file(&self, path: &Path, _: usize) -> io::Result<Location> {
-        let FileStatus { length, modification_time, .. } = self.status(path)?;
+        let FileStatus { length, modification_time, blocksize, .. } = self.status(path)?;
         Ok(Location::Stored(Arc::new(HdfsFile {
             client: self.client.clone(),
             origin: if self.origin.is_empty() { "hdfs:" } else { &self.origin }.to_owned(),
             path: spell(path),
             size: length,
+            block_size: blocksize,
             modified: modification_time,
             blocks: Mutex::default(),
         })))
+    }
+
+    fn create(&self, path: &Path) -> io::Result<Box<dyn NewFile>> {
+        Ok(Box::new(self.client.create(&spell(path), WriteOptions::default()).map_err(explain)?))
+    }
+
+    fn make_private(&self, folder: &Path) -> io::Result<()> {
+        self.client.mkdirs(&spell(folder), PRIVATE_FOLDER, true).map_err(explain)
+    }
+
+    fn remove(&self, folder: &Path) -> io::Result<bool> {
+        self.client.delete(&spell(folder), true).map_err(explain)
+    }
+
+    fn rename(&self, folder: &Path, target: &Path) -> io::Result<()> {
+        self.client.rename(&spell(folder), &spell(target), false).map_err(explain)
+    }
+}
+
+impl NewFile for FileWriter {
+    fn close(mut self: Box<Self>) -> io::Result<()> {
+        FileWriter::close(&mut self).map_err(explain)
     }
 }
 
@@ -118,6 +141,7 @@ struct HdfsFile {
     origin: String,
     path: String,
     size: usize,
+    block_size: Option<u64>,
     modified: u64,
     /// The blocks that the file had when it was first read. They never change.
     blocks: Mutex<Option<FileReader>>,
@@ -141,6 +165,10 @@ impl Stored for HdfsFile {
 
     fn size(&self) -> u64 {
         self.size as u64
+    }
+
+    fn block_size(&self) -> Option<u64> {
+        self.block_size
     }
 
     fn read(&self, range: Range<u64>) -> io::Result<BoxedReader<'static>> {

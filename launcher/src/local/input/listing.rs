@@ -85,7 +85,7 @@ impl Finder {
     }
 
     /// The file system that `location` is in, and its path there.
-    fn locate<'l>(&self, location: &'l str) -> Result<(Arc<dyn Volume>, &'l str)> {
+    pub fn locate<'l>(&self, location: &'l str) -> Result<(Arc<dyn Volume>, &'l str)> {
         let (origin, path) = match uri::split(location) {
             ("", _) if location.starts_with("hdfs:") => location.split_at("hdfs:".len()),
             parts => parts,

@@ -19,10 +19,10 @@ mod volume;
 
 pub use self::dealer::Dealer;
 pub use self::ends::Ends;
-pub use self::file::{Decoding, InputFile};
+pub use self::file::{Content, Decoding, InputFile};
 pub use self::format::InputFormat;
 pub use self::listing::{Finder, local_path};
 pub use self::piece::Piece;
 pub use self::sequence::ValueLines;
 pub use self::split::{Split, largest_first};
-pub use self::volume::file_uri;
+pub use self::volume::{Volume, file_uri};

@@ -11,7 +11,7 @@ use super::file::{Content, watched};
 use super::format::for_each_line;
 use super::{Dealer, InputFile, Piece};
 use crate::error::IoContext;
-use crate::local::codec::{BoxedReader, Codec, bzip2};
+use crate::local::codec::{BoxedReader, bzip2};
 use crate::local::flow::{OrHalt, pump};
 use crate::local::monitor::{Monitor, Precedence};
 use crate::local::properties::unsupported;
@@ -45,6 +45,11 @@ impl<'a> Split<'a> {
         let rank = file.size().map_or(Precedence::STREAM, |_| Precedence::of_split(position));
         let range = 0..file.size().unwrap_or(0);
         Self { file, range, rank, first: true, has_row_groups: false, dealer: None }
+    }
+
+    /// A split that was cut elsewhere.
+    pub fn of_range(file: &'a InputFile, range: Range<u64>) -> Self {
+        Self { first: range.start == 0, range, ..Self::whole(file, 0) }
     }
 
     /// Splits of `step` bytes, with a last one of up to a tenth more.
@@ -130,24 +135,25 @@ impl<'a> Split<'a> {
     }
 
     /// The stored bytes of the split's lines, and the offset at which they start.
-    pub fn open(&self, monitor: &'a Monitor<'_>) -> io::Result<(BoxedReader<'a>, u64)> {
-        let (stored, offset) = match self.is_whole_file() {
-            true => (self.file.open()?, 0),
-            false => {
-                let lines = self.lines()?;
-                (self.file.open_at(lines.clone())?, lines.start)
-            }
-        };
-        Ok((self.watched(stored, monitor), offset))
+    fn open(&self) -> io::Result<(BoxedReader<'static>, u64)> {
+        if self.is_whole_file() {
+            return Ok((self.file.open()?, 0));
+        }
+        let lines = self.lines()?;
+        Ok((self.file.open_at(lines.clone())?, lines.start))
     }
 
     /// The split's lines as Hadoop would decompress them, and the offset that it gives the first.
-    pub fn unpacked(&self, monitor: &'a Monitor<'_>) -> io::Result<(BoxedReader<'a>, u64)> {
-        if self.file.codec != Some(Codec::Bzip2) || self.is_whole_file() {
-            let (stored, offset) = self.open(monitor)?;
-            return Ok((self.file.unpack_by_suffix(stored)?, offset));
+    /// `watch` may wrap the stored bytes.
+    pub fn unpacked<'r>(
+        &self,
+        watch: impl FnOnce(BoxedReader<'static>) -> BoxedReader<'r>,
+    ) -> io::Result<(BoxedReader<'r>, u64)> {
+        if !self.file.is_bzip2() || self.is_whole_file() {
+            let (stored, offset) = self.open()?;
+            return Ok((self.file.unpack_by_suffix(watch(stored))?, offset));
         }
-        let own = self.watched(self.file.open_at(self.range.clone())?, monitor);
+        let own = watch(self.file.open_at(self.range.clone())?);
         let stored = own.chain(self.file.open_at(self.range.end..u64::MAX)?);
         let (lines, skipped) = bzip2::lines_of_split(stored, self.range.clone())?;
         Ok((lines, self.range.start + skipped))
@@ -180,10 +186,14 @@ impl<'a> Split<'a> {
         monitor.check(rank)?;
         let (content, offset) = match self.has_row_groups {
             true => (file.row_groups(self.range.clone())?, 0),
-            false => match self.open(monitor).cannot("read", &file.name)? {
-                (stored, _) if self.is_whole_file() => (file.content(stored)?, 0),
-                (stored, offset) => (Content::Text(stored), offset),
-            },
+            false => {
+                let (stored, offset) = self.open().cannot("read", &file.name)?;
+                let stored = self.watched(stored, monitor);
+                match self.is_whole_file() {
+                    true => (file.content(stored)?, 0),
+                    false => (Content::Text(stored), offset),
+                }
+            }
         };
         if matches!(content, Content::Columns(..)) {
             monitor.advance(&monitor.mapped, self.size() as usize);

@@ -1,13 +1,19 @@
 //! Where files are kept. This machine's disks are here; HDFS is the other place.
 
 use std::fmt::Debug;
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::version::Version;
+use crate::cleanup::rename_to_new;
 use crate::local::codec::BoxedReader;
+
+/// The permissions that keep other users out.
+#[cfg(any(unix, feature = "hdfs"))]
+pub const PRIVATE_FOLDER: u32 = 0o700;
 
 /// A file system.
 pub trait Volume: Send + Sync {
@@ -23,6 +29,30 @@ pub trait Volume: Send + Sync {
 
     /// The file at `path`, which is at `position` among those of the job.
     fn file(&self, path: &Path, position: usize) -> io::Result<Location>;
+
+    /// Starts a file that does not exist yet, and makes the folders above it.
+    fn create(&self, path: &Path) -> io::Result<Box<dyn NewFile>>;
+
+    /// Makes a folder that only this user can enter, unless it is there.
+    fn make_private(&self, folder: &Path) -> io::Result<()>;
+
+    /// Removes a folder and all that is in it, and tells whether it was there.
+    fn remove(&self, folder: &Path) -> io::Result<bool>;
+
+    /// Renames a folder in one step, or fails if the new name is taken.
+    fn rename(&self, folder: &Path, target: &Path) -> io::Result<()>;
+}
+
+/// A file that is being written.
+pub trait NewFile: Write {
+    /// Until this has succeeded, the file may lack its end.
+    fn close(self: Box<Self>) -> io::Result<()>;
+}
+
+impl NewFile for File {
+    fn close(self: Box<Self>) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Where one file's bytes come from.
@@ -38,6 +68,10 @@ pub trait Stored: Debug + Send + Sync {
     fn uri(&self) -> String;
 
     fn size(&self) -> u64;
+
+    fn block_size(&self) -> Option<u64> {
+        None
+    }
 
     /// The part of `range` that the file has. It fails rather than end early.
     fn read(&self, range: Range<u64>) -> io::Result<BoxedReader<'static>>;
@@ -71,6 +105,29 @@ impl Volume for Disk {
             version: Version::new(&path, metadata, position)?,
             path,
         })))
+    }
+
+    fn create(&self, path: &Path) -> io::Result<Box<dyn NewFile>> {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        Ok(Box::new(File::create_new(path)?))
+    }
+
+    fn make_private(&self, folder: &Path) -> io::Result<()> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, PRIVATE_FOLDER);
+        builder.recursive(true).create(folder)
+    }
+
+    fn remove(&self, folder: &Path) -> io::Result<bool> {
+        match fs::remove_dir_all(folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            removed => removed.map(|()| true),
+        }
+    }
+
+    fn rename(&self, folder: &Path, target: &Path) -> io::Result<()> {
+        rename_to_new(folder, target)
     }
 }
 

@@ -1,0 +1,93 @@
+//! A job's configuration as Hadoop will put it together, found without starting Java.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tabmill::engine::streaming::property;
+
+use crate::Job;
+
+/// The files that a job's client reads. A later one overrules an earlier.
+const SITE_FILES: [&str; 4] =
+    ["core-site.xml", "hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"];
+
+pub const DEFAULT_FILE_SYSTEM: &str = "fs.defaultFS";
+
+type Values = BTreeMap<String, String>;
+
+pub struct Sites {
+    installed: Values,
+    /// What the job's `-conf`, `-fs` and `-D` say.
+    pub given: Values,
+    /// Hadoop's configuration folder, if it was found.
+    pub folder: Option<PathBuf>,
+    /// False if a file could not be read, or takes in others.
+    pub is_complete: bool,
+}
+
+impl Sites {
+    pub fn new(folder: Option<PathBuf>, job: &Job) -> Self {
+        let (mut installed, mut given, mut is_complete) = (Values::new(), Values::new(), true);
+        let files = folder.iter().flat_map(|folder| SITE_FILES.map(|name| folder.join(name)));
+        for file in files.filter(|file| file.exists()) {
+            is_complete &= read(&file, &mut installed).is_some();
+        }
+        for [flag, value] in job.generic_args.as_chunks().0 {
+            match flag.as_str() {
+                "-conf" => is_complete &= read(value.as_ref(), &mut given).is_some(),
+                "-fs" => set(&mut given, DEFAULT_FILE_SYSTEM, value),
+                "-jt" if value == "local" => set(&mut given, property::FRAMEWORK, value),
+                "-jt" => set(&mut given, property::FRAMEWORK, "yarn"),
+                _ => {}
+            }
+        }
+        job.settings.iter().for_each(|(name, value)| set(&mut given, name, value));
+        Self { installed, given, folder, is_complete }
+    }
+
+    /// A property, unless it has Hadoop's default.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.given.get(name).or(self.installed.get(name)).map(String::as_str)
+    }
+
+    pub fn number(&self, name: &str) -> Option<u64> {
+        self.get(name)?.trim().parse().ok()
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+    }
+
+    /// Whether each of these surely has Hadoop's default.
+    pub fn leaves_alone(&self, names: &[&str]) -> bool {
+        self.is_complete && names.iter().all(|name| self.get(name).is_none())
+    }
+
+    /// Whether a plain path surely leads to this machine's disks.
+    pub fn defaults_to_disk(&self) -> bool {
+        let is_disk = |uri: &str| matches!(uri.trim(), "file:/" | "file:///" | "local");
+        self.is_complete && self.get(DEFAULT_FILE_SYSTEM).map_or(self.folder.is_some(), is_disk)
+    }
+}
+
+/// As in Hadoop, an empty value is none.
+fn set(values: &mut Values, name: &str, value: &str) {
+    let name = if name == "fs.default.name" { DEFAULT_FILE_SYSTEM } else { name };
+    if !value.is_empty() {
+        values.insert(property::present_name(name).to_owned(), value.to_owned());
+    }
+}
+
+fn read(file: &Path, values: &mut Values) -> Option<()> {
+    let text = fs::read_to_string(file).ok()?;
+    let document = roxmltree::Document::parse(&text).ok()?;
+    for entry in document.descendants().filter(|node| node.has_tag_name("property")) {
+        let part = |part| {
+            let child = entry.children().find(|child| child.has_tag_name(part));
+            child.and_then(|child| child.text()).or(entry.attribute(part))
+        };
+        set(values, part("name")?.trim(), part("value").unwrap_or_default());
+    }
+    document.descendants().all(|node| node.tag_name().name() != "include").then_some(())
+}
