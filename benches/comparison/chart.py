@@ -4,7 +4,6 @@ import math
 from html import escape
 
 from .report import times
-from .results import Result, Results
 from .row import Measure, Row
 from .rows import SECTIONS
 
@@ -18,20 +17,20 @@ text { font: 12px sans-serif; fill: #1f2328 } .heading { font-weight: bold } .qu
 </style>"""
 
 
-def draw(results: Results) -> str:
-    """The chart as an SVG document."""
+def draw(figures: dict[str, tuple[float, str]]) -> str:
+    """The chart of each row's ratio and peer, as an SVG document."""
     shapes, y = [], _TOP
     for title, rows in SECTIONS.items():
         races = [
             row
             for row in rows
-            if row.name in results.rows and row.peers and row.measure is Measure.SECONDS
+            if row.name in figures and row.peers and row.measure is Measure.SECONDS
         ]
         if races:
             shapes.append(_text(12, y + 6, title, "heading"))
             y += _STEP + 6
         for row in races:
-            shapes += _bar(row, results.rows[row.name], y)
+            shapes += _bar(row, *figures[row.name], y)
             y += _STEP
     legend = "Bars start at equal speed. A black mark is the target; orange is a miss."
     return "\n".join(
@@ -49,15 +48,15 @@ def draw(results: Results) -> str:
     )
 
 
-def _bar(row: Row, result: Result, y: int) -> list[str]:
-    left, right = sorted((_x(1), _x(result.ratio)))
-    kind = "met" if result.meets(row) else "missed"
+def _bar(row: Row, ratio: float, peer: str, y: int) -> list[str]:
+    left, right = sorted((_x(1), _x(ratio)))
+    kind = "met" if ratio >= float(times(row.target).removesuffix("x")) else "missed"
     return [
         _text(_LEFT - 10, y, row.name, anchor="end"),
         f'<rect x="{left}" y="{y - 6}" width="{max(right - left, 2)}" height="12" class="{kind}"/>',
         _line(_x(row.target), y - 8, y + 8, "target"),
-        _text(_RIGHT + 46, y, times(result.ratio), anchor="end"),
-        _text(_RIGHT + 52, y, result.peer, "quiet"),
+        _text(_RIGHT + 46, y, times(ratio), anchor="end"),
+        _text(_RIGHT + 52, y, peer, "quiet"),
     ]
 
 

@@ -108,7 +108,8 @@ def _is_chosen(row: Row, only: list[str], skip: str | None) -> bool:
 def _run(rows: list[Row], workspace: Workspace, options: Namespace) -> int:
     """Prints and saves each row's outcome as it comes, and returns how many missed or failed."""
     last = None
-    if not (options.no_release or options.check) and any(row.faces_release for row in rows):
+    is_used = (row.needs_release or (row.faces_release and not options.check) for row in rows)
+    if not options.no_release and any(is_used):
         last = release.provide(workspace.root, options.release)
     installer = Installer(workspace)
     results = Results.load(workspace.results)
@@ -157,6 +158,8 @@ def _publish(workspace: Workspace) -> None:
     results.rows = current(results.rows, ROWS, workspace.executables)
     if not results.rows:
         raise Failure("nothing was measured on these executables; run the comparison first")
-    report.rewrite_page(CHECKOUT / "docs/performance.md", results)
-    (CHECKOUT / "docs/performance.svg").write_text(chart.draw(results))
+    page = CHECKOUT / "docs/performance.md"
+    commit = workspace.shell("git rev-parse --short HEAD", CHECKOUT).decode().strip()
+    report.rewrite_page(page, results, commit)
+    page.with_suffix(".svg").write_text(chart.draw(report.published(page)))
     print(f"published {len(results.rows)} of {len(ROWS)} rows")

@@ -224,6 +224,7 @@ RECIPES = {
     "h2o-missing.csv": _h2o(missing=True),
     "h2o-sorted.csv": _h2o(order="ORDER BY ALL"),
     "h2o-skewed.csv": _h2o(draw="skewed"),
+    "h2o10.csv": _repeat_rows(10, "h2o.csv"),
     "h2o.csv.gz": "gzip -1 <h2o.csv",
     "h2o-tenth.csv": "head -n 1000001 h2o.csv",
     "h2o-tenth.csv.bz2": "lbzip2 <h2o-tenth.csv",

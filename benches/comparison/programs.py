@@ -78,6 +78,7 @@ _PEERS = (
     _pypi("DataFusion", "datafusion", "55.0.0", "datafusion"),
     _pypi("DuckDB", "duckdb", "2.0.1", "duckdb"),
     _pypi("Polars", "polars", "2.2.0", "polars"),
+    _pypi("Spark", "pyspark", "4.3.0", "spark.py"),
     _pypi("cramjam", "cramjam", "2.14.0", "blocks.py"),
     _conda("ripgrep", "15.2.0", "rg"),
     _conda("tsv-utils", "2.2.3", "tsv-summarize", "tsv-select", "tsv-filter", "csv2tsv"),
@@ -101,7 +102,7 @@ _PEERS = (
     ),
     Package(
         "Hadoop",
-        ("hadoop",),
+        ("hadoop", "yarn"),
         '"$CHECKOUT/scripts/test-hadoop" install "$WORK/hadoop-home"',
         "basename -s .jar $(ls hadoop-home/share/hadoop/tools/lib) | cut -d - -f 3 | grep .",
     ),
@@ -122,6 +123,11 @@ _TASKS = (
     ),
     _on_our_crate("a copy of word count", ("own-wordcount",), _OWN_WORDCOUNT),
 )
+
+
+def is_among(peer: str, words: set[str]) -> bool:
+    """Whether any of the words is a program of the peer of that name."""
+    return any(each.name == peer and not words.isdisjoint(each.programs) for each in _PEERS)
 
 
 class Installer:

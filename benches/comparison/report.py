@@ -1,11 +1,12 @@
 """Shows results as lines on the terminal and as tables in the performance page."""
 
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-from . import release
+from . import programs, release
 from .results import Result, Results
 from .row import Measure, Row
 from .rows import ROWS, SECTIONS, h2o
@@ -67,29 +68,43 @@ def h2o_mean(results: dict[str, Result]) -> Mean:
     )
 
 
-def rewrite_page(page: Path, results: Results) -> None:
-    """Replaces what stands between the page's two markers."""
+def rewrite_page(page: Path, results: Results, commit: str) -> None:
+    """Replaces each table between the page's two markers that has a result, and keeps the others."""
     before, begin, rest = page.read_text().partition(_BEGIN)
-    _, end, after = rest.partition(_END)
+    old, end, after = rest.partition(_END)
     if not end:
         raise Failure(f"{page} needs the line {_BEGIN} and, below it, {_END}")
-    page.write_text(f"{before}{begin}\n{_tables(results)}\n{end}{after}")
-
-
-def _tables(results: Results) -> str:
-    versions = ", ".join(f"{name} {version}" for name, version in sorted(results.versions.items()))
-    lines = ["", f"Hardware: {results.hardware}.", "", f"Peers: {versions}.", ""]
+    tables = dict(section.split("\n", 1) for section in old.split("\n### ")[1:])
     for title, rows in SECTIONS.items():
-        lines += [
-            f"### {title}",
-            "",
-            f"| Work | Input | tabmill | Against | Its figure | Ratio | Target | {release.VERSION} |",
-            "|---|---|--:|---|--:|--:|--:|--:|",
-            *(_table_row(row, results.rows.get(row.name)) for row in rows),
-            "",
-        ]
-        if rows is h2o.ROWS:
-            lines += [h2o_mean(results.rows).sentence, ""]
+        if title not in tables or any(row.name in results.rows for row in rows):
+            tables[title] = _table(rows, results, commit)
+    text = "".join(f"\n### {title}\n{tables[title]}" for title in SECTIONS)
+    page.write_text(f"{before}{begin}\n{text}{end}{after}")
+
+
+def published(page: Path) -> dict[str, tuple[float, str]]:
+    """The ratio and the peer that the page shows for each row, by its name."""
+    row = r"^\| (.+?) \| (\S+) \| [^|]+ \| ([^|]+) \| [^|]+ \| \**([\d.]+)x"
+    return {
+        f"{work}: {file}": (float(ratio), peer)
+        for work, file, peer, ratio in re.findall(row, page.read_text(), re.MULTILINE)
+    }
+
+
+def _table(rows: list[Row], results: Results, commit: str) -> str:
+    needs = set().union(*(row.words() for row in rows))
+    peers = [name for name in sorted(results.versions) if programs.is_among(name, needs)]
+    versions = "".join(f"; {name} {results.versions[name]}" for name in peers)
+    lines = [
+        "",
+        f"| Work | Input | tabmill | Against | Its figure | Ratio | Target | {release.VERSION} |",
+        "|---|---|--:|---|--:|--:|--:|--:|",
+        *(_table_row(row, results.rows.get(row.name)) for row in rows),
+        "",
+        *([h2o_mean(results.rows).sentence, ""] if rows is h2o.ROWS else []),
+        f"Measured at commit {commit}, on {results.hardware}{versions}.",
+        "",
+    ]
     return "\n".join(lines)
 
 

@@ -28,6 +28,8 @@ class Command:
     """Whether the script is held to one core."""
     weight: int = 1
     """Multiplies its time."""
+    is_release: bool = False
+    """Whether it is run by the last release's executables."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,11 @@ class Row:
     def faces_release(self) -> bool:
         """Whether the row has a figure for the last release."""
         return self.against_release and self.measure is Measure.SECONDS
+
+    @property
+    def needs_release(self) -> bool:
+        """Whether the last release is one of its peers."""
+        return any(peer.is_release for peer in self.peers)
 
     def words(self) -> set[str]:
         """The words of the row's scripts."""

@@ -1,7 +1,7 @@
 """Runs a row: each side once, then the contenders in alternation, and then the check of answers."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 from . import answers, hdfs
@@ -9,7 +9,7 @@ from .inputs import RECIPES
 from .results import MOST_SLOWDOWN, Result, Results, fingerprint
 from .row import Command, Measure, Row
 from .side import Side
-from .workspace import Workspace
+from .workspace import Failure, Workspace
 
 _SECONDS_A_SIDE = 1
 """A side sits out the remaining rounds once its runs have taken this long."""
@@ -115,13 +115,20 @@ class Timer:
         """Our side and the peers', with any runs of them that the row before has made."""
         sides = []
         for command in (row.ours, *row.peers):
-            new = Side(row, command, workspace)
+            new = Side(
+                row, command, self._by_release(workspace) if command.is_release else workspace
+            )
             sides.append(next((old for old in self._sides if old.stands_for(new)), new))
             sides[-1].row = row
         self._sides = [old for old in self._sides if old not in sides]
         self.close()
         self._sides = sides.copy()
         return sides
+
+    def _by_release(self, workspace: Workspace) -> Workspace:
+        if not self.release:
+            raise Failure("its peer is the last release; leave out --no-release")
+        return replace(self.release, wrapper=workspace.wrapper)
 
     def _first_runs(self, ours: Side, peers: list[Side]) -> list[Side]:
         """Runs each peer that may be the fastest, for as long as it may be."""

@@ -1,9 +1,22 @@
 """The table of comparisons. A task and its peers get one thread; a job and its peers, all cores."""
 
-from . import engines, formats, h2o, held_out, patterns, records, resources, sql, tables, words
+from . import (
+    cluster,
+    engines,
+    formats,
+    h2o,
+    held_out,
+    patterns,
+    records,
+    resources,
+    sql,
+    tables,
+    words,
+)
 
 SECTIONS = {
     "Queries": sql.ROWS,
+    "Ready-made jobs on Hadoop": cluster.ROWS,
     "Parquet, codecs and HDFS": formats.ROWS,
     "N-grams, stop words and counts by file": words.TERM_ROWS,
     "Group-by questions of the H2O db-benchmark": h2o.ROWS,

@@ -9,6 +9,7 @@ PARTS = "cat out/part-*"
 SUM = "datamash -g 1 sum 2"
 
 _JARS = '"$HADOOP_HOME"/share/hadoop'
+JAVA_WORD_COUNT = f"hadoop jar {_JARS}/mapreduce/hadoop-mapreduce-examples-*.jar wordcount"
 _SPLITS = f"-D mapreduce.input.fileinputformat.split.minsize={128 << 20}"
 _DRAIN = "dd bs=128K of=/dev/null status=none"
 
@@ -43,8 +44,7 @@ def _wordcount(file: str) -> Command:
 
 
 def _against_java(file: str, target: float) -> Row:
-    jar = f"{_JARS}/mapreduce/hadoop-mapreduce-examples-*.jar"
-    java = Command(f"hadoop jar {jar} wordcount {_SPLITS} {file} out", "Java WordCount", PARTS)
+    java = Command(f"{JAVA_WORD_COUNT} {_SPLITS} {file} out", "Java WordCount", PARTS)
     return Row("word count on Hadoop", file, _wordcount(file), (java,), target, ordered=True)
 
 

@@ -11,7 +11,7 @@ from .commands import by_number, job
 MEAN_TARGET = 3
 """For the geometric mean of these rows' ratios."""
 
-_COLUMNS = (
+COLUMNS = (
     dict.fromkeys(("id1", "id2", "id3"), TEXT)
     | dict.fromkeys(("id4", "id5", "id6", "v1", "v2"), INTEGER)
     | {"v3": FLOAT}
@@ -20,7 +20,7 @@ _COLUMNS = (
 
 def table(file: str) -> Query:
     """The rows of one of the benchmark's files."""
-    return delimited(file, _COLUMNS, missing="" if "missing" in file else None)
+    return delimited(file, COLUMNS, missing="" if "missing" in file else None)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Question:
         """The question on one file."""
         row = job(f"H2O {self.name}", file, f"{self.command} {file}", self.query(table(file)), 2)
         return (
-            by_number(row) if any(_COLUMNS[key] is INTEGER for key in self.keys.split(",")) else row
+            by_number(row) if any(COLUMNS[key] is INTEGER for key in self.keys.split(",")) else row
         )
 
 

@@ -126,22 +126,21 @@ _TPCH_Q6 = _question(
     ".select((pl.col('l_extendedprice') * pl.col('l_discount')).sum())",
 )
 
-_RANKINGS = delimited(
-    "rankings.csv", {"page_url": TEXT, "page_rank": INTEGER, "avg_duration": INTEGER}
-)
-_VISITS = delimited(
-    "uservisits.csv",
+RANKING_COLUMNS = {"page_url": TEXT, "page_rank": INTEGER, "avg_duration": INTEGER}
+VISIT_COLUMNS = (
     {"source_ip": TEXT, "dest_url": TEXT, "visit_date": DATE, "ad_revenue": FLOAT}
     | dict.fromkeys(("user_agent", "country_code", "language_code", "search_word"), TEXT)
-    | {"duration": INTEGER},
+    | {"duration": INTEGER}
 )
+_RANKINGS = delimited("rankings.csv", RANKING_COLUMNS)
+_VISITS = delimited("uservisits.csv", VISIT_COLUMNS)
 
 _SELECTION = _question(
     "Pavlo's selection",
     "SELECT page_url, page_rank FROM @ WHERE page_rank > 100",
     "filter(pl.col('page_rank') > 100).select('page_url', 'page_rank')",
 )
-_BY_ADDRESS = _question(
+BY_ADDRESS = _question(
     "Pavlo's aggregation",
     "SELECT source_ip, sum(ad_revenue) FROM @ GROUP BY source_ip",
     "group_by('source_ip').agg(pl.sum('ad_revenue'))",
@@ -177,13 +176,13 @@ def _join(visits: Query) -> Query:
     )
 
 
-_JOIN = Question("Pavlo's join", _best_visitor("'rankings.csv'", "@"), _join)
+JOIN = Question("Pavlo's join", _best_visitor("'rankings.csv'", "@"), _join)
 
 ROWS = [
     *(question.row("h2o.csv", h2o.table("h2o.csv")) for question in H2O.values()),
     *(question.row("lineitem.csv", _LINEITEM) for question in (_TPCH_Q1, _TPCH_Q6)),
     _SELECTION.row("rankings.csv", _RANKINGS),
-    *(question.row("uservisits.csv", _VISITS) for question in (_BY_ADDRESS, _BY_PREFIX, _JOIN)),
+    *(question.row("uservisits.csv", _VISITS) for question in (BY_ADDRESS, _BY_PREFIX, JOIN)),
     _against_stats(H2O[1], h2o.Q1),
     _against_stats(H2O[5], h2o.Q5),
     _against_stats(H2O[6], h2o.Q6),
