@@ -108,6 +108,8 @@ pub fn arrange_reading(
         (READS_SHARES, if shows_splits { HADOOPS_SPLITS } else { "true" }),
     ];
     job.settings.extend(settings.map(|(name, value)| (name.into(), value.into())));
+    // The client of HDFS would start a thread for each of a node's cores, and YARN counts their stacks.
+    job.env.entry("TOKIO_WORKER_THREADS".into()).or_insert("2".into());
     Ok(Some(shares.len()))
 }
 
