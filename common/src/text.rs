@@ -30,31 +30,31 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     /// Wraps bytes that hold no line end.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self { room: bytes, len: bytes.len() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn within(buffer: &'a [u8], range: Range<usize>) -> Self {
         debug_assert!(range.start <= range.end && range.end <= buffer.len());
         Self { room: &buffer[range.start..], len: range.end - range.start }
     }
 
     /// The bytes, for as long as the input holds them.
-    #[inline(always)]
+    #[inline]
     pub fn as_bytes(self) -> &'a [u8] {
         &self.room[..self.len]
     }
 
     /// The number of bytes.
-    #[inline(always)]
+    #[inline]
     pub fn len(self) -> usize {
         self.len
     }
 
     /// Whether there are no bytes.
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len == 0
     }
@@ -72,7 +72,7 @@ impl<'a> Text<'a> {
     }
 
     /// Parses the text, less the spaces around it. An error shows the text.
-    #[inline(always)]
+    #[inline]
     pub fn parse<T: FromStr<Err: Display>>(self) -> Result<T> {
         self.to_str()?.trim_ascii().parse().map_err(|cause| {
             let wanted = std::any::type_name::<T>();
@@ -91,25 +91,22 @@ impl<'a> Text<'a> {
     pub fn split_at_each(self, separator: u8) -> impl Iterator<Item = Text<'a>> {
         // The ends not yet used, of the 32 bytes before `scanned`. The text's own end is one.
         let (mut ends, mut scanned, mut start) = (0u64, 0, 0);
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                while ends == 0 {
-                    let left = self.len.checked_sub(scanned)?;
-                    ends = simd::any_of(
-                        Self::within(self.room, scanned..self.len).peek::<32>(),
-                        [separator],
-                    );
-                    if left < 32 {
-                        ends = ends & ((1 << left) - 1) | 1 << left;
-                    }
-                    scanned += 32;
+        std::iter::from_fn(move || {
+            while ends == 0 {
+                let left = self.len.checked_sub(scanned)?;
+                ends = simd::any_of(
+                    Self::within(self.room, scanned..self.len).peek::<32>(),
+                    [separator],
+                );
+                if left < 32 {
+                    ends = ends & ((1 << left) - 1) | 1 << left;
                 }
-                let end = scanned - 32 + ends.trailing_zeros() as usize;
-                ends &= ends - 1;
-                Some(Self::within(self.room, std::mem::replace(&mut start, end + 1)..end))
-            },
-        )
+                scanned += 32;
+            }
+            let end = scanned - 32 + ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            Some(Self::within(self.room, std::mem::replace(&mut start, end + 1)..end))
+        })
     }
 
     /// Exactly `N` tab-separated fields, or an error.
@@ -129,7 +126,7 @@ impl<'a> Text<'a> {
     }
 
     /// A part of the text. Panics if `range` lies outside it.
-    #[inline(always)]
+    #[inline]
     pub fn slice(self, range: Range<usize>) -> Self {
         assert!(range.start <= range.end && range.end <= self.len, "range outside the text");
         Self::within(self.room, range)
@@ -142,7 +139,7 @@ impl<'a> Text<'a> {
     }
 
     /// `N` bytes that begin with the text's first; those past its end are arbitrary.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn peek<const N: usize>(self) -> [u8; N] {
         #[cold]
         fn padded<const N: usize>(room: &[u8]) -> [u8; N] {
@@ -157,7 +154,7 @@ impl<'a> Text<'a> {
     }
 
     /// The first 16 bytes as a little-endian number, with zeros past the text's end.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn head(self) -> u128 {
         u128::from_le_bytes(self.peek()) & LOW_BYTES[self.len.min(HEAD)]
     }
@@ -173,7 +170,7 @@ impl<'a> Text<'a> {
     }
 
     /// Whether the text holds any of `bytes`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn holds_any<const N: usize>(self, bytes: [u8; N]) -> bool {
         if self.len <= 16 {
             return simd::any_of(self.peek::<16>(), bytes) & ((1 << self.len) - 1) != 0;
@@ -183,7 +180,7 @@ impl<'a> Text<'a> {
     }
 
     /// The position of the first of any of `bytes`, without the set-up cost of a full search.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn find_any<const N: usize>(self, bytes: [u8; N]) -> Option<usize> {
         let mut start = 0;
         while start < self.len {
@@ -197,7 +194,7 @@ impl<'a> Text<'a> {
     }
 
     /// Appends the bytes to `buffer`. Short text takes no call to copy.
-    #[inline(always)]
+    #[inline]
     pub fn append_to(self, buffer: &mut Vec<u8>) {
         match self.room.first_chunk::<PADDING>() {
             Some(bytes) if self.len <= bytes.len() => {
@@ -211,7 +208,7 @@ impl<'a> Text<'a> {
 }
 
 /// Whether two texts are equal. Short ones take no call.
-#[inline(always)]
+#[inline]
 pub fn are_equal(a: Text<'_>, b: Text<'_>) -> bool {
     (a.len() == b.len()) & (a.head() == b.head()) && (a.len() <= HEAD || a == b)
 }
@@ -233,14 +230,14 @@ pub(crate) static LOW_BYTES: [u128; 17] = {
 impl Deref for Text<'_> {
     type Target = [u8];
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &[u8] {
         self.as_bytes()
     }
 }
 
 impl AsRef<[u8]> for Text<'_> {
-    #[inline(always)]
+    #[inline]
     fn as_ref(&self) -> &[u8] {
         self.as_bytes()
     }
@@ -335,14 +332,14 @@ pub struct Texts<'a> {
 }
 
 impl<'a> Texts<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(self, index: usize) -> Text<'a> {
         let [start, end] = self.spans[index];
         Text::within(self.buffer, start as usize..end as usize)
     }
 
     /// Each text in turn.
-    #[inline(always)]
+    #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Text<'a>> {
         (0..self.spans.len()).map(move |index| self.get(index))
     }

@@ -29,19 +29,19 @@ pub fn buffer_and_spans(texts: Texts<'_>) -> (&[u8], &[[u32; 2]]) {
 }
 
 /// The text at `index`.
-#[inline(always)]
+#[inline]
 pub fn text_at(texts: Texts<'_>, index: usize) -> Text<'_> {
     texts.get(index)
 }
 
 /// A text's first 16 bytes as a little-endian number, with zeros past its end.
-#[inline(always)]
+#[inline]
 pub fn head(text: Text<'_>) -> u128 {
     text.head()
 }
 
 /// Sets the top bit of the first byte that is below 16, and of none before it.
-#[inline(always)]
+#[inline]
 pub fn low_bytes(bytes: u128) -> u128 {
     const EACH: u128 = u128::MAX / 255;
     bytes.wrapping_sub(16 * EACH) & !bytes & (0x80 * EACH)

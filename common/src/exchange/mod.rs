@@ -95,7 +95,7 @@ impl<'o, 'a> Partials<'o, 'a> {
     }
 
     /// Writes one partial.
-    #[inline(always)]
+    #[inline]
     pub fn write(&mut self, partial: impl Emit) -> Result<()> {
         self.out.pair(self.key, partial)
     }

@@ -45,7 +45,7 @@ impl<'a> Blocks<'a> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn block(&self) -> &[u8] {
         self.buffer.block()
     }

@@ -69,7 +69,7 @@ impl RecordBuffer {
     }
 
     /// The records that are shown.
-    #[inline(always)]
+    #[inline]
     pub fn block(&self) -> &[u8] {
         &self.bytes[..self.shown]
     }

@@ -31,7 +31,7 @@ impl<'a> LineReader<'a> {
         }))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn block(&self) -> &[u8] {
         self.blocks.block()
     }

@@ -46,7 +46,7 @@ impl Decimal {
     }
 
     /// The memory of a number too long to be held inline.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn heap_bytes(&self) -> usize {
         Some(size_of_val(self.units.as_sign_words().1)).filter(|&bytes| bytes > 16).unwrap_or(0)
     }

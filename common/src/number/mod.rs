@@ -54,13 +54,13 @@ pub struct Small {
 
 impl Small {
     /// The units at a scale no smaller than its own. They always fit.
-    #[inline(always)]
+    #[inline]
     pub fn units_at(self, scale: u8) -> i128 {
         i128::from(self.units) * i128::from(POWERS_OF_TEN[usize::from(scale - self.scale)])
     }
 
     /// The one spelling that all equal numbers share.
-    #[inline(always)]
+    #[inline]
     pub fn trimmed(mut self) -> Self {
         while self.scale > 0 && self.units % 10 == 0 {
             (self.units, self.scale) = (self.units / 10, self.scale - 1);

@@ -103,7 +103,7 @@ impl NumberFormat {
     }
 
     /// The decimal mark. Whoever puts points between thousands has a decimal comma.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn point(&self) -> u8 {
         if self.decimal_comma || self.thousands == Some('.') { b',' } else { b'.' }
     }
@@ -214,7 +214,7 @@ fn plain(text: Text<'_>, point: u8) -> Option<Small> {
 
 /// Reads up to eight characters, digits and perhaps a point, with no branch. Returns the digits as
 /// a number, how many follow the point, and whether there is one.
-#[inline(always)]
+#[inline]
 fn up_to_eight(bytes: u64, length: usize, point: u8) -> Option<(i64, u8, bool)> {
     // Each digit becomes its value, and the last one the top byte.
     let values = (bytes ^ (EACH * b'0' as u64)).unbounded_shl(64 - 8 * length as u32);
@@ -233,7 +233,7 @@ fn up_to_eight(bytes: u64, length: usize, point: u8) -> Option<(i64, u8, bool)> 
 }
 
 /// Adds up neighbouring digits: pairs, fours, all eight.
-#[inline(always)]
+#[inline]
 fn eight_digits(ones: u64) -> i64 {
     let pairs = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;

@@ -25,7 +25,7 @@ pub trait Emit {
     fn emit(&self, fields: &mut Fields) -> Result<()>;
 
     /// The value as a finished key, if it is one. It saves a tally a copy.
-    #[inline(always)]
+    #[inline]
     fn as_key(&self) -> Option<Key<'_>> {
         None
     }
@@ -40,7 +40,7 @@ pub struct Fields {
 
 impl Fields {
     /// Ends one field and starts the next.
-    #[inline(always)]
+    #[inline]
     pub fn tab(&mut self) {
         self.bytes.push(b'\t');
     }
@@ -63,7 +63,7 @@ impl Fields {
     }
 
     /// Forgets what it holds, and writes `key`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn render_key(&mut self, key: impl Emit) -> Result<Text<'_>> {
         self.bytes.clear();
         self.in_key = true;
@@ -73,7 +73,7 @@ impl Fields {
 }
 
 /// The bytes as text, with room after them for fixed-size reads.
-#[inline(always)]
+#[inline]
 pub fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
     let len = bytes.len();
     bytes.extend_from_slice(&[0; PADDING]);
@@ -84,7 +84,7 @@ pub fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
 pub(crate) const ESCAPED: [u8; 4] = *b"\t\r\n\\";
 
 /// How `byte` is written, if it is one of [`ESCAPED`].
-#[inline(always)]
+#[inline]
 pub(crate) fn escaped(byte: u8) -> Option<[u8; 2]> {
     ESCAPED.iter().position(|&special| special == byte).map(|index| [b'\\', b"trn\\"[index]])
 }
@@ -111,7 +111,7 @@ impl Emit for Text<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn as_key(&self) -> Option<Key<'_>> {
         (!self.holds_any([b'\t'])).then_some(Key(*self))
     }
@@ -124,7 +124,7 @@ impl Emit for Key<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn as_key(&self) -> Option<Key<'_>> {
         Some(*self)
     }
@@ -136,7 +136,7 @@ impl<T: Emit + ?Sized> Emit for &T {
         (**self).emit(fields)
     }
 
-    #[inline(always)]
+    #[inline]
     fn as_key(&self) -> Option<Key<'_>> {
         (**self).as_key()
     }

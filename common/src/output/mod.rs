@@ -65,7 +65,7 @@ impl<'a> Output<'a> {
     }
 
     /// Writes a line that has no key of its own.
-    #[inline(always)]
+    #[inline]
     pub fn line(&mut self, line: impl Emit) -> Result<()> {
         self.record(
             #[inline(always)]
@@ -107,13 +107,13 @@ impl<'a> Output<'a> {
         self.outbox.is_some()
     }
 
-    #[inline(always)]
+    #[inline]
     fn drain_if_full(&mut self) -> Result<()> {
         if self.fields.bytes.len() >= BUFFER { self.drain() } else { Ok(()) }
     }
 
     /// Writes bytes whose framing is the caller's business. Long ones are not copied.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn verbatim(&mut self, text: Text<'_>) -> Result<()> {
         if self.fields.bytes.len() + text.len() < BUFFER {
             text.append_to(&mut self.fields.bytes);

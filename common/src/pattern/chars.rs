@@ -81,13 +81,13 @@ impl Chars {
     }
 
     /// Whether the code point below U+10000 is a member.
-    #[inline(always)]
+    #[inline]
     pub fn has(&self, code: usize) -> bool {
         self.basic_plane[code / 64 % 1024] >> (code % 64) & 1 == 1
     }
 
     /// The length of the member at `at`, or 0.
-    #[inline(always)]
+    #[inline]
     fn width_at(&self, text: &[u8], at: usize) -> usize {
         let code = |high: usize, byte: u8| high << 6 | usize::from(byte & 0x3f);
         match text[at..] {
@@ -117,7 +117,7 @@ impl Chars {
     }
 
     /// The number of members of one byte that `text` starts with, up to `max`.
-    #[inline(always)]
+    #[inline]
     fn singles(&self, text: &[u8], max: usize) -> usize {
         let mut count = 0;
         while let Some(widest) = &self.widest

@@ -29,7 +29,7 @@ impl RequiredLiteral {
     }
 
     /// The first stretch of `text` from `from` on in which a match may start: its start and end.
-    #[inline(always)]
+    #[inline]
     pub fn next_stretch(&self, text: &[u8], from: usize) -> Option<(usize, usize)> {
         let found = from + self.literal.find(text.get(from..)?)?;
         let lead = text[from..found]

@@ -112,7 +112,7 @@ impl Pattern {
     }
 
     /// Where `group` lay in the last match, if it took part.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn span(&self, group: usize) -> Option<Range<usize>> {
         Some(self.slots[2 * group]?.get()..self.slots[2 * group + 1]?.get())
     }
@@ -161,7 +161,7 @@ impl Pattern {
 
     /// Finds the first match in `line`, and the groups up to number `last_group`.
     #[cfg(feature = "rows")]
-    #[inline(always)]
+    #[inline]
     pub(crate) fn find_in_line(&mut self, line: Text<'_>, last_group: usize) -> Result<bool> {
         if !self.strays.casts_doubt_on(&line) {
             return Ok(self.find(&line, 0, last_group).is_some());
@@ -193,7 +193,7 @@ impl Pattern {
     }
 
     /// The span of `group` in the next match that is not empty. Moves `from` past the match.
-    #[inline(always)]
+    #[inline]
     fn next_span(&mut self, text: &[u8], from: &mut usize, group: usize) -> Option<Range<usize>> {
         while *from < text.len() {
             let found = self.find(text, *from, group)?;
@@ -269,7 +269,7 @@ impl Emit for Match<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn as_key(&self) -> Option<Key<'_>> {
         (!self.0.holds_any(ESCAPED)).then_some(Key(self.0))
     }

@@ -98,7 +98,7 @@ impl Shortcut {
     }
 
     /// The next start worth trying. One inside a leading run would only fail in the same way.
-    #[inline(always)]
+    #[inline]
     fn after_failure(&self, text: &[u8], start: usize) -> usize {
         match self.steps.first() {
             Some(MatchStep::Run { chars, max: usize::MAX, .. }) => {

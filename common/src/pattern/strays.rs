@@ -37,7 +37,7 @@ impl Dependence {
 
     /// Whether a search of `text` has to go through [`agreed`](Self::agreed).
     #[cfg(feature = "rows")]
-    #[inline(always)]
+    #[inline]
     pub fn casts_doubt_on(self, text: &[u8]) -> bool {
         self != Self::None && !text.is_ascii() && simdutf8::basic::from_utf8(text).is_err()
     }

@@ -65,7 +65,7 @@ impl Sortedness {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn field_at(key: Text<'_>, start: usize) -> &[u8] {
     let rest = key.slice(start..key.len());
     &rest.as_bytes()[..rest.find_any([b'\t']).unwrap_or(rest.len())]

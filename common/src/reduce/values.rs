@@ -184,7 +184,7 @@ impl<'g> Values<'g, '_> {
     }
 
     /// An iterator of what `convert` makes of each value.
-    #[inline(always)]
+    #[inline]
     pub fn map<T>(
         &mut self,
         mut convert: impl FnMut(Text<'_>) -> Result<T>,
@@ -195,7 +195,7 @@ impl<'g> Values<'g, '_> {
     }
 
     /// An iterator of the values, parsed.
-    #[inline(always)]
+    #[inline]
     pub fn parse<T: FromStr<Err: Display>>(&mut self) -> impl Iterator<Item = Result<T>> {
         self.map(|value| value.parse())
     }

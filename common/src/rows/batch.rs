@@ -91,7 +91,7 @@ impl RowBatch {
     }
 
     /// Keeps the cell that `write` appends to `rewritten`.
-    #[inline(always)]
+    #[inline]
     pub fn rewrite(
         rewritten: &mut Vec<u8>,
         block: &[u8],
@@ -108,7 +108,7 @@ impl RowBatch {
         Self::rewrite(&mut self.rewritten, block, |bytes| bytes.extend_from_slice(ABSENT))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn cell<'a>(&'a self, block: &'a [u8], column: usize, row: usize) -> Text<'a> {
         text(block, &self.rewritten, self.columns[column][row])
     }
@@ -139,7 +139,7 @@ impl RowBatch {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn text<'a>(block: &'a [u8], rewritten: &'a [u8], cell: CellSpan) -> Text<'a> {
     let [start, end] = cell.map(|at| at as usize);
     match start.checked_sub(block.len()) {

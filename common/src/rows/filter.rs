@@ -127,7 +127,7 @@ impl FieldTest {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn passes(&mut self, text: Text<'_>, format: &NumberFormat) -> Result<bool> {
         Ok(match self {
             Self::IsText(value, wanted) => {
@@ -153,7 +153,7 @@ fn is_code(text: &[u8]) -> bool {
     matches!(text, [b'0', b'0'..=b'9', ..])
 }
 
-#[inline(always)]
+#[inline]
 fn is_number(text: Text<'_>, number: &Number, spelling: &str, format: &NumberFormat) -> bool {
     let equal = match format.parse_plain(text) {
         Some(small) => match number {
@@ -168,7 +168,7 @@ fn is_number(text: Text<'_>, number: &Number, spelling: &str, format: &NumberFor
     equal && !is_code(text.trim_ascii())
 }
 
-#[inline(always)]
+#[inline]
 fn is_text(text: Text<'_>, value: &str) -> Result<bool> {
     let (field, value) = (text.trim_ascii(), value.as_bytes());
     if field == value {

@@ -256,7 +256,7 @@ impl Words {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn read_groups(
     block: &[u8],
     line: Text<'_>,

@@ -38,7 +38,7 @@ impl Repeats {
 
     /// Whether the last `length` bytes of `text` may be one of the names. A row is worth a call of
     /// [`is_header`](Self::is_header) only if its first field may.
-    #[inline(always)]
+    #[inline]
     pub fn may_be_name(&self, text: &[u8], length: usize) -> bool {
         let slot = slot(text, length);
         self.sieve[slot / 64] >> (slot % 64) & 1 == 1
@@ -100,12 +100,12 @@ impl Endings {
     }
 
     /// Whether `text` may end with one of the names.
-    #[inline(always)]
+    #[inline]
     pub fn may_end(&self, text: &[u8]) -> bool {
         text.last_chunk().is_none_or(|&last| self.is_possible[self.slot(u64::from_be_bytes(last))])
     }
 
-    #[inline(always)]
+    #[inline]
     fn slot(&self, last: u64) -> usize {
         ((last & self.mask).wrapping_mul(FIBONACCI) >> (u64::BITS - ENDING_BITS)) as usize
     }
@@ -157,7 +157,7 @@ const FIBONACCI: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The sieve's bit for the field of `length` bytes that ends `text`: a hash of up to eight of
 /// them, without their case.
-#[inline(always)]
+#[inline]
 fn slot(text: &[u8], length: usize) -> usize {
     let last = match text.last_chunk() {
         Some(&last) => u64::from_be_bytes(last),

@@ -36,7 +36,7 @@ pub(super) enum StringFields<'a> {
 
 impl<'a> Rows<'a> {
     /// Each row in turn.
-    #[inline(always)]
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Cells<'a>> + use<'a> {
         let &Self { block, batch, wanted, typed, .. } = self;
         (0..batch.starts.len()).map(move |row| {
@@ -46,7 +46,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The field at `index` of each row. Panics if there is none.
-    #[inline(always)]
+    #[inline]
     pub fn column(&self, index: usize) -> impl ExactSizeIterator<Item = Text<'a>> + use<'a> {
         let (block, rewritten, spans) = match self.typed.map(|typed| typed.columns[index].texts()) {
             Some(Texts { buffer, spans }) => (&[][..], buffer, spans),
@@ -66,7 +66,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Hands `each` every row. An error from [`Error::new`] or `?` makes that row a bad record.
-    #[inline(always)]
+    #[inline]
     pub fn for_each(&mut self, mut each: impl FnMut(Cells<'a>) -> Result<()>) -> Result<()> {
         self.iter()
             .enumerate()
@@ -250,38 +250,38 @@ pub struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     /// The number of fields.
-    #[inline(always)]
+    #[inline]
     pub fn len(self) -> usize {
         self.columns.len()
     }
 
     /// Whether there are no fields.
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.columns.is_empty()
     }
 
     /// The field at `index`, counted from 0. Panics if there is none.
-    #[inline(always)]
+    #[inline]
     pub fn get(self, index: usize) -> Text<'a> {
         text(self.block, self.rewritten, self.columns[index][self.row])
     }
 
     /// Each field in turn.
-    #[inline(always)]
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = Text<'a>> + Clone {
         self.columns.iter().map(move |column| text(self.block, self.rewritten, column[self.row]))
     }
 
     /// The first `count` fields, and the rest. Panics if there are fewer.
-    #[inline(always)]
+    #[inline]
     pub fn split_at(self, count: usize) -> (Self, Self) {
         let (first, rest) = self.columns.split_at(count);
         (Self { columns: first, ..self }, Self { columns: rest, ..self })
     }
 
     /// The fields as a key; or if there are none, the key `total`.
-    #[inline(always)]
+    #[inline]
     pub fn or_total(self) -> Self {
         static SPANS: LazyLock<[Vec<CellSpan>; 1]> = LazyLock::new(|| [vec![TOTAL_SPAN]]);
         let total = || Cells { block: TOTAL, rewritten: &[], columns: &*SPANS, row: 0 };
@@ -298,7 +298,7 @@ impl Emit for Cells<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn as_key(&self) -> Option<Key<'_>> {
         (self.len() == 1).then(|| Key(self.get(0)))
     }

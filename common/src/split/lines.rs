@@ -46,7 +46,7 @@ impl Lines<'_> {
 impl<'a> Iterator for Lines<'a> {
     type Item = Text<'a>;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Text<'a>> {
         let line = self.cursor.peek(self.bytes)?;
         self.cursor.advance(self.bytes, line.end);

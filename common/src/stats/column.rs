@@ -44,7 +44,7 @@ pub(super) enum Among {
 
 impl ColumnSummary {
     /// Returns whether the column's memory may have grown.
-    #[inline(always)]
+    #[inline]
     pub fn add_small(&mut self, number: Small, needs: Needs) -> bool {
         self.count += 1;
         let fits = self.running.try_add(number);

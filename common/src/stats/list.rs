@@ -56,7 +56,7 @@ impl Needs {
     pub const QUANTILE_SKETCH: Self = Self(8);
     pub const DISTINCT_SKETCH: Self = Self(16);
 
-    #[inline(always)]
+    #[inline]
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }

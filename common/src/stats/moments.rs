@@ -23,7 +23,7 @@ impl Moments {
     }
 
     /// An estimate: the squares are twice as long as the other three.
-    #[inline(always)]
+    #[inline]
     pub fn heap_bytes(&self) -> usize {
         5 * self.sum.heap_bytes()
     }
@@ -55,7 +55,7 @@ impl Default for Running {
 
 impl Running {
     /// Adds `number`, unless the sum would not fit.
-    #[inline(always)]
+    #[inline]
     pub fn try_add(&mut self, number: Small) -> bool {
         if number.scale > self.scale && !self.try_rescale(number.scale) {
             return false;

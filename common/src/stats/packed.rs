@@ -204,7 +204,7 @@ impl<'a> Unpacker<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn take(&mut self, len: usize) -> Text<'a> {
         let taken = self.0.slice(0..len);
         self.0 = self.0.slice(len..self.0.len());

@@ -58,7 +58,7 @@ pub trait Aggregate: Clone {
 
     /// The memory that the aggregate owns beyond its own size, for a tally to stay within bounds.
     /// It is asked for at every item, so it must be quick.
-    #[inline(always)]
+    #[inline]
     fn heap_bytes(&self) -> usize {
         0
     }

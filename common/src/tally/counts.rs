@@ -13,12 +13,12 @@ pub struct Count(pub i128);
 impl Aggregate for Count {
     type Item<'a> = ();
 
-    #[inline(always)]
+    #[inline]
     fn add(&mut self, (): ()) -> Result<()> {
         self.merge(Self(1))
     }
 
-    #[inline(always)]
+    #[inline]
     fn merge(&mut self, other: Self) -> Result<()> {
         let total = self.0.checked_add(other.0);
         self.0 = total.ok_or_else(|| {
@@ -27,7 +27,7 @@ impl Aggregate for Count {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn write_partial(self, partials: &mut Partials<'_, '_>) -> Result<()> {
         partials.write(self)
     }
@@ -120,7 +120,7 @@ impl Counts {
     }
 
     /// Counts one occurrence of `key`.
-    #[inline(always)]
+    #[inline]
     pub fn add(&mut self, key: impl Emit, out: &mut Output<'_>) -> Result<()> {
         if !self.combine {
             return out.pair(key, 1);

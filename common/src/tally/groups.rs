@@ -177,12 +177,12 @@ impl<S: Accumulator> Groups<S> {
         self.state.grow(groups, expected);
     }
 
-    #[inline(always)]
+    #[inline]
     fn bytes(&self) -> usize {
         self.table.bytes() + self.state.bytes()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_full(&mut self, out: &Output<'_>) -> bool {
         self.bytes() > self.full_at && self.is_full_by_budget(out)
     }
@@ -195,7 +195,7 @@ impl<S: Accumulator> Groups<S> {
         self.bytes() > self.full_at
     }
 
-    #[inline(always)]
+    #[inline]
     fn after_adding(&mut self, items: usize, out: &mut Output<'_>) -> Result<()> {
         // A record for Hadoop is worth saving at any odds.
         if self.repetition.is_rare(items, self.table.len()) && out.has_exchange() {
@@ -258,7 +258,7 @@ impl Default for Repetition {
 
 impl Repetition {
     /// Notes more items, which have made `keys` keys in all.
-    #[inline(always)]
+    #[inline]
     fn is_rare(&mut self, items: usize, keys: usize) -> bool {
         self.items += items;
         keys >= self.trial && self.items.saturating_sub(keys) < keys / KEYS_PER_RARE_REPEAT
@@ -269,7 +269,7 @@ impl Repetition {
         self.trial = self.trial.saturating_mul(2);
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_passing_on(&self) -> bool {
         self.to_pass_on > 0
     }

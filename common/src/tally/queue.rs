@@ -25,7 +25,7 @@ impl Default for KeyQueue {
 
 impl KeyQueue {
     /// Appends `key`, and says whether it is time to empty the queue.
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, key: impl Emit) -> Result<bool> {
         let start = self.keys.bytes.len();
         key.emit(&mut self.keys)?;

@@ -107,7 +107,7 @@ impl KeyTable {
     }
 
     /// The number of `key`, if it has one.
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, key: Text<'_>) -> Option<usize> {
         self.probe(self.pack(key), &key).ok()
     }
@@ -131,7 +131,7 @@ impl KeyTable {
         self.index.fill(VACANT);
     }
 
-    #[inline(always)]
+    #[inline]
     fn pack(&self, key: Text<'_>) -> Packed {
         if key.len() > LONGEST_SHORT {
             let mut hasher = FoldHasher::with_seed(self.seeds[2], &self.long_key_seeds);
@@ -143,14 +143,14 @@ impl KeyTable {
         [bytes as u64, (bytes >> 64) as u64 | (key.len() as u64) << LENGTH_SHIFT]
     }
 
-    #[inline(always)]
+    #[inline]
     fn hash(&self, [low, high]: Packed) -> u32 {
         let product = u128::from(low ^ self.seeds[0]) * u128::from(high ^ self.seeds[1]);
         // The middle bits of the folded product are the best mixed.
         ((product as u64 ^ (product >> 64) as u64) >> 24) as u32
     }
 
-    #[inline(always)]
+    #[inline]
     fn first_slot(&self, key: Packed) -> usize {
         self.hash(key) as usize & (self.index.len() - 1)
     }
@@ -224,12 +224,12 @@ impl KeyTable {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn words([low, high]: [[u8; 8]; 2]) -> Packed {
     [u64::from_le_bytes(low), u64::from_le_bytes(high)]
 }
 
-#[inline(always)]
+#[inline]
 fn long_key(arena: &[u8], packed: Packed) -> Text<'_> {
     let start = (packed[1] & !LONG) as usize + LENGTH_BYTES;
     let len = arena[..start].last_chunk().map_or(0, |&len| u32::from_le_bytes(len));
@@ -238,7 +238,7 @@ fn long_key(arena: &[u8], packed: Packed) -> Text<'_> {
 
 /// Makes room for `more` items. A vector that is no longer small takes all that it may need at once:
 /// untouched memory is free, whereas moving it later would briefly need it twice.
-#[inline(always)]
+#[inline]
 pub(crate) fn reserve<T>(vector: &mut Vec<T>, more: usize, memory: usize) {
     let needed = vector.len() + more;
     if needed > vector.capacity() && needed * size_of::<T>() > SMALL_VECTOR {

@@ -30,14 +30,14 @@ pub(super) struct JsonLine<'a> {
 
 impl<'a> JsonLine<'a> {
     /// Reads the line at `start`.
-    #[inline(always)]
+    #[inline]
     pub fn read(&mut self, start: usize) -> Result<(), JsonFault> {
         let end = self.value(self.blanks(start), Some(self.paths.root()), 0)?;
         let end = self.blanks(end);
         if matches!(self.byte(end), b'\n' | b'\r') { Ok(()) } else { Err(JsonFault::Syntax(end)) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn byte(&self, at: usize) -> u8 {
         *self.block.get(at).unwrap_or(&b'\n')
     }
@@ -248,7 +248,7 @@ impl<'a> JsonLine<'a> {
         if at > start { Ok(at) } else { Err(JsonFault::Syntax(at)) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn word(&self, start: usize) -> Parsed {
         match self.block[start..] {
             [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => Ok(start + 4),

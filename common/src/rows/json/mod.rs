@@ -50,7 +50,7 @@ impl Picker {
     }
 
     /// Adds the cells of `line` to the batch.
-    #[inline(always)]
+    #[inline]
     pub fn read(&mut self, block: &[u8], line: Text<'_>, batch: &mut RowBatch) -> Result<()> {
         if let [b'[', items @ ..] = line.trim_ascii_start() {
             self.refuse_array_of_records(items)?;
@@ -86,7 +86,7 @@ impl Picker {
 }
 
 /// The cell for the JSON text at `value`.
-#[inline(always)]
+#[inline]
 fn cell(block: &[u8], value: Option<CellSpan>, batch: &mut RowBatch) -> Result<CellSpan> {
     let Some([start, end]) = value.map(|cell| cell.map(|at| at as usize)) else {
         return Ok(batch.absent(block));

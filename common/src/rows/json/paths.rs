@@ -60,7 +60,7 @@ impl Paths {
     }
 
     /// Where one of `node`'s edges leads.
-    #[inline(always)]
+    #[inline]
     pub fn follow(&self, node: &PathNode, edge: usize) -> &PathNode {
         &self.nodes[node.edges[edge].target]
     }
@@ -75,7 +75,7 @@ impl PathNode {
     }
 
     /// The index of the edge with this name.
-    #[inline(always)]
+    #[inline]
     pub fn edge(&self, name: Text<'_>) -> Option<usize> {
         let head = name.head();
         self.edges.iter().position(|edge| {

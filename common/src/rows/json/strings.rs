@@ -26,7 +26,7 @@ impl Stops {
     }
 
     /// The first stop from `at` on, which may not be before the last one returned.
-    #[inline(always)]
+    #[inline]
     pub fn next(&mut self, block: &[u8], at: usize) -> usize {
         // Nearly always the next stop is the quote that opened the string, just before `at`.
         let second = self.unread.start + 1;

@@ -17,7 +17,7 @@ const INDEX_BITS: u32 = 10;
 struct Member(u128, u64);
 
 impl Member {
-    #[inline(always)]
+    #[inline]
     fn new(node: &PathNode, name: Text<'_>) -> Self {
         let rest = name
             .as_bytes()
@@ -27,7 +27,7 @@ impl Member {
     }
 
     /// By Fibonacci hashing.
-    #[inline(always)]
+    #[inline]
     fn index(self) -> usize {
         let folded = self.0 as u64 ^ (self.0 >> 64) as u64 ^ self.1;
         (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - INDEX_BITS)) as usize
@@ -60,7 +60,7 @@ impl Unseen {
     }
 
     /// Crosses off the paths that a record has.
-    #[inline(always)]
+    #[inline]
     pub fn see(&mut self, found: &[Option<CellSpan>]) {
         if self.paths.iter().any(|absent| found[absent.column].is_some()) {
             self.paths.retain(|absent| found[absent.column].is_none());
@@ -69,7 +69,7 @@ impl Unseen {
     }
 
     /// Whether a member of `node` is worth a call of [`edges_near`](Self::edges_near).
-    #[inline(always)]
+    #[inline]
     pub fn may_be_near(&self, node: &PathNode, name: Text<'_>) -> bool {
         self.sought != 0 && {
             let member = Member::new(node, name);

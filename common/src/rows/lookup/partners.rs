@@ -29,7 +29,7 @@ pub(in crate::rows) struct LookupRows {
 }
 
 /// Keys match despite padding, as in `--where`.
-#[inline(always)]
+#[inline]
 pub(super) fn trimmed(key: Text<'_>) -> Text<'_> {
     let start = key.len() - key.trim_ascii_start().len();
     key.slice(start..start + key.trim_ascii().len())
@@ -84,12 +84,12 @@ impl LookupRows {
     }
 
     /// The number of the row with this key.
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, key: Text<'_>) -> Option<usize> {
         self.rows.get(key).filter(|_| key != ABSENT)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn cell(&self, row: usize, index: usize) -> Text<'_> {
         let at = row * self.width + index;
         Text::within(&self.text, self.ends[at]..self.ends[at + 1])

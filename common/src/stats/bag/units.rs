@@ -24,7 +24,7 @@ pub(crate) struct Units {
 
 impl Units {
     /// Returns the heap bytes that this added.
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, units: i64) -> usize {
         let added =
             if self.singles.len() == self.singles.capacity() { self.make_room(1) } else { 0 };

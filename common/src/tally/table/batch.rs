@@ -87,7 +87,7 @@ impl KeyTable {
     }
 
     /// Prefetches what a search looks at next: the likely key's bytes, or the next slot's key.
-    #[inline(always)]
+    #[inline]
     fn prefetch_search(&self, key: Packed, likely: u32) {
         // Prefetching an unmapped address is slow, so a vector's end stands in for those.
         let offset = ((words(self.keys[likely as usize])[1] ^ LONG) as usize).min(self.arena.len());
