@@ -26,6 +26,11 @@ fn what_cannot_be_honoured_is_refused_by_name() {
             "-D mapred.output.key.comparator.class=KeyFieldBasedComparator",
             "write org.apache.hadoop.mapred.lib.KeyFieldBasedComparator",
         ),
+        ("-inputformat NLineInputFormat", "write org.apache.hadoop.mapred.lib.NLineInputFormat"),
+        (
+            "-D mapred.output.compress=true -D mapred.output.compression.codec=GzipCodec",
+            "write org.apache.hadoop.io.compress.GzipCodec",
+        ),
         ("-partitioner my.Partitioner", "my.Partitioner"),
         ("-reducer org.apache.hadoop.mapred.lib.LongSumReducer", "LongSumReducer"),
         ("-archives a.zip", "-archives"),

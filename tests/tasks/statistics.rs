@@ -94,6 +94,7 @@ fn reducer_options() {
         1,
         &[
             ("stats-reducer", "a\t1,5\n", "--decimal-comma…--list"),
+            ("stats-reducer", "a\tx\t1\n", "not a number…--key-fields"),
             ("stats-reducer", "a\t1\nb\t1\t2\n", "line 2…2 value column(s)…--key-fields"),
         ],
     );

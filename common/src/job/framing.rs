@@ -223,10 +223,12 @@ impl Framing {
             shuffle.reducer_separator.as_ref().filter(|other| key.contains_str(other))
         {
             let other = BStr::new(other);
-            format!(
-                "the reducer would cut the key {key:?} at {other:?}; add -D {}={separator:?}",
-                REDUCE.input.separator
-            )
+            let property = REDUCE.input.separator;
+            let remedy = match separator == "\t" {
+                true => format!("leave out -D {property}"),
+                false => format!("give -D {property} the value of {}", side.output.separator),
+            };
+            format!("the reducer would cut the key {key:?} at {other:?}; {remedy}")
         } else if let Some(group) = shuffle.group.as_ref().filter(|group| key != **group) {
             let group = Text::new(group);
             format!(

@@ -187,7 +187,8 @@ impl JobContext {
         self.refuse_as_combiner(what, "use it only in -reducer")?;
         match self.reducers()? {
             reducers @ 2.. if !self.on_map_side() => Err(Error::fatal(format!(
-                "{what} must see every record, but this is one of {reducers} reducers; add -D mapreduce.job.reduces=1"
+                "{what} must see every record, but this is one of {reducers} reducers; \
+                 add -D mapreduce.job.reduces=1, in place of any -numReduceTasks or --reducers"
             ))),
             _ => Ok(()),
         }

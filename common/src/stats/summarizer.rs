@@ -292,7 +292,8 @@ impl Summarizer {
                 "the key has {extra} more field(s) than expected; add --key-fields N, or on Hadoop -D stream.num.map.output.key.fields=N"
             )));
         }
-        self.require_width(fields().count())?;
+        let width = fields().count();
+        self.require_width(width)?;
         for ((field, column), wanted) in fields().zip(&mut self.columns).zip(&self.shape) {
             let needs = wanted.needs;
             let mut add = |text| {
@@ -303,6 +304,9 @@ impl Summarizer {
                 false if field.contains(&b',') => {
                     add(field).map_err(|error| error.advise("for a list of numbers add --list"))?
                 }
+                false if width > 1 => add(field).map_err(|error| {
+                    error.advise("if it is a part of the key add --key-fields N")
+                })?,
                 false => add(field)?,
             }
         }

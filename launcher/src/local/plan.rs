@@ -13,6 +13,7 @@ use super::worker::Worker;
 use crate::{Error, Event, Job, Observer, Result, Runnable};
 
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
+const CODECS: &str = "org.apache.hadoop.io.compress.";
 const MAX_REDUCERS: usize = 100_000;
 
 /// A job as the engine will run it.
@@ -43,6 +44,9 @@ impl<'a> Plan<'a> {
         let note = |text: String| observer(Event::Note(&text));
         let mut properties = Properties::new(&job.settings)?;
         let lazy_output = read_extra_args(job)?;
+        if let Some(class @ "NLineInputFormat") = job.input_format.as_deref() {
+            return Err(needs_package("-inputformat", LIBRARY, class));
+        }
         let format = InputFormat::new(job.input_format.as_deref(), &properties)?;
         let reducers = match job.reducer_count()? {
             count if count > MAX_REDUCERS => {
@@ -117,6 +121,11 @@ impl<'a> Plan<'a> {
     pub fn stages(&self) -> impl Iterator<Item = &Stage<'a>> {
         std::iter::once(&self.mapper).chain(&self.combiner).chain(&self.reducer)
     }
+}
+
+/// The error for a class that Hadoop would not find either.
+fn needs_package(option: &str, package: &str, class: &str) -> Error {
+    Error::Usage(format!("{option} needs the full class name; write {package}{class}"))
 }
 
 fn is_keywise(job: &Job) -> bool {
@@ -259,10 +268,7 @@ fn order(
             | "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
         ) => order.comparator = options(property::COMPARATOR_OPTIONS)?,
         Some(class @ "KeyFieldBasedComparator") => {
-            return Err(Error::Usage(format!(
-                "-D {} needs the full class name; write {LIBRARY}{class}",
-                property::COMPARATOR
-            )));
+            return Err(needs_package(&format!("-D {}", property::COMPARATOR), LIBRARY, class));
         }
         Some(class) => return Err(unsupported(format!("-D {}={class}", property::COMPARATOR))),
         None if properties.get(property::COMPARATOR_OPTIONS).is_some() => note(format!(
@@ -281,6 +287,9 @@ fn output_codec(properties: &Properties) -> Result<Option<Codec>> {
     let Some(class) = properties.get(property::CODEC) else {
         return Ok(Some(Codec::Deflate));
     };
+    if Codec::from_class(&format!("{CODECS}{class}")).is_some() {
+        return Err(needs_package(&format!("-D {}", property::CODEC), CODECS, class));
+    }
     let refusal = || unsupported(format!("-D {}={class}", property::CODEC));
     Codec::from_class(class.trim())
         .filter(|codec| codec.has_encoder())

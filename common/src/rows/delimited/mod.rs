@@ -245,7 +245,7 @@ fn fault(table: &DelimitedTable, block: &[u8], row: Text<'_>, record: &CutRow) -
 
 /// The error for input that ends inside a record.
 pub(super) fn open_quote() -> Error {
-    let cause = "the input ends inside the quotes of a row; close them, or if quotes are plain text use --format tsv. \
+    let cause = "the input ends inside the quotes of a row; close them, or if quotes are plain text use --format tsv and --delimiter. \
                  If a split cut a field that holds a line end, keep files whole: -D mapreduce.input.fileinputformat.split.minsize=9223372036854775807";
     Error::of(ErrorClass::OpenRecord, cause)
 }

@@ -287,7 +287,7 @@ impl<'a> Search<'a> {
         if self.standing == Standing::LaterSplit {
             return Err(Error::fatal(format!(
                 "this split does not start with the header, so it cannot find the column {name:?}; \
-                 list all the names with --columns, or run the job with `tabmill --engine hadoop`"
+                 list all the names with --columns, or use a ready-made job such as `tabmill count`"
             )));
         }
         let wanted = NameSet::new(names);
