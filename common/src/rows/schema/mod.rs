@@ -15,7 +15,6 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
-#[cfg(feature = "stats")]
 pub use cell::MONTHS;
 pub(super) use end::{LastRow, last_lines};
 use head::HeadLimit;
