@@ -55,13 +55,20 @@ impl RowWindow<'_> {
     }
 
     fn finish_column(&self, column: &mut [CellSpan], batch: &mut RowBatch) {
-        let escapes_now = batch.may_escape_early && self.dialect.quoted;
+        let (block, is_quoted) = (self.block, self.dialect.quoted);
+        let inside = |[start, end]: CellSpan| {
+            let quote = u32::from(is_quoted && block[start as usize] == b'"');
+            [start + quote, end - quote]
+        };
+        if self.specials.is_empty() {
+            return column.iter_mut().for_each(|cell| *cell = inside(*cell));
+        }
+        let escapes_now = batch.may_escape_early && is_quoted;
         // The special bytes that are not before the field.
         let mut specials = self.specials;
         for cell in column {
             let [start, end] = *cell;
-            let quote = u32::from(self.dialect.quoted && self.block[start as usize] == b'"');
-            *cell = [start + quote, end - quote];
+            *cell = inside(*cell);
             specials = not_before(specials, start);
             if specials.first().is_none_or(|&at| at >= end) {
                 continue;
