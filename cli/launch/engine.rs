@@ -13,6 +13,10 @@ use super::Launch;
 /// A join may hold input of this share of the memory, which takes several times its own size.
 const JOIN_SHARE: u64 = 8;
 
+/// A job on Hadoop is not stopped when its result grows too large. Over this much input it takes
+/// little longer than its start.
+const MOST_AT_RISK_ON_HADOOP: u64 = 1 << 30;
+
 impl Launch {
     /// See [`Engine::settle`].
     pub fn settle(
@@ -57,7 +61,11 @@ impl Launch {
             prints: self.prints(job),
             stores_partials: self.partial,
             has_one_reducer: job.reducer_count()? == 1,
-            takes_chances: !self.on_hadoop() && !self.dry_run,
+            most_at_risk: match (self.dry_run, self.on_hadoop()) {
+                (true, _) => 0,
+                (_, true) => MOST_AT_RISK_ON_HADOOP,
+                _ => u64::MAX,
+            },
             outgrown: Vec::new(),
             small: memory as u64 / JOIN_SHARE,
             small_on_any_engine: given.min(DEFAULT_MEMORY) as u64 / JOIN_SHARE,

@@ -9,7 +9,10 @@ from ..workspace import hosted
 from . import h2o, sql
 from .engines import JAVA_WORD_COUNT, PARTS
 
-_TWO_SLOTS = f"-D mapreduce.local.map.tasks.maximum=2 -D fs.local.block.size={128 << 20}"
+_TWO_SLOTS = (
+    "-D mapreduce.local.map.tasks.maximum=2 -D mapreduce.local.reduce.tasks.maximum=2"
+    f" -D fs.local.block.size={128 << 20}"
+)
 _ON_HADOOP = f"--engine hadoop {_TWO_SLOTS} --output out"
 
 _SPARK_TYPES = {TEXT: "STRING", INTEGER: "INT", FLOAT: "DOUBLE", DATE: "DATE"}
@@ -39,11 +42,11 @@ def _spark(query: str) -> Command:
     return Command(f"{_SPARK} <<<{quote(';'.join(statements))}", "Spark SQL", PARTS)
 
 
-def _against_spark(question: sql.Question, file: str, target: float) -> Row:
+def _against_spark(question: sql.Question, file: str, target: float, reducers: int = 1) -> Row:
     """Neither side is asked for an order, unless the answer needs one."""
     query = question.sql if "LIMIT" in question.sql else question.sql.partition(" ORDER BY")[0]
     query = query.replace("@", f"'{file}'")
-    ours = Command(f'tabmill query "{query}" {_ON_HADOOP}', tidy=PARTS)
+    ours = Command(f'tabmill query "{query}" {_ON_HADOOP} --reducers {reducers}', tidy=PARTS)
     work = f"{question.name} on Hadoop"
     return Row(work, file, ours, (_spark(query),), target, against_release=False)
 
@@ -77,7 +80,7 @@ def _container_seconds(question: h2o.Question, file: str) -> Row:
 
 ROWS = [
     *(_against_spark(sql.H2O[number], "h2o.csv", 4) for number in (1, 3, 6)),
-    _against_spark(sql.H2O[10], "h2o.csv", 3),
+    _against_spark(sql.H2O[10], "h2o.csv", 3, reducers=2),
     *(_against_spark(question, "uservisits.csv", 3) for question in (sql.BY_ADDRESS, sql.JOIN)),
     _against_java("gcide5.txt", 8),
     _against_java("bible500.txt", 30),

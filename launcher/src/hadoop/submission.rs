@@ -5,12 +5,12 @@ use std::path::Path;
 use tabmill::engine::streaming::property;
 
 use super::client::Client;
-use super::configuration;
 use super::files::Files;
 use super::quoting::{
     UTF8_LOCALE, generic_arguments, globs, input_flag, is_printable_ascii, no_leading_dash,
     shell_line, task_command, text,
 };
+use super::{configuration, direct};
 use crate::{Error, Job, Result, Runnable};
 
 /// The most that the inputs may take of a command line, or of a variable in a task's environment.
@@ -24,6 +24,8 @@ pub struct Submission {
     pub files: Files,
     /// Whether to pass on Hadoop's whole log.
     pub verbose: bool,
+    /// Whether the JVM handles no single records, so that it gains nothing by optimising its code.
+    pub spares_jvm: bool,
     /// A configuration file, for what is too long to be an argument.
     pub long_settings: Option<String>,
     generic: Vec<String>,
@@ -106,6 +108,7 @@ impl Submission {
         Ok(Self {
             files,
             verbose: job.streaming_args.iter().any(|flag| flag == "-verbose"),
+            spares_jvm: direct::spares_jvm(job),
             long_settings: (!listed.is_empty()).then(|| input_list(listed)),
             generic: generic_arguments(&job.generic_args, &settings),
             streaming,

@@ -17,6 +17,9 @@ use crate::{Observer, Result};
 /// Java reads this after its command line, so no script of an installation can undo it.
 const JAVA_OPTIONS: &str = "_JAVA_OPTIONS";
 
+/// Turns off the optimising compiler, which takes half the CPU time of a short job.
+const QUICK_START: &str = "-XX:TieredStopAtLevel=1 ";
+
 pub fn run_job(
     client: &Client,
     submission: &Submission,
@@ -34,7 +37,9 @@ pub fn run_job(
     }
     arguments.extend(submission.arguments(stage.as_ref().map_or(Path::new(""), TempFolder::path)));
     let mut command = client.hadoop(&arguments);
-    command.env(JAVA_OPTIONS, logging_by(&write("log4j.properties", LOG_SETTINGS)?));
+    let mut java_options = OsString::from(if submission.spares_jvm { QUICK_START } else { "" });
+    java_options.push(logging_by(&write("log4j.properties", LOG_SETTINGS)?));
+    command.env(JAVA_OPTIONS, java_options);
     let shadowed = submission.files.shadowed();
     let links = submission.files.future_links();
 

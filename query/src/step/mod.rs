@@ -34,8 +34,8 @@ pub struct Setting {
     /// The same where the way of joining shows in the order of the result, which is why this must
     /// not depend on the engine.
     pub small_on_any_engine: u64,
-    /// Whether a job is cheap to stop, so that a join may try to hold a side of unknown size.
-    pub takes_chances: bool,
+    /// The most input bytes of a side that a join may try to hold, in the hope that it shrinks.
+    pub most_at_risk: u64,
     /// The sides that earlier plans of the query have tried to hold in vain.
     pub outgrown: Vec<HeldSide>,
 }

@@ -189,7 +189,7 @@ impl<'p> Planner<'p> {
 
     /// Which side to hold in memory, if any.
     fn holding<'j>(&self, join: &'j Join, order_shows: bool) -> Option<Holding<'j>> {
-        let Setting { small, small_on_any_engine, takes_chances, ref outgrown, .. } = self.setting;
+        let Setting { small, small_on_any_engine, most_at_risk, ref outgrown, .. } = self.setting;
         let free = if order_shows { small_on_any_engine } else { small }.checked_sub(self.held)?;
         let room = GROWTH.saturating_mul(free).max(LEAST_ROOM);
         let [left, right] = &join.sides;
@@ -199,8 +199,9 @@ impl<'p> Planner<'p> {
             .map(|&(small, large)| Holding { small, large, size: self.size(&small.input), room })
             .collect();
         ways.sort_by_key(|way| way.size);
-        let may_shrink =
-            |way: &&Holding<'_>| takes_chances && !order_shows && self.may_shrink(&way.small.input);
+        let may_shrink = |way: &&Holding<'_>| {
+            way.size <= most_at_risk && !order_shows && self.may_shrink(&way.small.input)
+        };
         let (smaller, chance) = (*ways.first()?, ways.iter().find(may_shrink));
         if smaller.size > free {
             // Half, so that a later join has some too.

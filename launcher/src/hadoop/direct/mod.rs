@@ -154,6 +154,11 @@ fn keeps_reducers_lines(sites: &Sites) -> bool {
             && sites.number(REDUCE.key_fields) <= sites.number(MAP.key_fields)
 }
 
+/// Whether the job has been arranged so that no line passes through the JVM.
+pub fn spares_jvm(job: &Job) -> bool {
+    [READS_SHARES, WRITES_PARTS].iter().all(|name| job.setting(name).is_some())
+}
+
 /// Changes `job` to avoid what made a task of it, as `submitted`, exit with one of these codes.
 /// Returns a note on that, or `None` if another try is of no use.
 pub fn avoid_setback(job: &mut Job, submitted: &Job, exit_codes: &[i32]) -> Option<&'static str> {
