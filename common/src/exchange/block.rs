@@ -21,13 +21,13 @@ pub static MARK: [u8; 16] = *b"tabmill blocks 1";
 pub(super) const LARGEST: usize = 256 << 10;
 
 #[derive(Default)]
-pub(super) struct Block {
+pub(super) struct PackedBlock {
     pub first_key: Vec<u8>,
     pub count: u32,
     pub records: Vec<u8>,
 }
 
-impl Block {
+impl PackedBlock {
     /// Adds a record, less the `tag_len` bytes that it starts with.
     #[inline]
     pub fn push(&mut self, record: Record<'_>, tag_len: usize) {

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::block::Block;
+use super::block::PackedBlock;
 use crate::sort::Merge;
 use crate::{Error, Result, Text};
 
@@ -80,7 +80,7 @@ impl<'a> Inbox<'a> {
 
 impl Arrivals<'_> {
     fn next(&mut self) -> Result<Option<Vec<u8>>> {
-        let Some(block) = Block::receive(&mut self.input)? else { return Ok(None) };
+        let Some(block) = PackedBlock::receive(&mut self.input)? else { return Ok(None) };
         if block.first_key < self.last_key {
             return Err(Error::fatal(
                 "packed blocks came out of order; they need Hadoop's own comparator",

@@ -8,16 +8,16 @@
 //! with no names and no checksum.
 
 mod block;
+mod block_sorter;
 mod inbox;
-mod packer;
 #[cfg(test)]
 mod tests;
 
 use std::io::Write;
 
 pub use self::block::MARK;
+pub(crate) use self::block_sorter::BlockSorter;
 pub use self::inbox::Inbox;
-pub(crate) use self::packer::BlockSorter;
 use crate::budget::Budget;
 use crate::job::Report;
 use crate::streaming::Settings;

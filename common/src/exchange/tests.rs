@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::block::Block;
+use super::block::PackedBlock;
 use super::{BlockSorter, Inbox};
 use crate::streaming::{KeyCut, partition};
 
@@ -13,7 +13,7 @@ use crate::streaming::{KeyCut, partition};
 fn shuffle(outputs: &[Vec<u8>], partitions: usize) -> Vec<Vec<u8>> {
     let mut blocks = Vec::new();
     for mut output in outputs.iter().map(Vec::as_slice) {
-        blocks.extend(std::iter::from_fn(|| Block::receive(&mut output).unwrap()));
+        blocks.extend(std::iter::from_fn(|| PackedBlock::receive(&mut output).unwrap()));
     }
     blocks.reverse();
     blocks.sort_by(|a, b| a.first_key.cmp(&b.first_key));

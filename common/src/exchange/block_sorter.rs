@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::block::{self, Block};
+use super::block::{self, PackedBlock};
 use crate::budget::Budget;
 use crate::input::RecordBuffer;
 use crate::output::padded;
@@ -75,8 +75,8 @@ impl BlockSorter {
     pub fn finish(self, mappers: usize, out: &mut impl Write) -> Result<u64> {
         let size = (MEMORY / 3 * 2 / mappers.max(1)).min(block::LARGEST);
         let (sorted, tag_len) = (self.sorter.finish(), partition::label_len(self.partitions));
-        let (mut block, mut spared, mut tag) = (Block::default(), 0, Vec::new());
-        let mut send = |block: &mut Block| {
+        let (mut block, mut spared, mut tag) = (PackedBlock::default(), 0, Vec::new());
+        let mut send = |block: &mut PackedBlock| {
             if block.count == 0 {
                 return Ok(());
             }
