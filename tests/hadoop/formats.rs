@@ -120,6 +120,21 @@ fn hdfs_is_read_with_and_without_yarn() {
     assert_eq!(on_yarn, dir.tabmill(&["query", query]).text());
 }
 
+#[test]
+#[ignore = "needs a cluster"]
+fn a_file_that_is_open_for_writing_is_refused_or_read_in_whole_blocks_without_yarn() {
+    assert_cluster_is_up();
+    let dir = Workdir::new();
+    dir.write("Abandon.java", include_str!("Abandon.java"));
+    dir.sh(&format!("java $HADOOP_OPTS -cp \"$({HADOOP} classpath)\" Abandon.java")).text();
+    assert_eq!(dir.sh("tabmill count hdfs:///open/unflushed").text(), "total\t131072\n");
+    let count = "tabmill count hdfs:///open/flushed";
+    dir.sh(count).fails(1, &["/open/flushed", "open for writing", "recoverLease"]);
+    let debug = format!("{HADOOP} org.apache.hadoop.hdfs.tools.DebugAdmin");
+    dir.sh(&format!("{debug} recoverLease -path /open/flushed -retries 10")).text();
+    assert_eq!(dir.sh(count).text(), "total\t196608\n");
+}
+
 /// The only replica loses its blocks once the mapper has started, so its data node hangs up.
 #[test]
 #[ignore = "needs a cluster"]

@@ -109,6 +109,29 @@ fn snappy_in_its_own_frames() {
     dir.sh("tabmill wordcount cut").fails(1, &["cut: ", "cannot read"]);
 }
 
+/// Each of its parts would fit by itself, and so would one copy of them all.
+#[test]
+fn the_parts_of_a_sequence_files_block_must_fit_the_memory_together() {
+    let dir = workdir("");
+    let counted = |bytes: &[u8]| [&[0x8c][..], &(bytes.len() as u32).to_be_bytes(), bytes].concat();
+    let packed = |bytes: &[u8]| {
+        dir.write("part", bytes);
+        dir.sh("gzip -1 -f part").text();
+        counted(&dir.read("part.gz"))
+    };
+    let name = |class: &str| counted(format!("org.apache.hadoop.io.{class}").as_bytes());
+    let text = counted(&b"one two\n".repeat(1 << 19));
+    let fields = [packed(&counted(&text)[..5]), packed(&text)].concat();
+    let mark = [7; 16];
+    let classes = [name("Text").repeat(2), vec![1, 1], name("compress.GzipCodec")].concat();
+    let header = [&b"SEQ\x06"[..], &classes, &[0; 4], &mark].concat();
+    dir.write("in.seq", [&header[..], &[0xff; 4], &mark, &[1], &fields, &fields].concat());
+
+    let count = |memory| dir.sh(&format!("tabmill wordcount --threads 2 --memory {memory} in.seq"));
+    count("48M").fails(1, &["in.seq", "needs more --memory"]);
+    assert_eq!(count("80M").text(), "one\t524288\ntwo\t524288\n");
+}
+
 #[test]
 #[ignore = "needs zstd and xz"]
 fn a_window_or_a_block_must_fit_the_memory() {

@@ -114,8 +114,7 @@ impl Codec {
     pub fn unpack(self, packed: &[u8], limit: usize) -> io::Result<Vec<u8>> {
         let mut unpacked = Vec::new();
         self.decoder(packed, limit)?.take(limit as u64).read_to_end(&mut unpacked)?;
-        let too_large = || io::Error::other("it has a block that needs more --memory");
-        (unpacked.len() < limit).then_some(unpacked).ok_or_else(too_large)
+        (unpacked.len() < limit).then_some(unpacked).ok_or_else(block_too_large)
     }
 
     /// What finds the parts that can be decoded side by side, if there may be any.
@@ -145,6 +144,10 @@ impl Codec {
             Self::Xz | Self::Snappy | Self::Lz4 => return Err(io::ErrorKind::Unsupported.into()),
         })
     }
+}
+
+pub fn block_too_large() -> io::Error {
+    io::Error::other("it has a block that needs more --memory")
 }
 
 /// A decoder whose window has a limit. It says how to raise that.

@@ -86,9 +86,9 @@ impl Cutter for Marked {
     }
 }
 
-/// Makes the plain decoder.
+/// Makes the plain decoder, for a text of which no more than so many bytes are wanted.
 pub type Decode =
-    Arc<dyn Fn(BoxedReader<'static>) -> io::Result<BoxedReader<'static>> + Send + Sync>;
+    Arc<dyn Fn(BoxedReader<'static>, usize) -> io::Result<BoxedReader<'static>> + Send + Sync>;
 /// Opens the file at a byte.
 pub type Open = Box<dyn Fn(u64) -> io::Result<BoxedReader<'static>> + Send>;
 
@@ -174,7 +174,7 @@ impl Parallel {
         let work = move || {
             let mut text = Vec::with_capacity((4 * file.len()).min(room));
             if !file.is_empty() {
-                let decoder = decode(Box::new(Cursor::new(file))).ok()?;
+                let decoder = decode(Box::new(Cursor::new(file)), room).ok()?;
                 decoder.take(room as u64).read_to_end(&mut text).ok()?;
             }
             (text.len() < room).then_some(text)
@@ -184,13 +184,14 @@ impl Parallel {
 
     /// The plain decoder, from the first byte that has not been passed on.
     fn resume(&mut self) -> io::Result<BoxedReader<'static>> {
-        self.pending.clear();
+        // It needs the memory of the units that are under way.
+        self.pending.drain(..).flatten().for_each(|(_, unit)| drop(unit.join()));
         (self.stored, self.held) = (None, Vec::new());
         let [stored, decoded] = self.done;
         if self.cutter.cuts_whole_files() {
-            return (self.decode)((self.open)(stored)?);
+            return (self.decode)((self.open)(stored)?, usize::MAX);
         }
-        let mut plain = (self.decode)((self.open)(0)?)?;
+        let mut plain = (self.decode)((self.open)(0)?, usize::MAX)?;
         io::copy(&mut (&mut plain).take(decoded), &mut io::sink())?;
         Ok(plain)
     }

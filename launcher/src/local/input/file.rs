@@ -49,11 +49,21 @@ impl Decoding {
         kind: Option<Binary>,
         stored: BoxedReader<'a>,
     ) -> io::Result<BoxedReader<'a>> {
+        self.decoder_within(kind, stored, usize::MAX)
+    }
+
+    /// The same, but it fails at a record or a block of a SequenceFile that has more than `most` bytes.
+    fn decoder_within<'a>(
+        &self,
+        kind: Option<Binary>,
+        stored: BoxedReader<'a>,
+        most: usize,
+    ) -> io::Result<BoxedReader<'a>> {
         let buffered = |stored| BufReader::with_capacity(CHUNK, stored);
         if kind == Some(Binary::SequenceFile) {
             let mut stored = buffered(stored);
             let header = Header::read(&mut stored)?;
-            let records = self.records(&header, stored, header.length..u64::MAX)?;
+            let records = self.records(&header, stored, header.length..u64::MAX, most)?;
             return Ok(Box::new(ValueLines::new(&header, records)?));
         }
         match kind.and_then(Codec::of) {
@@ -67,8 +77,9 @@ impl Decoding {
         header: &Header,
         stored: R,
         range: Range<u64>,
+        most: usize,
     ) -> io::Result<Records<R>> {
-        let limit = self.limit();
+        let limit = most.min(self.limit() / sequence::COPIES);
         let unpack = |class: &str| match Codec::from_class(class) {
             Some(codec) => Ok(Box::new(move |packed: &[u8]| codec.unpack(packed, limit)) as Unpack),
             None => Err(io::Error::other(format!(
@@ -223,7 +234,7 @@ impl InputFile {
         let open: Open = Box::new(move |start| Ok(watch(stored.read(start..u64::MAX)?, start)));
         let decoding = self.decoding.clone();
         let (threads, memory) = (decoding.threads, decoding.budget.divide(4).share());
-        let decode = Arc::new(move |stored| decoding.decoder(kind, stored));
+        let decode = Arc::new(move |stored, most| decoding.decoder_within(kind, stored, most));
         Ok(Box::new(Parallel::new(open, decode, cutter, threads, memory)?))
     }
 
@@ -304,8 +315,8 @@ impl InputFile {
             None => Box::new(io::empty()),
         };
         let stored = BufReader::with_capacity(CHUNK, watch(stored));
-        let records =
-            self.decoding.records(&header, stored, start.unwrap_or(range.end)..range.end)?;
+        let range = start.unwrap_or(range.end)..range.end;
+        let records = self.decoding.records(&header, stored, range, usize::MAX)?;
         Ok((header, records))
     }
 

@@ -151,6 +151,13 @@ impl HdfsFile {
     fn locate_blocks(&self) -> io::Result<FileReader> {
         let blocks = self.client.read(&self.path).map_err(explain)?;
         let now = self.client.get_file_info(&self.path).map_err(explain)?;
+        // A listing counts a block that is still being written, but a reader is not given that.
+        if blocks.file_length() < now.length {
+            return Err(io::Error::other(
+                "it is still open for writing; wait for its writer or, if that has died, \
+                 close it with `hdfs debug recoverLease -path FILE`",
+            ));
+        }
         if (blocks.file_length(), now.modification_time) != (self.size, self.modified) {
             return Err(io::Error::other("it changed while the job ran; run the job again"));
         }

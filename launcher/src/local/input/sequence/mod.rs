@@ -12,6 +12,7 @@ use std::ops::Range;
 
 pub use self::writable::Writable;
 use self::writable::read_vlong;
+use crate::local::codec::block_too_large;
 
 /// What stands in place of a record's length before a sync mark.
 const ESCAPE: [u8; 4] = [0xff; 4];
@@ -20,6 +21,8 @@ pub type Mark = [u8; 20];
 
 /// The longest text in a header.
 const LONGEST_NAME: usize = 1 << 20;
+/// A record or a block is held as it is stored, as it is unpacked, and as lines.
+pub const COPIES: usize = 3;
 /// How many bytes of lines are made at a time.
 const LINES: usize = 64 << 10;
 
@@ -143,10 +146,13 @@ impl<R: BufRead> Records<R> {
         self.left = self.stored.size()?;
         let unpack = self.unpack.as_ref().filter(|_| self.left > 0);
         let unpack = unpack.ok_or_else(|| damaged("a block has no records or no codec"))?;
+        self.block = Default::default();
+        let mut room = self.stored.limit;
         for part in &mut self.block {
             let length = self.stored.size()?;
             self.stored.bytes(length, &mut self.record[0])?;
             *part = Cursor::new(unpack(&self.record[0])?);
+            room = room.checked_sub(part.get_ref().len()).ok_or_else(block_too_large)?;
         }
         Ok(())
     }
