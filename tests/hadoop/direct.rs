@@ -137,6 +137,47 @@ fn shipped_tasks_are_packed_only_if_both_can_be() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Hadoop"]
+fn part_files_follow_hadoops_umask() {
+    let dir = Workdir::new();
+    dir.write("in.csv", table(30));
+    dir.sh(&format!("umask 022; {COUNT} in.csv -o out -D fs.permissions.umask-mode=027")).text();
+    assert!(dir.sh("ls -l out/part-00000").text().starts_with("-rw-r-----"));
+}
+
+/// The same path in the default file system holds other rows.
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_file_uri_stays_on_the_disk_when_folders_are_left_out() {
+    let dir = Workdir::new();
+    for (folder, key) in [("in", "meant"), ("other", "decoy")] {
+        dir.write(format!("{folder}/day=1/a.csv"), format!("g,n\n{key},1\n"));
+        dir.write(format!("{folder}/day=2/a.csv"), "g,n\nlate,1\n");
+    }
+    let link = "-D fs.viewfs.mounttable.only.link.$PWD/in=file://$PWD/other";
+    dir.sh(&format!(
+        "{COUNT} -fs viewfs://only/ {link} --where day=1 file://$PWD/in -o file://$PWD/out"
+    ))
+    .text();
+    assert_eq!(dir.sh("cat out/part-*").text(), "meant\t1\n");
+}
+
+/// The default file system has no `/tmp`, and its root is read-only.
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_job_that_may_write_only_its_output_is_read_for() {
+    let dir = Workdir::new();
+    dir.write("in.csv", table(30_000));
+    let view = "-fs viewfs://only/ -D fs.viewfs.mounttable.only.link./data=file://$PWD";
+    let outcome = dir.sh(&format!("{COUNT} {view} file://$PWD/in.csv -o file://$PWD/out"));
+    outcome.fails(0, &["--stream asks"]);
+    assert_eq!(dir.sh("cat out/part-*").text(), "0\t10000\n1\t10000\n2\t10000\n");
+}
+
 #[cfg(target_os = "linux")]
 mod yarn {
     use std::fs;

@@ -33,9 +33,13 @@ impl Sites {
         for file in files.filter(|file| file.exists()) {
             is_complete &= read(&file, &mut installed).is_some();
         }
-        for [flag, value] in job.generic_args.as_chunks().0 {
+        // The other options overrule a file, even one that follows them.
+        let options = job.generic_args.as_chunks().0;
+        for [_, file] in options.iter().filter(|[flag, _]| flag == "-conf") {
+            is_complete &= read(file.as_ref(), &mut given).is_some();
+        }
+        for [flag, value] in options {
             match flag.as_str() {
-                "-conf" => is_complete &= read(value.as_ref(), &mut given).is_some(),
                 "-fs" => set(&mut given, DEFAULT_FILE_SYSTEM, value),
                 "-jt" if value == "local" => set(&mut given, property::FRAMEWORK, value),
                 "-jt" => set(&mut given, property::FRAMEWORK, "yarn"),
@@ -90,4 +94,20 @@ fn read(file: &Path, values: &mut Values) -> Option<()> {
         set(values, part("name")?.trim(), part("value").unwrap_or_default());
     }
     document.descendants().all(|node| node.tag_name().name() != "include").then_some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hadoop::configuration::document;
+
+    #[test]
+    fn the_option_for_the_file_system_overrules_a_later_file() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, document(&[], [(DEFAULT_FILE_SYSTEM, "file:///")])).unwrap();
+        let mut job = Job::new();
+        job.generic_args =
+            ["-fs", "hdfs://meant", "-conf", file.path().to_str().unwrap()].map(Into::into).into();
+        assert_eq!(Sites::new(None, &job).get(DEFAULT_FILE_SYSTEM), Some("hdfs://meant"));
+    }
 }

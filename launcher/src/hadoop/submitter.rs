@@ -23,11 +23,21 @@ pub struct Submitter<'a> {
 }
 
 impl Submitter<'_> {
-    /// `None` if `job` has failed, and has been changed so that it is worth another try.
+    /// `None` if `job` has not worked, and has been changed so that it is worth another try.
     pub fn try_once(&self, job: &mut Job, out: &mut dyn Write) -> Result<Option<Outcome>> {
         let Self { client, file_system, observer, check } = *self;
         let (mut submitted, mut scratch) = (job.clone(), file_system.scratch());
-        let shares = direct::arrange_reading(&mut submitted, file_system, &mut scratch)?;
+        let shares = match direct::arrange_reading(&mut submitted, file_system, &mut scratch) {
+            // A job with an output folder needs no right to write anywhere else.
+            Err(error) if job.output.is_some() && !job.streams && !client.is_cancelled() => {
+                observer(Event::Note(&format!(
+                    "{error}\nSo Hadoop reads and writes for the tasks; --stream asks for that at once."
+                )));
+                direct::give_up(job);
+                return Ok(None);
+            }
+            shares => shares?,
+        };
         if submitted.adds_empty_file {
             submitted.inputs.push(scratch.write("empty", &[])?);
         }

@@ -170,16 +170,21 @@ pub fn avoid_setback(job: &mut Job, submitted: &Job, exit_codes: &[i32]) -> Opti
     }
     let is_direct = reads || submitted.setting(WRITES_PARTS).is_some();
     if is_direct && has(Setback::OutOfReach) && !job.streams {
-        job.streams = true;
-        // The plan has not been told the header of any file.
-        job.whole_files |= matches!(
-            &job.mapper,
-            Some(Runnable::Program(Program { records: Some(RecordKind::Rows(..)), .. }))
-        );
+        give_up(job);
         return Some(
             "A task could not reach its files by itself. The job runs again, with Hadoop reading \
              and writing for the tasks; --stream asks for that at once.",
         );
     }
     None
+}
+
+/// Changes `job`, which was planned for direct reads, to have Hadoop read and write for its tasks.
+pub fn give_up(job: &mut Job) {
+    job.streams = true;
+    // The plan has not been told the header of any file.
+    job.whole_files |= matches!(
+        &job.mapper,
+        Some(Runnable::Program(Program { records: Some(RecordKind::Rows(..)), .. }))
+    );
 }

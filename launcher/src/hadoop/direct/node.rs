@@ -177,7 +177,10 @@ impl NodeFiles {
                 return Err(Error::Failed("this cluster must write the part files itself".into()));
             }
             let (volume, path) = self.finder.locate(&name)?;
-            volume.create(path.as_ref()).cannot("make", &name)
+            let file = volume.create(path.as_ref()).cannot("make", &name)?;
+            #[cfg(unix)]
+            follow_hadoops_umask(job, &name).cannot("set the permissions of", &name)?;
+            Ok(file)
         };
         let file = self.within_reach(create()).map_err(tabmill::Error::fatal)?;
         let mut part =
@@ -199,6 +202,22 @@ impl NodeFiles {
     fn within_reach<T>(&self, reached: Result<T>) -> Result<T> {
         reached.inspect_err(|_| self.setback.set(Some(Setback::OutOfReach)))
     }
+}
+
+/// A part file on a disk has been made under this process's umask. Hadoop's own shows in the output
+/// folder, which Hadoop has made.
+#[cfg(unix)]
+fn follow_hadoops_umask(job: &JobContext, part: &str) -> io::Result<()> {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+
+    use crate::hadoop::fs::local_path;
+
+    const READ_AND_WRITE: u32 = 0o666;
+    let output = job.setting("mapreduce.output.fileoutputformat.outputdir").unwrap_or_default();
+    let (Some(part), Some(output)) = (local_path(part), local_path(&output)) else { return Ok(()) };
+    let mode = output.metadata()?.permissions().mode() & READ_AND_WRITE;
+    fs::set_permissions(part, Permissions::from_mode(mode))
 }
 
 struct CountedPart<W> {

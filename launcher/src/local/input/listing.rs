@@ -147,7 +147,12 @@ impl Listing<'_> {
         if !volume.is_folder(path).cannot("read", &name)? {
             if (self.keep)(&name) {
                 let place = volume.file(path, self.files.len()).cannot("read", &name)?;
-                self.files.push(InputFile::new(name, place, &self.finder.decoding)?);
+                let mut file = InputFile::new(name, place, &self.finder.decoding)?;
+                // Its plain path would lead into the default file system.
+                if self.finder.defaults_to_hdfs && file.uri().starts_with("file:") {
+                    file.name = file.uri();
+                }
+                self.files.push(file);
             }
         } else if named || self.finder.recursive {
             let own_name = format!("{}/", path.file_name().unwrap_or_default().display());
