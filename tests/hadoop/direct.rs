@@ -137,6 +137,23 @@ fn shipped_tasks_are_packed_only_if_both_can_be() {
     }
 }
 
+/// As is one whose mapper is a task, and whose reducer is a loop over stdin.
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Hadoop"]
+fn a_reducer_that_only_seems_to_know_blocks_is_given_text() {
+    let dir = Workdir::new();
+    dir.write("in", "b a\na\n");
+    dir.sh("mkdir bin; cp /bin/cat bin/cat").text();
+    let program = std::fs::read(dir.path("bin/cat")).unwrap();
+    dir.write("bin/cat", [&program[..], &tabmill::engine::exchange::MARK].concat());
+    let outcome = dir.sh(
+        "tabmill run --engine hadoop -input in -files bin/cat -mapper wordcount-mapper -reducer ./cat",
+    );
+    assert_eq!(outcome.text(), "a\t2\nb\t1\n");
+    assert!(outcome.stderr.contains(AGAIN));
+}
+
 #[cfg(unix)]
 #[test]
 #[ignore = "needs Hadoop"]

@@ -23,6 +23,10 @@ use crate::job::Report;
 use crate::streaming::Settings;
 use crate::{Emit, Input, Key, Output, Result, Task, Text};
 
+/// The group and the name of the counter by which a reducer tells the launcher that it has read its
+/// input as blocks. An executable with the [`MARK`] may also have a stage that is no [`Task`].
+pub const UNPACKED: (&str, &str) = ("tabmill", "Reducers of packed blocks");
+
 /// What an engine gives a task that runs in its own process.
 pub struct Wiring<'a> {
     /// The settings that Hadoop would put in its environment.

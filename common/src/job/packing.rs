@@ -9,7 +9,7 @@ pub const PACKED_OPTION: &str = "packed";
 
 impl JobContext {
     /// Whether the launcher has asked. A program that the task starts sees the same settings.
-    pub(super) fn is_told_to_pack(&self) -> bool {
+    pub(crate) fn is_told_to_pack(&self) -> bool {
         self.setting(property::PACKED).is_some_and(|value| value == "true")
             && [property::MAPPER, property::REDUCER].iter().any(|stage| self.is_command_of(stage))
     }

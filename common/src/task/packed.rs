@@ -1,11 +1,12 @@
 //! A task whose job exchanges packed blocks. Its own code sees no difference.
 
 use std::cell::RefCell;
-use std::io::{self, BufReader, BufWriter, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
 use super::execute;
-use crate::exchange::{BlockSorter, Inbox, Outbox};
+use crate::exchange::{BlockSorter, Inbox, Outbox, UNPACKED};
 use crate::job::add_to_hadoops_counter;
+use crate::streaming::counter::HadoopCounter;
 use crate::streaming::{KeyCut, counter, property};
 use crate::{Error, Input, JobContext, Output, Result, Text};
 
@@ -57,9 +58,22 @@ impl Write for TextSink<'_> {
 
 /// The records in the blocks on stdin.
 pub fn inbox() -> Result<Inbox<'static>> {
-    Inbox::of_blocks(BufReader::with_capacity(PIPE_BUFFER, io::stdin()), |spared| {
+    Inbox::of_blocks(BufReader::with_capacity(PIPE_BUFFER, take_stdin()?), |spared| {
         add_to_hadoops_counter(counter::REDUCE_INPUT_RECORDS, spared as i64);
     })
+}
+
+/// Leaves stdin empty, so that neither the task's own code nor a program that it starts meets blocks.
+#[cfg(unix)]
+fn take_stdin() -> io::Result<impl Read> {
+    let blocks = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?;
+    rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
+    Ok(std::fs::File::from(blocks))
+}
+
+#[cfg(not(unix))]
+fn take_stdin() -> io::Result<impl Read> {
+    Ok(io::stdin())
 }
 
 pub fn reduce(
@@ -70,12 +84,16 @@ pub fn reduce(
 ) -> Result<()> {
     let (has_records, bytes_read) =
         (crate::exchange::has_records(&input), input.stored_bytes.clone());
+    let is_told = job.is_told_to_pack();
     execute(task, job, input, &mut stdout, |_| {})?;
     if has_records && bytes_read.get() == 0 {
         return Err(Error::fatal(format!(
             "the reducer has not read its `Input`, and stdin holds only packed blocks; add -D {}=false",
             property::PACKED
         )));
+    }
+    if is_told {
+        add_to_hadoops_counter(HadoopCounter { shown: UNPACKED, spelt: UNPACKED }, 1);
     }
     Ok(())
 }

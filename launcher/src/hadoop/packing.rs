@@ -4,13 +4,14 @@ use std::fs;
 use std::path::Path;
 
 use tabmill::engine::command;
-use tabmill::engine::exchange::MARK;
+use tabmill::engine::exchange::{MARK, UNPACKED};
+use tabmill::engine::streaming::counter::REDUCE_INPUT_RECORDS;
 use tabmill::engine::streaming::property::{self, MAP, REDUCE};
 
 use super::quoting::is_printable_ascii;
 use super::sites::Sites;
 use crate::job::path_and_name;
-use crate::{Job, Result, Runnable};
+use crate::{Counters, Job, Result, Runnable};
 
 const FRAMINGS: [&str; 2] = [MAP.output.framing, REDUCE.input.framing];
 
@@ -22,6 +23,8 @@ pub fn arrange(job: &mut Job, sites: &Sites) -> Result<bool> {
         && job.partitioner.is_none()
         && job.streaming_args.iter().all(is_harmless)
         && sites.leaves_alone(&[&property::AGAINST_PACKING[..], &FRAMINGS].concat())
+        // `sites` is older than what `give_up` sets.
+        && job.setting(property::PACKED).is_none_or(|value| value != "false")
         && sites.get(property::PACKED).is_none_or(|_| sites.is_on(property::PACKED))
         && [&job.mapper, &job.reducer].into_iter().all(|task| knows_blocks(job, task.as_ref()));
     if packs {
@@ -32,6 +35,25 @@ pub fn arrange(job: &mut Job, sites: &Sites) -> Result<bool> {
         }
     }
     Ok(packs)
+}
+
+/// The counters that a packed job shows, or `None` if its reducers took the blocks for text.
+pub fn confirm(counters: &Counters) -> Option<Counters> {
+    let total = |(group, name)| counters.get(group, name);
+    if total(REDUCE_INPUT_RECORDS.shown) > 0 && total(UNPACKED) == 0 {
+        return None;
+    }
+    let mut shown = Counters::default();
+    let others = counters.iter().filter(|&(group, name, _)| (group, name) != UNPACKED);
+    others.for_each(|(group, name, total)| shown.add(group, name, total));
+    Some(shown)
+}
+
+/// Changes `job` to send text. Returns a note on that.
+pub fn give_up(job: &mut Job) -> &'static str {
+    job.settings.insert(property::PACKED.into(), "false".into());
+    "The reducer does not read packed blocks. The job runs again with text; \
+     -D tabmill.packed=false asks for that at once."
 }
 
 /// The executable is searched rather than asked, as it may be for another kind of machine.

@@ -59,7 +59,7 @@ impl Submitter<'_> {
         if order.is_some() {
             scratch.mark_used();
         }
-        let report = watch::run_job(client, &submission, observer)?;
+        let mut report = watch::run_job(client, &submission, observer)?;
         if report.ending == Ending::Failed
             && let Some(note) = direct::avoid_setback(job, &submitted, &report.exit_codes())
         {
@@ -71,6 +71,14 @@ impl Submitter<'_> {
         if report.ending != Ending::Succeeded {
             abandon(&report, application.as_ref(), output, file_system, observer);
             return Err(diagnosis::explain(job, &report, application.as_ref(), observer));
+        }
+        if packs {
+            let Some(counters) = packing::confirm(&report.counters) else {
+                abandon(&report, None, output, file_system, observer);
+                observer(Event::Note(packing::give_up(job)));
+                return Ok(None);
+            };
+            report.counters = counters;
         }
         if let Err(error) =
             refuse_unreduced(job, &report.counters).and_then(|()| check(&report.counters))
