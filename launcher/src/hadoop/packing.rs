@@ -23,9 +23,10 @@ pub fn arrange(job: &mut Job, sites: &Sites) -> Result<bool> {
         && job.partitioner.is_none()
         && job.streaming_args.iter().all(is_harmless)
         && sites.leaves_alone(&[&property::AGAINST_PACKING[..], &FRAMINGS].concat())
-        // `sites` is older than what `give_up` sets.
-        && job.setting(property::PACKED).is_none_or(|value| value != "false")
-        && sites.get(property::PACKED).is_none_or(|_| sites.is_on(property::PACKED))
+        && job
+            .setting(property::PACKED)
+            .or(sites.get(property::PACKED))
+            .is_none_or(|it| it == "true")
         && [&job.mapper, &job.reducer].into_iter().all(|task| knows_blocks(job, task.as_ref()));
     if packs {
         job.settings.extend(FRAMINGS.map(|name| (name.into(), "rawbytes".into())));
