@@ -67,7 +67,7 @@ def _parse_arguments() -> tuple[Namespace, list[Row]]:
         type=_path,
         default=CHECKOUT / "target/compare",
         metavar="DIR",
-        help="keeps peers, results and 20 GB of inputs (default: target/compare)",
+        help="keeps peers, results and 25 GB of inputs (default: target/compare)",
     )
     last = parser.add_mutually_exclusive_group().add_argument
     last(

@@ -66,7 +66,9 @@ def _by_release(script: str, tidy: str = "") -> Command:
 
 
 def _container_seconds(question: h2o.Question, file: str) -> Row:
-    script = f'{question.command} --engine hadoop /{file} && "$HOSTED/container-seconds" >cost'
+    # Without this setting, YARN kills the release's tasks for the address space that they reserve.
+    options = "--engine hadoop -D MIMALLOC_ARENA_RESERVE=64M"
+    script = f'{question.command} {options} /{file} && "$HOSTED/container-seconds" >cost'
     return Row(
         f"H2O {question.name} on YARN, container seconds",
         file,
