@@ -6,6 +6,10 @@
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
 
+pub fn block_too_large() -> io::Error {
+    io::Error::other("it has a block that needs more --memory")
+}
+
 /// What a chunk is packed with, and whose framing it is in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Packing {

@@ -13,7 +13,7 @@ use flate2::bufread::ZlibDecoder;
 use lz4_flex::frame::FrameDecoder;
 use tabmill::engine::Binary;
 
-use self::blocks::{BlockReader, LEGACY_SIGNATURE, Packing};
+use self::blocks::{BlockReader, LEGACY_SIGNATURE, Packing, block_too_large};
 use self::bzip2::Bzip2Reader;
 use self::bzip2_cutter::Bzip2Blocks;
 use self::parallel::Members;
@@ -144,10 +144,6 @@ impl Codec {
             Self::Xz | Self::Snappy | Self::Lz4 => return Err(io::ErrorKind::Unsupported.into()),
         })
     }
-}
-
-pub fn block_too_large() -> io::Error {
-    io::Error::other("it has a block that needs more --memory")
 }
 
 /// A decoder whose window has a limit. It says how to raise that.

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub use self::writable::Writable;
 use self::writable::read_vlong;
-use crate::local::codec::block_too_large;
+use crate::local::codec::blocks::block_too_large;
 
 /// What stands in place of a record's length before a sync mark.
 const ESCAPE: [u8; 4] = [0xff; 4];
