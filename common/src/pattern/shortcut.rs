@@ -28,6 +28,8 @@ pub(super) struct Shortcut {
     starts: Box<[bool; 1 << 16]>,
     /// Whether there is no other path, so that a failure is final too.
     is_exhaustive: bool,
+    /// Whether no match can start inside a character, as one of single bytes may.
+    is_utf8: bool,
     looks: LookMatcher,
 }
 
@@ -57,6 +59,7 @@ impl Shortcut {
             starts: starting_pairs(&steps),
             steps,
             is_exhaustive,
+            is_utf8: hir.properties().is_utf8(),
             looks: LookMatcher::new(),
         })
     }
@@ -101,7 +104,7 @@ impl Shortcut {
     #[inline]
     fn after_failure(&self, text: &[u8], start: usize) -> usize {
         match self.steps.first() {
-            Some(MatchStep::Run { chars, max: usize::MAX, .. }) => {
+            Some(MatchStep::Run { chars, max: usize::MAX, .. }) if self.is_utf8 => {
                 chars.run(text, start, 1, usize::MAX).unwrap_or(start + 1)
             }
             _ => start + 1,
@@ -264,4 +267,16 @@ fn starting_pairs(steps: &[MatchStep]) -> Box<[bool; 1 << 16]> {
         }
     }
     pairs.try_into().expect("there are 256 times 256")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_is_found_inside_a_leading_run_of_characters() {
+        let mut parser = regex_syntax::ParserBuilder::new().utf8(false).build();
+        let shortcut = Shortcut::new(&parser.parse(r"[éя]*(?-u:\xA9)").unwrap()).unwrap();
+        assert_eq!(shortcut.search("éé\n".as_bytes(), 0, 4, &mut [None; 2]), Ok(1..2));
+    }
 }
