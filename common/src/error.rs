@@ -15,7 +15,7 @@ struct Inner {
     kind: ErrorClass,
     place: Option<Place>,
     cause: String,
-    /// Remedies that callers have added, each after a semicolon.
+    /// Remedies that hold only for some readers, each after a semicolon.
     advice: String,
     /// Whether `--max-bad` may pass over it.
     is_skippable: bool,
@@ -113,6 +113,13 @@ impl Error {
     #[cfg(feature = "rows")]
     pub(crate) fn advise(mut self, remedy: impl Display) -> Self {
         self.0.advice += &format!("; {remedy}");
+        self
+    }
+
+    /// Drops the remedies that were [added](Self::advise).
+    #[cfg(feature = "stats")]
+    pub(crate) fn without_advice(mut self) -> Self {
+        self.0.advice.clear();
         self
     }
 

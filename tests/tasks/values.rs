@@ -90,6 +90,7 @@ fn spellings_of_numbers() {
             ("stats-mapper --value v", "k;v\na;1,5\n", "line 2…\"1,5\"…--decimal-comma"),
             ("stats-mapper --value v --decimal-comma", "k;v\na;1.5\n", "holds no point"),
             ("stats-mapper --value 1", "v\n1\n", "line 1…--header"),
+            ("stats-reducer", "k\tv\n", "if it means missing add --null\n"),
         ],
     );
 }
@@ -123,6 +124,14 @@ fn thousands_are_marked_only_where_they_belong() {
         ],
     );
     refuses(2, &[(&format!("{mapper} --thousands , --decimal-comma"), "1", "cannot be both")]);
+    refuses(
+        2,
+        &[
+            ("stats-reducer --thousands , --decimal-comma", "a\t1,200\n", "cannot be both"),
+            ("stats-reducer --thousands , --list", "a\t1,200\n", "cannot be both"),
+            ("stats-reducer --thousands -", "a\t1-200\n", "takes a mark"),
+        ],
+    );
 }
 
 #[test]

@@ -112,16 +112,16 @@ impl NumberFormat {
         if let NumberFault::TooLong = fault {
             return Error::new(format!("the number {text:?} passes the limit of 1,000 digits"));
         }
+        let refusal = |remedy: &str| Error::new(format!("{text:?} is not a number; {remedy}"));
         let readings = self.other_readings(text);
-        let remedy = if !readings.is_empty() {
-            readings.join("; ")
+        if !readings.is_empty() {
+            refusal(&readings.join("; "))
         } else if self.point() == b',' && Self::default().parse_present(text).is_ok() {
-            "with a decimal comma a number holds no point".to_owned()
+            refusal("with a decimal comma a number holds no point")
         } else {
-            "write it in plain digits; if it means missing add --null, if it is a column's name --header"
-                .to_owned()
-        };
-        Error::new(format!("{text:?} is not a number; {remedy}"))
+            refusal("write it in plain digits; if it means missing add --null")
+                .advise("if it is a column's name add --header")
+        }
     }
 
     /// What `text` would mean under each set of options that reads it as a number.

@@ -263,6 +263,10 @@ impl Summarizer {
     /// Sets the shape: a column for each of `stats`, with those unless others were asked for.
     #[cold]
     fn take_shape(&mut self, stats: impl Iterator<Item = StatList>) -> Result<()> {
+        self.format.check()?;
+        if self.lists && self.format.thousands == Some(',') {
+            return Err(Error::usage("a comma cannot be both --thousands and the mark of --list"));
+        }
         self.shape =
             stats.map(|stats| Wanted::new(None, self.asked.clone().unwrap_or(stats))).collect();
         self.columns = vec![ColumnSummary::default(); self.shape.len()];
@@ -297,7 +301,9 @@ impl Summarizer {
         for ((field, column), wanted) in fields().zip(&mut self.columns).zip(&self.shape) {
             let needs = wanted.needs;
             let mut add = |text| {
-                Value::read(text, &self.format, needs, false).map(|value| column.add(value, needs))
+                // A reducer has none of the options for rows.
+                let read = Value::read(text, &self.format, needs, false);
+                read.map(|value| column.add(value, needs)).map_err(Error::without_advice)
             };
             match self.lists {
                 true => field.split_at_each(b',').try_for_each(add)?,
