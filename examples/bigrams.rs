@@ -7,7 +7,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 use tabmill::options::{CountOptions, GroupOptions};
 use tabmill::{Counts, Emit, Fields, Input, Output, Result, Text, Top};
 use tabmill_launcher::{Engine, Hadoop, Job, Local, Program};
@@ -23,18 +23,12 @@ struct Options {
     #[arg(long, default_value_t = 10)]
     top: usize,
     /// Where to run
-    #[arg(long, default_value = "local")]
-    engine: Place,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Place {
-    Local,
-    Hadoop,
+    #[arg(long, default_value = "local", value_parser = ["local", "hadoop"])]
+    engine: String,
 }
 
 fn drive(options: Options) -> Result<(), Box<dyn Error>> {
-    let engine: Box<dyn Engine> = if options.engine == Place::Hadoop {
+    let engine: Box<dyn Engine> = if options.engine == "hadoop" {
         let hadoop = Hadoop::default();
         hadoop.cancel_on_signals()?;
         Box::new(hadoop)

@@ -62,6 +62,7 @@ pub mod pattern;
 mod reduce;
 #[cfg(feature = "rows")]
 pub mod rows;
+mod score;
 mod simd;
 mod size;
 mod sort;
@@ -80,15 +81,15 @@ mod text;
 mod twins;
 
 pub use error::{Error, Result};
-pub use exchange::Partials;
 pub use input::Input;
 pub use job::JobContext;
 #[cfg(feature = "json")]
 pub use json::{Json, json_mapper};
 pub use output::{Emit, Fields, Joined, Output};
 pub use owned::{KeyBuf, TextBuf};
-pub use reduce::{Score, Top, Values};
-pub use tally::{Aggregate, Count, Counts, Tally, WordCounts};
+pub use reduce::{Top, Values};
+pub use score::Score;
+pub use tally::{Aggregate, Count, Counts, Partials, Tally, WordCounts};
 #[cfg(feature = "options")]
 pub use task::options::main;
 pub use task::{Mapper, Reduce, Reducer, Task, run};

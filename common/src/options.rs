@@ -6,6 +6,6 @@ pub use crate::pattern::options::MatchOptions;
 pub use crate::reduce::GroupOptions;
 pub use crate::size::parse_size;
 pub use crate::tally::CountOptions;
-#[cfg(feature = "options")]
-pub use crate::task::options::parse_escapes;
 pub use crate::terms::TermOptions;
+#[cfg(feature = "options")]
+pub use crate::text::parse_escapes;

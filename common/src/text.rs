@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use bstr::{BStr, ByteSlice};
 
-use crate::{Error, Result, simd, split};
+use crate::{Error, Result, simd};
 
 /// The bytes of a text that fit in its [`head`](Text::head).
 pub(crate) const HEAD: usize = size_of::<u128>();
@@ -78,12 +78,6 @@ impl<'a> Text<'a> {
             let wanted = std::any::type_name::<T>();
             Error::new(format!("cannot read {self:?} as {wanted}: {cause}"))
         })
-    }
-
-    /// The runs of bytes other than space, TAB, LF, CR and FF.
-    #[inline]
-    pub fn words(self) -> impl Iterator<Item = Text<'a>> {
-        split::words_of(self)
     }
 
     /// The pieces between each `separator`, empty ones too.
@@ -207,10 +201,24 @@ impl<'a> Text<'a> {
     }
 }
 
+/// The bytes as text, with room after them for fixed-size reads.
+#[inline]
+pub fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
+    let len = bytes.len();
+    bytes.extend_from_slice(&[0; PADDING]);
+    Text::within(bytes, 0..len)
+}
+
 /// Whether two texts are equal. Short ones take no call.
 #[inline]
 pub fn are_equal(a: Text<'_>, b: Text<'_>) -> bool {
     (a.len() == b.len()) & (a.head() == b.head()) && (a.len() <= HEAD || a == b)
+}
+
+/// Reads an option's value in which `\t`, `\x01` and `\\` stand for one character each.
+#[cfg(feature = "options")]
+pub fn parse_escapes(text: &str) -> Result<String, std::string::FromUtf8Error> {
+    String::from_utf8(<Vec<u8> as bstr::ByteVec>::unescape_bytes(text))
 }
 
 /// How a value that is absent is written, as Hive writes NULL.

@@ -10,7 +10,7 @@ pub use crate::budget::{Budget, Hold};
 pub use crate::error::with_exit_code;
 pub use crate::input::{Binary, Encoding, Peeked, RecordBuffer, Source, lines_of_files};
 pub use crate::job::{Report, add_to_hadoops_counter};
-pub use crate::output::{Recode, escape, limit_memory, padded};
+pub use crate::output::{Recode, escape, limit_memory};
 pub use crate::simd::prefetch;
 #[cfg(any(test, fuzzing))]
 pub use crate::simd::testing::on_every_level;
@@ -23,7 +23,7 @@ pub use crate::tally::{Accumulator, Groups, KeyQueue, KeyTable};
 #[cfg(feature = "options")]
 pub use crate::task::options::command_line;
 pub use crate::task::{Map, embed, run_into};
-pub use crate::text::{ABSENT, are_equal};
+pub use crate::text::{ABSENT, are_equal, padded};
 #[cfg(feature = "rows")]
 pub use crate::{
     number::{LARGEST_SCALE, NumberColumn, POWERS_OF_TEN, QUOTIENT_DIGITS},
@@ -51,6 +51,7 @@ pub mod command {
 /// How partial results travel from mappers to reducers.
 pub mod exchange {
     pub use crate::exchange::*;
+    pub use crate::task::Wiring;
 }
 
 /// Sorting records by the bytes of their keys, in memory and beyond it.

@@ -5,14 +5,20 @@ use std::io::Write;
 use super::block::{self, PackedBlock};
 use crate::budget::Budget;
 use crate::input::RecordBuffer;
-use crate::output::padded;
 use crate::sort::{Keys, Sorter};
 use crate::streaming::{KeyCut, partition};
+use crate::text::padded;
 use crate::{Error, Result, Text, split};
 
 /// What the exchange takes in a task, beside the task's own memory. With the default of that, it
 /// fits in what the JVM leaves of a default container.
 const MEMORY: usize = 48 << 20;
+
+/// In a reducer: for one block of each mapper.
+const HELD_BLOCKS: usize = MEMORY / 3 * 2;
+
+/// In a mapper: for reading back what the sort has spilled.
+const MERGE_BUFFERS: usize = MEMORY / 8;
 
 pub struct BlockSorter {
     sorter: Sorter,
@@ -73,7 +79,7 @@ impl BlockSorter {
     /// A reducer holds a block from every mapper, so their number sets the size. A record that is
     /// larger travels alone, and so is held only when it is due.
     pub fn finish(self, mappers: usize, out: &mut impl Write) -> Result<u64> {
-        let size = (MEMORY / 3 * 2 / mappers.max(1)).min(block::LARGEST);
+        let size = (HELD_BLOCKS / mappers.max(1)).min(block::LARGEST);
         let (sorted, tag_len) = (self.sorter.finish(), partition::label_len(self.partitions));
         let (mut block, mut spared, mut tag) = (PackedBlock::default(), 0, Vec::new());
         let mut send = |block: &mut PackedBlock| {
@@ -84,7 +90,7 @@ impl BlockSorter {
             block.send(out).map_err(Error::writing)
         };
         for keys in sorted.ranges(Keys::default())? {
-            let mut merge = sorted.merge(&keys, MEMORY / 8)?;
+            let mut merge = sorted.merge(&keys, MERGE_BUFFERS)?;
             while let Some(record) = merge.record() {
                 let own_tag = &record.key()[..tag_len];
                 if block.records.len() + record.body().len() > size || !own_tag.iter().eq(&tag) {

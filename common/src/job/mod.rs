@@ -1,8 +1,8 @@
 //! What a task knows of the job around it.
 
 mod counters;
-mod framing;
 mod packing;
+mod pipes;
 mod reporter;
 
 use std::ffi::OsString;
@@ -13,12 +13,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use counters::Counters;
-pub(crate) use framing::Framing;
 #[cfg(feature = "options")]
 pub(crate) use packing::PACKED_OPTION;
 pub use reporter::{Report, add_to_hadoops_counter};
 pub(crate) use reporter::{Reporter, say};
 
+use crate::size::{DEFAULT_MEMORY, parse_size};
 use crate::streaming::{Settings, property};
 use crate::{Error, Result, Text, command};
 
@@ -41,15 +41,7 @@ impl JobContext {
     pub(crate) fn of_this_process() -> Result<Self> {
         let argv: Vec<_> = std::env::args_os().collect();
         let args = command::decode(argv.iter().skip(1).cloned().collect())?;
-        let job = Self {
-            settings: Settings::ENVIRONMENT,
-            argv,
-            args,
-            undeclared: Vec::new(),
-            embedded: false,
-            is_packed: false,
-            input_file: String::new(),
-        };
+        let job = Self { argv, embedded: false, ..Self::embedded(Settings::ENVIRONMENT, args) };
         Ok(Self { is_packed: job.is_told_to_pack(), ..job })
     }
 
@@ -112,6 +104,27 @@ impl JobContext {
             }
         });
         values.last()
+    }
+
+    /// The value of the last argument `--NAME=VALUE`, parsed. A bad one is a usage error.
+    pub fn parsed_option<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
+        self.option_with(name, str::parse)
+    }
+
+    /// The task's `--memory`, or the default.
+    pub(crate) fn memory(&self) -> Result<usize> {
+        Ok(self.option_with("memory", parse_size)?.unwrap_or(DEFAULT_MEMORY))
+    }
+
+    fn option_with<T, E: Display>(
+        &self,
+        name: &str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<T>> {
+        let parsed = self.option(name).map(|value| {
+            parse(value).map_err(|cause| Error::usage(format!("--{name}={value}: {cause}")))
+        });
+        parsed.transpose()
     }
 
     /// The name of the file that a mapper is reading, or `stdin`.

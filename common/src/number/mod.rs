@@ -43,7 +43,7 @@ pub enum Number {
     Big(Box<Decimal>),
 }
 
-/// A number of up to 18 digits and 18 decimals.
+/// A number whose digits fit in a machine word, with up to 18 decimals.
 #[derive(Clone, Copy, Debug)]
 pub struct Small {
     /// The digits, without the point.

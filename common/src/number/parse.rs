@@ -229,12 +229,12 @@ fn up_to_eight(bytes: u64, length: usize, point: u8) -> Option<(i64, u8, bool)> 
     // The point's bit shifts this table so that the top byte is the number of digits after it.
     let decimals = (non_digits.wrapping_mul(0x0706_0504_0302_0100) >> 56) as u8;
     (faults == 0)
-        .then(|| (eight_digits((digits ^ moved) | (moved << 8)), decimals, non_digits != 0))
+        .then(|| (value_of_digits((digits ^ moved) | (moved << 8)), decimals, non_digits != 0))
 }
 
 /// Adds up neighbouring digits: pairs, fours, all eight.
 #[inline]
-fn eight_digits(ones: u64) -> i64 {
+fn value_of_digits(ones: u64) -> i64 {
     let pairs = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
-use crate::text::{ABSENT, PADDING};
+use crate::text::{ABSENT, padded};
 use crate::{Key, Result, Text};
 
 /// A value that can be written as a key or a value.
@@ -70,14 +70,6 @@ impl Fields {
         key.emit(self)?;
         Ok(padded(&mut self.bytes))
     }
-}
-
-/// The bytes as text, with room after them for fixed-size reads.
-#[inline]
-pub fn padded(bytes: &mut Vec<u8>) -> Text<'_> {
-    let len = bytes.len();
-    bytes.extend_from_slice(&[0; PADDING]);
-    Text::within(bytes, 0..len)
 }
 
 /// The bytes that [`escape`] rewrites.

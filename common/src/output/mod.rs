@@ -2,6 +2,7 @@
 
 mod context;
 mod emit;
+mod framing;
 mod sink;
 
 use std::io::Write;
@@ -10,15 +11,15 @@ use std::io::Write;
 pub(crate) use emit::ESCAPED;
 #[cfg(feature = "rows")]
 pub(crate) use emit::escaped;
-pub use emit::{Emit, Fields, Joined};
-pub use emit::{escape, padded};
+pub use emit::{Emit, Fields, Joined, escape};
 
 use self::context::TaskContext;
 pub use self::context::limit_memory;
+pub(crate) use self::framing::Framing;
 pub use self::sink::Recode;
 use self::sink::RecodingSink;
-use crate::exchange::Outbox;
-use crate::job::{Framing, JobContext, Report};
+use crate::job::{JobContext, Report};
+use crate::text::padded;
 use crate::{Result, Text};
 
 /// The bytes gathered before a write.
@@ -33,6 +34,14 @@ pub struct Output<'a> {
     pub(crate) outbox: Option<Outbox<'a>>,
     pub(crate) sink: RecodingSink<'a>,
     pub(crate) context: TaskContext,
+}
+
+/// Takes a mapper's pairs, in place of its output stream.
+pub struct Outbox<'a> {
+    /// Is given each record as a line, with its end, and the length of its key.
+    pub send: &'a mut dyn FnMut(Text<'_>, usize) -> Result<()>,
+    /// Whether partials may be packed. A packed value may hold any bytes, line ends too.
+    pub packed: bool,
 }
 
 impl<'a> Output<'a> {

@@ -1,6 +1,6 @@
 //! Grouping a reducer's input by key.
 
-mod order;
+mod seen_keys;
 mod sorted;
 mod sortedness;
 mod sum;
@@ -9,13 +9,13 @@ mod values;
 
 use std::num::NonZeroUsize;
 
-use order::SeenKeys;
-pub use top::{Score, Top};
+use seen_keys::SeenKeys;
+pub use top::Top;
 pub use values::Values;
 use values::{GroupPrefix, Position, ValueSource};
 
 use crate::input::LineReader;
-use crate::job::Framing;
+use crate::output::Framing;
 use crate::size::DEFAULT_MEMORY;
 use crate::{Input, Key, Output, Result, Text};
 
@@ -61,7 +61,7 @@ impl Input<'_> {
                 storage.clear();
                 key.append_to(&mut storage);
                 self.stored_bytes.update(|bytes| bytes + key.len() as u64 + 1);
-                let key = Key(crate::output::padded(&mut storage));
+                let key = Key(crate::text::padded(&mut storage));
                 let origin = ValueSource::Records(&mut inbox, Position::AtFirst);
                 let mut values = Values { origin, key, memory };
                 each(key, &mut values, out)?;

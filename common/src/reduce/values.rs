@@ -8,7 +8,7 @@ use crate::exchange::Inbox;
 use crate::input::LineReader;
 use crate::sort::Merge;
 use crate::streaming::KeyCut;
-use crate::text::{HEAD, LOW_BYTES, are_equal};
+use crate::text::{HEAD, LOW_BYTES, are_equal, padded};
 use crate::{Aggregate, Key, Result, Text};
 
 /// The values of one key, in no particular order unless the reducer [declares one](crate::Reduce::sort_by).
@@ -64,7 +64,7 @@ impl<'g> GroupPrefix<'g> {
         let mask = LOW_BYTES[prefix_len.min(HEAD)];
         storage.clear();
         original.append_to(storage);
-        let prefix = crate::output::padded(storage);
+        let prefix = padded(storage);
         Self { cut, prefix, key_len, head: original.head(), mask }
     }
 

@@ -114,18 +114,21 @@ impl LineCursor {
     /// Scans until a window holds a line end, and says whether one did.
     #[inline(never)]
     fn scan_on(&mut self, block: &[u8]) -> bool {
-        struct Ends<'a>(Marks<'a>, bool);
-        impl ByteScan for Ends<'_> {
+        struct EndFinder<'a> {
+            ends: Marks<'a>,
+            after_cr: bool,
+        }
+        impl ByteScan for EndFinder<'_> {
             #[inline(always)]
             fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
-                self.0.push::<8, S>(chunk, chunk.line_ends(&mut self.1));
+                self.ends.push::<8, S>(chunk, chunk.line_ends(&mut self.after_cr));
             }
         }
         while self.unread.is_empty() && self.window.end < block.len() {
             let after_cr = block[..self.window.end].ends_with(b"\r");
             self.window = self.window.end..block.len().min(self.window.end + WINDOW);
-            let ends = Ends(Marks::new(&mut self.ends[..], 0), after_cr);
-            self.unread = 0..simd::scan(&block[self.window.clone()], ends).0.len;
+            let finder = EndFinder { ends: Marks::new(&mut self.ends[..], 0), after_cr };
+            self.unread = 0..simd::scan(&block[self.window.clone()], finder).ends.len;
         }
         !self.unread.is_empty()
     }
@@ -164,14 +167,19 @@ impl LineFeeds {
 
 /// The number of line ends in `bytes`.
 pub fn count_lines(bytes: &[u8]) -> u64 {
-    struct Count(u64, bool);
-    impl ByteScan for Count {
+    #[derive(Default)]
+    struct EndCounter {
+        ends: u64,
+        after_cr: bool,
+    }
+    impl ByteScan for EndCounter {
         #[inline(always)]
         fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
-            self.0 += u64::from(chunk.line_ends(&mut self.1).count_ones());
+            self.ends += u64::from(chunk.line_ends(&mut self.after_cr).count_ones());
         }
     }
-    simd::count_unless(bytes, b'\n', b'\r').unwrap_or_else(|| simd::scan(bytes, Count(0, false)).0)
+    simd::count_unless(bytes, b'\n', b'\r')
+        .unwrap_or_else(|| simd::scan(bytes, EndCounter::default()).ends)
 }
 
 /// The length of the lines that are surely complete: a last CR may yet be followed by LF.

@@ -7,8 +7,8 @@ mod words;
 pub(crate) use lines::{LineCursor, after_line};
 pub use lines::{LineFeeds, Lines, count_lines, lines, whole_lines};
 pub use rules::WordRules;
+pub(crate) use words::WordCounter;
 pub use words::{Separators, WordSplitter};
-pub(crate) use words::{WordCounter, words_of};
 
 use crate::Text;
 pub use crate::text::Texts;
@@ -22,6 +22,14 @@ pub struct Extent {
     pub words: u64,
     /// Bytes as stored.
     pub bytes: u64,
+}
+
+impl<'a> Text<'a> {
+    /// The runs of bytes other than space, TAB, LF, CR and FF.
+    #[inline]
+    pub fn words(self) -> impl Iterator<Item = Text<'a>> {
+        words::words_of(self)
+    }
 }
 
 /// Cuts `line` as Hadoop does: the key ends at separator number `key_fields`, and the value is the

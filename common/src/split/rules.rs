@@ -26,7 +26,7 @@ pub struct WordRules {
 
 #[cfg(feature = "options")]
 fn characters(text: &str) -> Result<Vec<char>, std::string::FromUtf8Error> {
-    Ok(crate::task::options::parse_escapes(text)?.chars().collect())
+    Ok(crate::text::parse_escapes(text)?.chars().collect())
 }
 
 impl WordRules {
@@ -65,7 +65,7 @@ impl WordRules {
                 lower.extend(chunk.valid().to_lowercase().bytes());
                 lower.extend(chunk.invalid());
             }
-            each(crate::output::padded(&mut lower))
+            each(crate::text::padded(&mut lower))
         };
         let mut segment = |piece: Text<'_>| {
             #[cfg(feature = "unicode")]

@@ -4,7 +4,7 @@ use super::bag::{Bag, Census};
 use super::list::Needs;
 use super::moments::{Moments, Running, Squares};
 use super::sketch::{DistinctSketch, QuantileSketch};
-use super::value::Value;
+use super::value::FieldValue;
 use crate::number::{Decimal, Number, Small};
 use crate::{Error, Result};
 
@@ -68,25 +68,25 @@ impl ColumnSummary {
         self.more().note(&Number::Small(number), needs);
     }
 
-    pub fn add(&mut self, value: Value<'_>, needs: Needs) {
+    pub fn add(&mut self, value: FieldValue<'_>, needs: Needs) {
         match value {
-            Value::Missing => self.missing += 1,
-            Value::Number(Number::Small(small)) => _ = self.add_small(small, needs),
-            Value::Number(big) => {
+            FieldValue::Missing => self.missing += 1,
+            FieldValue::Number(Number::Small(small)) => _ = self.add_small(small, needs),
+            FieldValue::Number(big) => {
                 self.count += 1;
                 self.more().moments.merge(Moments::of(Decimal::from(&big)));
                 self.more().note(&big, needs);
             }
-            Value::Text(text) => {
+            FieldValue::Text(text) => {
                 self.count += 1;
                 self.more().has_text = true;
                 self.more().note_text(&text, Among::Any, needs);
             }
-            Value::MissingOrText(text) => {
+            FieldValue::MissingOrText(text) => {
                 self.more().missing_or_text += 1;
                 self.more().note_text(&text, Among::Texts, needs);
             }
-            Value::NumberOrText(number, text) => {
+            FieldValue::NumberOrText(number, text) => {
                 self.count += 1;
                 if needs.has(Needs::VALUES) {
                     self.more().values.respelt.add(&number, 1);

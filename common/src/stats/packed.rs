@@ -1,4 +1,4 @@
-//! Partials as machine words, between the threads of one process. They are never stored.
+//! Partials as machine words, between the tasks of one ready-made job. They are never stored.
 //!
 //! A packed partial is [`MARK`], the number of value columns, and then items. An item is one byte
 //! for its [`Item`] kind and a scale, and then its words. A word is its length and its low bytes.
@@ -6,7 +6,7 @@
 use super::column::ColumnSummary;
 use super::moments::Running;
 use crate::number::{Number, Small};
-use crate::output::padded;
+use crate::text::padded;
 use crate::{Key, Partials, Result, Text};
 
 /// No text starts so.

@@ -5,7 +5,7 @@ use super::list::Needs;
 use super::narrow::Narrow;
 use super::shape::Wanted;
 use super::sketch::QuantileSketch;
-use super::value::Value;
+use super::value::FieldValue;
 use super::{StatList, packed, partial};
 use crate::number::{Number, NumberColumn};
 use crate::tally::{Accumulator, grow_column};
@@ -94,17 +94,17 @@ impl States {
         if self.shape[column].needs.has(Needs::QUANTILE_SKETCH) {
             number.iter().try_for_each(QuantileSketch::admit)?;
         }
-        self.add(column, group, number.map_or(Value::Missing, Value::Number));
+        self.add(column, group, number.map_or(FieldValue::Missing, FieldValue::Number));
         Ok(())
     }
 
     /// Adds text, to a column whose statistics do no arithmetic.
     pub fn add_text(&mut self, column: usize, group: usize, text: Option<Text<'_>>) {
-        self.add(column, group, text.map_or(Value::Missing, Value::Text));
+        self.add(column, group, text.map_or(FieldValue::Missing, FieldValue::Text));
     }
 
-    pub(super) fn add(&mut self, column: usize, group: usize, value: Value<'_>) {
-        if matches!(value, Value::Missing) {
+    pub(super) fn add(&mut self, column: usize, group: usize, value: FieldValue<'_>) {
+        if matches!(value, FieldValue::Missing) {
             let (missing, groups) = (&mut self.rest[column].missing, self.narrow.groups());
             grow_column(missing, groups, groups, || 0);
             missing[group] += 1;

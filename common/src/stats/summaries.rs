@@ -4,7 +4,7 @@ use super::StatList;
 use super::list::Needs;
 use super::shape::Wanted;
 use super::states::States;
-use super::value::{Value, is_shortest};
+use super::value::{FieldValue, is_shortest};
 use crate::number::{NumberColumn, NumberFormat};
 use crate::rows::Rows;
 use crate::tally::{Groups, KeyQueue};
@@ -21,7 +21,7 @@ pub struct Summaries {
 }
 
 /// A field that is no plain number: its column, its row and what it is.
-type Unusual<'a> = (usize, usize, Value<'a>);
+type Unusual<'a> = (usize, usize, FieldValue<'a>);
 
 impl Summaries {
     /// Summaries of these value columns, each a name and its statistics, in at most about `memory`
@@ -75,8 +75,12 @@ impl Summaries {
                 }
             }
             for row in numbers.gaps() {
-                match Value::read(rows.field(cell, row), &self.format, needs, rows.holds_text(cell))
-                {
+                match FieldValue::read(
+                    rows.field(cell, row),
+                    &self.format,
+                    needs,
+                    rows.holds_text(cell),
+                ) {
                     Ok(value) => unusual.push((column, row, value)),
                     Err(error) => bad.push((row, error)),
                 }

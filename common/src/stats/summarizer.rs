@@ -4,7 +4,7 @@ use super::bag::{Spill, SpillReader};
 use super::column::ColumnSummary;
 use super::partial::{self, Sealed};
 use super::shape::Wanted;
-use super::value::Value;
+use super::value::FieldValue;
 use super::{Stat, StatList, Summary, packed};
 use crate::number::NumberFormat;
 use crate::{Error, Key, Output, Partials, Result, Text, Values};
@@ -302,7 +302,7 @@ impl Summarizer {
             let needs = wanted.needs;
             let mut add = |text| {
                 // A reducer has none of the options for rows.
-                let read = Value::read(text, &self.format, needs, false);
+                let read = FieldValue::read(text, &self.format, needs, false);
                 read.map(|value| column.add(value, needs)).map_err(Error::without_advice)
             };
             match self.lists {

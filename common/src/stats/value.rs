@@ -9,7 +9,7 @@ use crate::{Result, Text};
 ///
 /// Where no statistic does arithmetic, a column may hold text, and that changes what some fields
 /// mean. Those are kept both ways until all of the key's values have been seen.
-pub(super) enum Value<'a> {
+pub(super) enum FieldValue<'a> {
     Missing,
     Number(Number),
     Text(Text<'a>),
@@ -19,7 +19,7 @@ pub(super) enum Value<'a> {
     NumberOrText(Number, Text<'a>),
 }
 
-impl<'a> Value<'a> {
+impl<'a> FieldValue<'a> {
     /// `among_texts` says that the column is known to hold text.
     pub fn read(
         text: Text<'a>,

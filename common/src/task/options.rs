@@ -2,9 +2,7 @@
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::string::FromUtf8Error;
 
-use bstr::ByteVec;
 use clap::{Arg, Command, Parser, ValueHint, value_parser};
 
 use super::Task;
@@ -76,9 +74,4 @@ pub fn command_line<T: Parser>() -> Command {
             .help_heading(None)
             .help("Files to read instead of stdin"),
     )
-}
-
-/// Reads an option's value in which `\t`, `\x01` and `\\` stand for one character each.
-pub fn parse_escapes(text: &str) -> Result<String, FromUtf8Error> {
-    String::from_utf8(Vec::unescape_bytes(text))
 }

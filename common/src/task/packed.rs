@@ -20,25 +20,25 @@ pub fn map(task: AnyTask<'_>, job: JobContext, input: Input<'_>, stdout: impl Wr
     let mappers = job.parsed_setting(property::MAPS)?.unwrap_or(1);
     let packs_partials = job.setting(property::PACKS_PARTIALS).is_some();
     let cut = KeyCut::of_output(&property::MAP, job.settings())?;
-    let packer = RefCell::new(BlockSorter::new(job.reducers()?, cut));
+    let sorter = RefCell::new(BlockSorter::new(job.reducers()?, cut));
 
     // What the task prints by itself is records too, and must not land among the blocks.
     let mut printed = tempfile::tempfile()?;
     #[cfg(unix)]
     rustix::stdio::dup2_stdout(&printed).map_err(io::Error::from)?;
 
-    let send = &mut |line: Text<'_>, key_len| packer.borrow_mut().add_pair(line, key_len);
-    execute(task, job, input, &mut TextSink(&packer), |out| {
+    let send = &mut |line: Text<'_>, key_len| sorter.borrow_mut().add_pair(line, key_len);
+    execute(task, job, input, &mut TextSink(&sorter), |out| {
         out.outbox = Some(Outbox { send, packed: packs_partials });
     })?;
-    packer.borrow_mut().end_text()?;
+    sorter.borrow_mut().end_text()?;
     io::stdout().flush()?;
     printed.rewind()?;
-    io::copy(&mut printed, &mut TextSink(&packer))?;
+    io::copy(&mut printed, &mut TextSink(&sorter))?;
 
-    let mut packer = packer.into_inner();
-    packer.end_text()?;
-    let spared = packer.finish(mappers, &mut BufWriter::with_capacity(PIPE_BUFFER, stdout))?;
+    let mut sorter = sorter.into_inner();
+    sorter.end_text()?;
+    let spared = sorter.finish(mappers, &mut BufWriter::with_capacity(PIPE_BUFFER, stdout))?;
     add_to_hadoops_counter(counter::MAP_OUTPUT_RECORDS, spared as i64);
     Ok(())
 }

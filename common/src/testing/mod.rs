@@ -42,8 +42,8 @@ use trial::{TestFile, Trial};
 pub use crate::job::Counters;
 use crate::job::Report;
 use crate::streaming::Settings;
-use crate::task::{Declaration, embed_with_args};
-use crate::{Input, Result, Task};
+use crate::task::{Declaration, execute};
+use crate::{Input, JobContext, Result, Task};
 
 /// A job to test: its tasks, settings and arguments.
 ///
@@ -66,7 +66,7 @@ type Restartable<'t> =
 
 fn stage<'t>(task: impl Task + Clone + 't) -> Restartable<'t> {
     Box::new(move |settings, args, input, sink| {
-        embed_with_args(task.clone(), settings, args.to_vec(), input, sink)
+        execute(task.clone(), JobContext::embedded(settings, args.to_vec()), input, sink, |_| {})
     })
 }
 
@@ -125,7 +125,7 @@ impl<'t> TestJob<'t> {
         self
     }
 
-    /// Adds arguments, which every task finds in [`Job::option`](crate::JobContext::option).
+    /// Adds arguments, which every task finds in [`JobContext::option`].
     pub fn args(mut self, args: impl IntoIterator<Item: Into<OsString>>) -> Self {
         self.args.extend(args.into_iter().map(Into::into));
         self

@@ -74,7 +74,7 @@ pub(in crate::stats) fn write(
         if own_link != 0 {
             line.bytes.extend(LINK.iter().chain(&hex(own_link)));
         }
-        let digits = hex(checksum(Some(partials.key), &line.bytes));
+        let digits = hex(checksum(Some(partials.key()), &line.bytes));
         line.bytes.extend(SEAL.iter().chain(&digits));
         partials.write(Key(Text::new(&line.bytes)))?;
         if !has_more {

@@ -4,9 +4,8 @@
 //! The first key out of order turns the log into a set.
 
 use super::sortedness::Sortedness;
-use crate::output::padded;
 use crate::tally::{KeyTable, reserve};
-use crate::text::PADDING;
+use crate::text::{PADDING, padded};
 use crate::{Error, Result, Text};
 
 pub(super) struct SeenKeys {
