@@ -14,12 +14,12 @@ const SITE_FILES: [&str; 4] =
 
 pub const DEFAULT_FILE_SYSTEM: &str = "fs.defaultFS";
 
-type Values = BTreeMap<String, String>;
+type SiteValues = BTreeMap<String, String>;
 
 pub struct Sites {
-    installed: Values,
+    installed: SiteValues,
     /// What the job's `-conf`, `-fs` and `-D` say.
-    pub given: Values,
+    pub given: SiteValues,
     /// Hadoop's configuration folder, if it was found.
     pub folder: Option<PathBuf>,
     /// False if a file could not be read, or takes in others.
@@ -28,7 +28,8 @@ pub struct Sites {
 
 impl Sites {
     pub fn new(folder: Option<PathBuf>, job: &Job) -> Self {
-        let (mut installed, mut given, mut is_complete) = (Values::new(), Values::new(), true);
+        let (mut installed, mut given, mut is_complete) =
+            (SiteValues::new(), SiteValues::new(), true);
         let files = folder.iter().flat_map(|folder| SITE_FILES.map(|name| folder.join(name)));
         for file in files.filter(|file| file.exists()) {
             is_complete &= read(&file, &mut installed).is_some();
@@ -76,14 +77,14 @@ impl Sites {
 }
 
 /// As in Hadoop, an empty value is none.
-fn set(values: &mut Values, name: &str, value: &str) {
+fn set(values: &mut SiteValues, name: &str, value: &str) {
     let name = if name == "fs.default.name" { DEFAULT_FILE_SYSTEM } else { name };
     if !value.is_empty() {
         values.insert(property::present_name(name).to_owned(), value.to_owned());
     }
 }
 
-fn read(file: &Path, values: &mut Values) -> Option<()> {
+fn read(file: &Path, values: &mut SiteValues) -> Option<()> {
     let text = fs::read_to_string(file).ok()?;
     let document = roxmltree::Document::parse(&text).ok()?;
     for entry in document.descendants().filter(|node| node.has_tag_name("property")) {

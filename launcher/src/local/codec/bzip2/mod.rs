@@ -29,7 +29,7 @@ use self::unsort::Unsorter;
 /// Reads one stream after another. No read has bytes of two blocks.
 pub struct Bzip2Reader<R> {
     bits: Bits<R>,
-    place: Place,
+    state: StreamState,
     /// The byte of the file in which the block at hand starts.
     block_start: u64,
     /// What is unread of that block: in `runs`, unless it is randomised.
@@ -40,7 +40,7 @@ pub struct Bzip2Reader<R> {
     unsorter: Unsorter,
 }
 
-enum Place {
+enum StreamState {
     Start,
     /// With the checksum of the stream's blocks so far, if all have been read.
     InStream(Option<u32>),
@@ -49,12 +49,12 @@ enum Place {
 
 impl<R: Read> Bzip2Reader<R> {
     pub fn new(stored: R) -> Self {
-        Self::at(Bits::new(stored, 0), Place::Start)
+        Self::at(Bits::new(stored, 0), StreamState::Start)
     }
 
-    fn at(bits: Bits<R>, place: Place) -> Self {
+    fn at(bits: Bits<R>, state: StreamState) -> Self {
         let (runs, sorted, unsorter) = Default::default();
-        Self { bits, place, block_start: 0, runs, randomised: None, sorted, unsorter }
+        Self { bits, state, block_start: 0, runs, randomised: None, sorted, unsorter }
     }
 
     /// Reads from the first block that starts before the byte `end`, if there is one. `stored` is a
@@ -63,7 +63,7 @@ impl<R: Read> Bzip2Reader<R> {
     /// A mark may be there by chance, so one that starts no block is passed over. If that is damage,
     /// the reader of the block before it will tell.
     fn from_within(stored: R, start: u64, end: u64) -> io::Result<Option<Self>> {
-        let mut reader = Self::at(Bits::new(stored, start), Place::InStream(None));
+        let mut reader = Self::at(Bits::new(stored, start), StreamState::InStream(None));
         while reader.bits.seek_block(end)? {
             let after_mark = reader.bits.position + MARK;
             match reader.read_block() {
@@ -79,24 +79,24 @@ impl<R: Read> Bzip2Reader<R> {
     fn next_block(&mut self) -> io::Result<bool> {
         loop {
             self.bits.forget();
-            match self.place {
-                Place::BetweenStreams if self.bits.is_at_end()? => return Ok(false),
-                Place::Start | Place::BetweenStreams => {
+            match self.state {
+                StreamState::BetweenStreams if self.bits.is_at_end()? => return Ok(false),
+                StreamState::Start | StreamState::BetweenStreams => {
                     if !marks::is_header((self.bits.take(32)? as u32).to_be_bytes()) {
                         return Err(damaged("a stream has no header"));
                     }
-                    self.place = Place::InStream(Some(0));
+                    self.state = StreamState::InStream(Some(0));
                 }
-                Place::InStream(checksum) if self.bits.peek(MARK)? == END => {
+                StreamState::InStream(checksum) if self.bits.peek(MARK)? == END => {
                     self.bits.position += MARK;
                     let stated = self.bits.take(CHECKSUM)? as u32;
                     if checksum.is_some_and(|checksum| checksum != stated) {
                         return Err(damaged("a stream's checksum does not fit"));
                     }
                     self.bits.position = self.bits.position.next_multiple_of(8);
-                    self.place = Place::BetweenStreams;
+                    self.state = StreamState::BetweenStreams;
                 }
-                Place::InStream(_) => return self.read_block().map(|()| true),
+                StreamState::InStream(_) => return self.read_block().map(|()| true),
             }
         }
     }
@@ -113,7 +113,7 @@ impl<R: Read> Bzip2Reader<R> {
         if origin >= self.sorted.len() || !matches!(bits.peek(MARK)?, BLOCK | END) {
             return Err(damaged("a block does not end where it should"));
         }
-        if let Place::InStream(Some(all)) = &mut self.place {
+        if let StreamState::InStream(Some(all)) = &mut self.state {
             *all = marks::combined(*all, checksum);
         }
         // Of today's writers only Hadoop's still randomises, and only very repetitive text.
