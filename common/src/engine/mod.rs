@@ -30,7 +30,6 @@ pub use crate::{
     rows::batch::Escapes,
     rows::columns::nearest_name,
     rows::hint::{Comparator, Hint},
-    rows::json::steps as json_steps,
     rows::paths::FolderFilter,
     rows::review::{Review, SKIPPED_RECORDS},
     rows::schema::{MONTHS, Schema, Schemas},

@@ -1,13 +1,14 @@
 //! `CAST`: from one type to another, and above all from text.
 
-use tabmill::engine::NumberColumn;
+use serde::de::IgnoredAny;
+use tabmill::engine::{self, NumberColumn};
 use tabmill::rows::{Number, NumberFormat};
 use tabmill::{Error, Text};
 
 use super::frame::Frame;
 use super::graph::Expr;
 use crate::value::time::{self, DAY, DateOrder};
-use crate::value::{Numbers, Strings, StringsBuilder, Type, Vector};
+use crate::value::{NULL, Numbers, Strings, StringsBuilder, Type, Vector};
 
 pub fn cast<'a>(
     frame: &Frame<'_, 'a>,
@@ -17,15 +18,17 @@ pub fn cast<'a>(
     lenient: bool,
 ) -> Vector<'a> {
     let (graph, format) = (frame.evaluator.graph, &frame.evaluator.numbers);
+    let refuse = |row, text: Text<'_>| {
+        if !lenient {
+            let (cause, label) = (why_not(text, to, format), graph.label(expr));
+            let remedy = format!("TRY_CAST(… AS {}) makes NULL of it", to.in_sql());
+            frame.fail(row, Error::new(format!("cannot convert {label}: {cause}; {remedy}")));
+        }
+    };
     let converted = match (frame.value(expr), to) {
+        (Vector::Strings(strings), Type::Json) => return json(strings, format, refuse).into(),
         (Vector::Strings(strings), _) if to.is_text() => return strings.clone().into(),
-        (Vector::Strings(strings), _) => parse(strings, to, order, format, |row, text| {
-            if !lenient {
-                let (cause, label) = (why_not(text, to, format), graph.label(expr));
-                let remedy = format!("TRY_CAST(… AS {}) makes NULL of it", to.in_sql());
-                frame.fail(row, Error::new(format!("cannot convert {label}: {cause}; {remedy}")));
-            }
-        }),
+        (Vector::Strings(strings), _) => parse(strings, to, order, format, refuse),
         (Vector::Numbers(numbers), _) if to.is_text() => {
             let mut texts = StringsBuilder::with_capacity(frame.len());
             (0..frame.len())
@@ -44,6 +47,23 @@ pub fn cast<'a>(
         _ => converted,
     }
     .into()
+}
+
+/// The texts that are JSON, and NULL for the others. `refuse` hears of those that are not missing.
+fn json<'a>(
+    strings: &Strings<'_>,
+    format: &NumberFormat,
+    refuse: impl Fn(usize, Text<'_>),
+) -> Strings<'a> {
+    let mut checked = StringsBuilder::default();
+    for (row, text) in strings.texts().iter().enumerate() {
+        let is_json = serde_json::from_slice::<IgnoredAny>(&text).is_ok();
+        if !is_json && !format.is_missing(text) {
+            refuse(row, text);
+        }
+        checked.push(if is_json { text } else { engine::text(NULL) });
+    }
+    checked.finish()
 }
 
 /// Reads texts as a type that is kept in numbers. `refuse` hears of those that are something else.
@@ -94,12 +114,13 @@ pub fn why_not(text: Text<'_>, ty: Type, format: &NumberFormat) -> String {
     match format.parse(text) {
         Err(cause) if ty == Type::Number => cause.to_string(),
         _ if ty.is_time() && time::may_be_date(&text) => format!(
-            "the data does not show whether {text:?} has its day or its month first; \
+            "the first rows do not show the order of day and month in {text:?}; \
              say which, as in strptime(…, '%d/%m/%Y')"
         ),
         _ if ty.is_time() => {
             format!("{text:?} is not a {ty} in a usual spelling; strptime reads others")
         }
+        _ if ty == Type::Json => format!("{text:?} is not JSON"),
         _ => format!("{text:?} is not a {ty}"),
     }
 }

@@ -145,8 +145,9 @@ impl Graph {
                 format!("convert it with CAST(… AS {0}), or TRY_CAST(… AS {0})", to.in_sql())
             }
             _ if to.is_time() => "convert it with to_timestamp or strptime".into(),
-            _ if from.is_time() => "epoch gives its seconds, and date_diff a difference".into(),
-            _ => "compare it, or convert it with CAST".to_owned(),
+            _ if to == Type::Boolean => "compare it, or test it with IS NOT NULL".into(),
+            _ => "epoch gives its seconds, date_diff a difference, and + INTERVAL a later time"
+                .into(),
         };
         format!("{} is of type {from}, where a {to} is needed; {remedy}", self.label(expr))
     }
@@ -182,11 +183,15 @@ impl Graph {
             (a, b) if a.is_time() && b.is_time() => Ok(Type::Timestamp),
             (Type::Number, Type::Boolean) | (Type::Boolean, Type::Number) => Ok(Type::Number),
             (Type::Json, other) | (other, Type::Json) => Ok(other),
-            (a, b) => Err(format!(
-                "{} is of type {a} and {} of type {b}; put a constant in quotes, or convert one with CAST",
-                self.label(first),
-                self.label(next).replace("this", "the other"),
-            )),
+            (a, b) => {
+                let remedy = match a.is_text() || b.is_text() {
+                    true => "put a constant in quotes, or convert one with CAST",
+                    false => "write a time as '2024-01-31', or take a number from it, as year does",
+                };
+                let (one, other) =
+                    (self.label(first), self.label(next).replace("this", "the other"));
+                Err(format!("{one} is of type {a} and {other} of type {b}; {remedy}"))
+            }
         })
     }
 
@@ -221,9 +226,10 @@ impl Graph {
             *arg = match *param {
                 Param::Of(ty) => self.coerce(*arg, ty)?,
                 Param::Setting if self.is_present(*arg) => self.coerce(*arg, Type::Text)?,
-                Param::Setting => {
+                Param::Setting if function.is_public() => {
                     return Err(format!("{name} takes a constant there: {}", function.signature()));
                 }
+                Param::Setting => return Err(format!("{name} takes a constant after it")),
                 _ => *arg,
             };
         }

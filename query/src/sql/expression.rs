@@ -71,12 +71,12 @@ impl<'c, 's> Context<'c, 's> {
     }
 
     pub fn of_one_row(&self, expr: Expr, syntax: &Syntax, clause: &str) -> Result<Expr> {
-        match self.is_of_one_row(expr) {
-            true => Ok(expr),
-            false => syntax.refuse(format!(
-                "{clause} cannot hold an aggregate or row_number(); HAVING and QUALIFY test those"
-            )),
-        }
+        let remedy = match clause {
+            _ if self.is_of_one_row(expr) => return Ok(expr),
+            "WHERE" => "HAVING and QUALIFY test those",
+            _ => "compute that in a subquery",
+        };
+        syntax.refuse(format!("{clause} cannot hold an aggregate or row_number(); {remedy}"))
     }
 
     pub fn condition(&mut self, syntax: &Syntax, clause: &str) -> Result<Expr> {
@@ -119,7 +119,7 @@ impl<'c, 's> Context<'c, 's> {
             if let Some((_, json)) = self.scope.listed(&path[..known], at, self.catalog)?
                 && self.graph()[json].ty.is_text()
             {
-                let inner = self.graph().text(&format!("$.{}", path[known..].join(".")));
+                let inner = self.graph().text(&format!("$.\"{}\"", path[known..].join("\".\"")));
                 return Ok((
                     path[known - 1..].join("."),
                     at.check(self.graph().call("->>", &[json, inner]))?,
@@ -266,7 +266,7 @@ impl<'c, 's> Context<'c, 's> {
                 }
                 "dow" => self.call("dayofweek", [&**expr]),
                 _ => syntax.refuse(format!(
-                    "EXTRACT({field} …) is not supported; strftime gives any part of a time"
+                    "EXTRACT({field} …) is not supported; use strftime or date_trunc"
                 )),
             },
             Syntax::Interval(_) => {
@@ -285,9 +285,7 @@ impl<'c, 's> Context<'c, 's> {
         match constant {
             Value::Null => Ok(self.graph().null(Type::Unknown)),
             Value::Boolean(truth) => Ok(self.graph().truth(*truth)),
-            Value::SingleQuotedString(text) | Value::EscapedStringLiteral(text) => {
-                Ok(self.graph().text(text))
-            }
+            Value::SingleQuotedString(text) => Ok(self.graph().text(text)),
             Value::Number(digits, false) => {
                 let number =
                     NumberFormat::default().parse(engine::text(digits.replace('_', "").as_bytes()));
@@ -323,7 +321,7 @@ impl<'c, 's> Context<'c, 's> {
                 self.call(name, [left, right])
             }
             (Binary::DuckIntegerDivide, ..) => {
-                Ok(Err("the operator // is not supported; write floor(a / b)".into()))
+                Ok(Err("the operator // is not supported; write (a - a % b) / b".into()))
             }
             _ => Ok(Err(format!("the operator {op} is not supported"))),
         }
@@ -336,6 +334,10 @@ impl<'c, 's> Context<'c, 's> {
         let graph = self.graph();
         let mut parts = Vec::new();
         match (&interval.leading_field, &interval.last_field, graph.value(value)) {
+            // DuckDB would cut a fraction off these. A shift refuses it.
+            (Some(unit), None, _) if is_longer_than_a_second(&unit.to_string()) => {
+                return Ok(shift(time, sign, value, &unit.to_string(), graph));
+            }
             (Some(unit), None, _) => parts.push((value, unit.to_string())),
             (None, None, Some(text)) if graph[value].ty.is_text() => {
                 let text = text.strings().at(0).to_string();
@@ -371,6 +373,10 @@ impl<'c, 's> Context<'c, 's> {
 fn is_comparison(syntax: &Syntax) -> bool {
     use Binary::*;
     matches!(syntax, Syntax::BinaryOp { op: Eq | NotEq | Lt | LtEq | Gt | GtEq, .. })
+}
+
+fn is_longer_than_a_second(unit: &str) -> bool {
+    interval_unit(unit).is_some() && !unit.to_lowercase().contains("second")
 }
 
 fn shift(time: Expr, sign: &str, count: Expr, unit: &str, graph: &mut Graph) -> Typed {
@@ -429,7 +435,8 @@ fn cast(value: Expr, to: &DataType, lenient: bool, graph: &mut Graph) -> Typed {
             ExactNumberInfo::None => (Type::Number, Some(3)),
             ExactNumberInfo::Precision(_) => (Type::Number, Some(0)),
             ExactNumberInfo::PrecisionAndScale(_, scale) => {
-                (Type::Number, Some(scale.unsigned_abs()))
+                let negative = |_| "a scale is not negative; round(number, -2) gives hundreds";
+                (Type::Number, Some(u64::try_from(scale).map_err(negative)?))
             }
         },
         To::Varchar(_) | To::Text | To::String(_) | To::Char(_) => (Type::Text, None),

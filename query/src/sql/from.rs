@@ -126,9 +126,9 @@ impl Binder<'_> {
             JoinOperator::Left(on) | JoinOperator::LeftOuter(on) => (on, true),
             _ => {
                 let kind = join.to_string();
-                let kind = kind.split("JOIN").next().unwrap_or_default();
+                let kind = kind.find("JOIN").map_or(&*kind, |at| &kind[..at + "JOIN".len()]);
                 return join
-                    .refuse(format!("{kind}JOIN is not supported; there are JOIN and LEFT JOIN"));
+                    .refuse(format!("{kind} is not supported; there are JOIN and LEFT JOIN"));
             }
         };
         let (right, mut source) = self.source(&join.relation, ctes)?;

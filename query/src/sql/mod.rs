@@ -23,7 +23,7 @@ pub use refusal::QueryFailure;
 use refusal::{At, Located, Result};
 use scope::{Catalog, Scope};
 use select::Selection;
-use sqlparser::ast::{self, Cte, Distinct, SetExpr};
+use sqlparser::ast::{self, Cte, Distinct, SetExpr, SetOperator};
 use tabmill::rows::RowOptions;
 
 use crate::expr::{Boundary, Expr, FUNCTIONS, Graph};
@@ -99,7 +99,8 @@ impl<'s> Binder<'s> {
                 .is_ok_and(|merge| merge.finishes(&workflow))
             {
                 return syntax.query.refuse(
-                    "these partials could not be merged; aggregate each value under one name only",
+                    "these partials could not be merged; aggregate each value under one name only, \
+                     and put a row_number() that comes before DISTINCT in a subquery",
                 );
             }
             workflow.recipe = Some(recipe);
@@ -133,11 +134,17 @@ impl<'s> Binder<'s> {
             {
                 return self.query(inner, &ctes, is_outermost);
             }
+            SetExpr::Query(inner) => {
+                return inner.refuse("put ORDER BY and LIMIT inside these parentheses");
+            }
             SetExpr::Select(select) => select,
             SetExpr::SetOperation { op, right, .. } => {
-                return right.refuse(format!(
-                    "{op} is not supported; a folder or a glob reads several files as one table"
-                ));
+                let remedy = match op {
+                    SetOperator::Union => "a folder or a glob reads several files as one table",
+                    SetOperator::Intersect => "JOIN finds the rows that both have",
+                    _ => "LEFT JOIN and IS NULL find the rows that one lacks",
+                };
+                return right.refuse(format!("{op} is not supported; {remedy}"));
             }
             other => return other.refuse("only SELECT is supported here"),
         };
@@ -166,7 +173,7 @@ impl<'s> Binder<'s> {
                 );
             };
             self.partials =
-                Some((boundary, Recipe::new(query, select, &scope, &self.catalog.graph)));
+                Some((boundary, Recipe::new(query, select, &scope, &self.catalog.graph)?));
         }
         let graph = &mut self.catalog.graph;
         let is_in_input_order = matches!(selection.rows.relation.unfiltered(), Relation::Table(_))

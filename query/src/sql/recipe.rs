@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use sqlparser::ast::{self, SetExpr};
 use tabmill::rows::RowOptions;
 
-use super::refusal::{QueryFailure, Result};
+use super::parse::parse;
+use super::refusal::{Located, QueryFailure, Result};
 use super::{Binder, Scope};
 use crate::expr::{Graph, Op};
 use crate::step::{Setting, Workflow};
@@ -31,16 +32,23 @@ impl Recipe {
         select: &ast::Select,
         scope: &Scope,
         graph: &Graph,
-    ) -> Self {
+    ) -> Result<Self> {
         let select = ast::Select {
             from: Vec::new(),
             selection: None,
             flavor: ast::SelectFlavor::Standard,
             ..select.clone()
         };
-        let sql =
-            ast::Query { with: None, body: SetExpr::Select(select.into()).into(), ..query.clone() }
-                .to_string();
+        let body = SetExpr::Select(select.into()).into();
+        let stored = ast::Query { with: None, body, ..query.clone() };
+        let sql = stored.to_string();
+        // The parser prints a quote that it takes to be escaped already as it is.
+        if !parse(&sql).is_ok_and(|again| *again.query == stored) {
+            return query.refuse(
+                "--partial cannot store a quote that follows a quote or a backslash; \
+                 use that text in a subquery",
+            );
+        }
         let (mut numbers, mut columns) = (BTreeMap::new(), BTreeMap::new());
         for (written, mentioned) in &scope.mentions {
             let described = mentioned.iter().map(|(name, value)| {
@@ -49,7 +57,7 @@ impl Recipe {
             });
             columns.insert(written.clone(), described.collect());
         }
-        Self { sql, columns }
+        Ok(Self { sql, columns })
     }
 
     /// The steps that merge the partials and finish them.

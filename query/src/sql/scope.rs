@@ -167,7 +167,11 @@ impl Scope {
         at: At,
         catalog: &mut Catalog<'_>,
     ) -> Result<Option<NamedValue>> {
-        if let Some([known]) = self.mentions.get(&path.join(".")).map(Vec::as_slice) {
+        let written = path.join(".");
+        // `t.id` and `"t.id"` are written alike here, but only a merge cannot look again.
+        if let Some([known]) = self.mentions.get(&written).map(Vec::as_slice)
+            && (self.sources.is_empty() || !written.contains('.'))
+        {
             return Ok(Some(known.clone()));
         }
         let (sources, own) = self.candidates(path);
@@ -264,9 +268,11 @@ impl Scope {
             }
         }
         if columns.is_empty() {
-            return at.refuse(
-                "this stands for no column: there is no such table, or it has no rows to show any",
-            );
+            let cause = match left_out {
+                [] => "there is no such table, or it has no rows to show any",
+                _ => "all are excluded",
+            };
+            return at.refuse(format!("this stands for no column: {cause}"));
         }
         self.mentions.insert(written, columns.clone());
         Ok(columns)

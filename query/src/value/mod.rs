@@ -52,7 +52,8 @@ impl Type {
             Self::Timestamp => "TIMESTAMP",
             Self::Date => "DATE",
             Self::Boolean => "BOOLEAN",
-            Self::Text | Self::Json | Self::Unknown => "VARCHAR",
+            Self::Json => "JSON",
+            Self::Text | Self::Unknown => "VARCHAR",
         }
     }
 

@@ -7,7 +7,6 @@ mod unseen;
 
 use line::{DEPTH_LIMIT, JsonFault, JsonLine};
 use paths::Paths;
-pub use paths::steps;
 use strings::{Stops, decode};
 use unseen::Unseen;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::value::RawValue;
-use tabmill::{Error, Result, engine};
+use tabmill::{Error, Result};
 
 use crate::expr::call::{Call, utf8};
 use crate::value::{NULL, Vector};
@@ -12,26 +12,14 @@ use crate::value::{NULL, Vector};
 /// With `as_text`, a string loses its quotes and `null` is NULL.
 pub fn extract<'a>(call: &Call<'_, 'a>, as_text: bool) -> Result<Vector<'a>> {
     let steps = call.prepared(|| {
-        let path = call.setting(1);
-        if path.starts_with('$') && path.contains(['*', '#'])
-            || path.contains("[-")
-            || path.starts_with(['/', '-'])
-        {
-            return Err(Error::new(
-                "a JSON path is a name, an index from 0, or such as '$.tags[0]'",
-            ));
-        }
-        Ok(if path.starts_with('$') {
-            engine::json_steps(&path.replace('"', ""))
-        } else {
-            vec![path]
-        })
+        let usage = "a JSON path is a name, an index from 0, or such as '$.tags[0]'";
+        steps(&call.setting(1)).ok_or_else(|| Error::new(usage))
     })?;
     let texts = call.strings(0);
     call.texts(|row, into| {
         let text = texts.at(row);
         let not_json = |cause| Error::new(format!("{text:?} is not JSON: {cause}"));
-        match find(utf8(text)?, steps).map_err(not_json)? {
+        match find(utf8(text)?.trim(), steps).map_err(not_json)? {
             None => into.extend(NULL),
             Some("null") if as_text => into.extend(NULL),
             Some(string) if as_text && string.starts_with('"') => {
@@ -43,9 +31,32 @@ pub fn extract<'a>(call: &Call<'_, 'a>, as_text: bool) -> Result<Vector<'a>> {
     })
 }
 
+/// The names and indices of a path such as `$.user."a.b"[0]`. One without `$` is a single step.
+fn steps(path: &str) -> Option<Vec<String>> {
+    let Some(mut rest) = path.strip_prefix('$') else {
+        // DuckDB would follow a JSON pointer, or count from the end.
+        return (!path.starts_with(['/', '-'])).then(|| vec![path.to_owned()]);
+    };
+    let mut steps = Vec::new();
+    while !rest.is_empty() {
+        let (step, after) = if let Some(quoted) = rest.strip_prefix(".\"") {
+            quoted.split_once('"')?
+        } else if let Some(bracketed) = rest.strip_prefix('[') {
+            bracketed.split_once(']').filter(|(index, _)| index.parse::<usize>().is_ok())?
+        } else {
+            let bare = rest.strip_prefix('.')?;
+            let (name, after) = bare.split_at(bare.find(['.', '[']).unwrap_or(bare.len()));
+            (!name.is_empty() && !name.contains('*')).then_some((name, after))?
+        };
+        steps.push(step.to_owned());
+        rest = after;
+    }
+    Some(steps)
+}
+
 fn find<'j>(json: &'j str, steps: &[String]) -> serde_json::Result<Option<&'j str>> {
     let Some((step, rest)) = steps.split_first() else { return Ok(Some(json)) };
-    let part = match json.trim_start().bytes().next() {
+    let part = match json.bytes().next() {
         Some(b'{') => {
             serde_json::from_str::<HashMap<Cow<'_, str>, &RawValue>>(json)?.remove(step.as_str())
         }

@@ -18,29 +18,54 @@ fn compile(call: &Call<'_, '_>, options: usize, known: &str) -> Result<Regex> {
     let syntax = syntax::Config::new()
         .case_insensitive(options.contains('i'))
         .dot_matches_new_line(options.contains('s'));
-    Regex::builder().syntax(syntax).build(&with_ascii_classes(&call.setting(1))).map_err(|error| {
+    Regex::builder().syntax(syntax).build(&translate(&call.setting(1))).map_err(|error| {
         let too_large = "it passes the limit of 10 MiB when it is compiled";
         let cause = error.syntax_error().map_or(too_large.into(), ToString::to_string);
         Error::new(format!("bad pattern: {}", cause.rsplit("error: ").next().unwrap_or_default()))
     })
 }
 
-/// In DuckDB, `\d`, `\s`, `\w` and `\b` know only ASCII.
-fn with_ascii_classes(pattern: &str) -> String {
-    let (mut rewritten, mut chars) = (String::new(), pattern.chars());
+/// DuckDB's pattern in the spelling of the `regex` crates. In DuckDB `\d`, `\s`, `\w` and `\b` know
+/// only ASCII, `\<` is a plain `<`, and classes neither nest nor have `&&`, `~~` and `--`.
+fn translate(pattern: &str) -> String {
+    let (mut translated, mut chars) = (String::new(), pattern.chars().peekable());
+    // Two within `[[:alpha:]]`.
+    let mut open_brackets = 0;
     while let Some(c) = chars.next() {
-        match if c == '\\' { chars.next() } else { None } {
-            Some('d') => rewritten += "[0-9]",
-            Some('D') => rewritten += "[^0-9]",
-            Some('s') => rewritten += r"[\t\n\f\r ]",
-            Some('S') => rewritten += r"[^\t\n\f\r ]",
-            Some('w') => rewritten += "[[:word:]]",
-            Some('W') => rewritten += "[[:^word:]]",
-            Some('b') => rewritten += r"(?-u:\b)",
-            escaped => rewritten.extend([c].into_iter().chain(escaped)),
+        match (c, open_brackets) {
+            ('\\', _) => match chars.next() {
+                Some('d') => translated += "[0-9]",
+                Some('D') => translated += "[^0-9]",
+                Some('s') => translated += r"[\t\n\f\r ]",
+                Some('S') => translated += r"[^\t\n\f\r ]",
+                Some('w') => translated += "[[:word:]]",
+                Some('W') => translated += "[[:^word:]]",
+                Some('b') => translated += r"(?-u:\b)",
+                Some('B') => translated += r"(?-u:\B)",
+                Some(plain @ ('<' | '>')) => translated.push(plain),
+                escaped => translated.extend([c].into_iter().chain(escaped)),
+            },
+            ('[', 0) => {
+                open_brackets = 1;
+                translated.extend([c].into_iter().chain(chars.next_if_eq(&'^')));
+                if let Some(first) = chars.next_if(|first| matches!(first, ']' | '-')) {
+                    translated.extend(['\\', first]);
+                }
+            }
+            ('[', 1) if chars.peek() == Some(&':') => {
+                open_brackets = 2;
+                translated.push(c);
+            }
+            (']', 1..) => {
+                open_brackets -= 1;
+                translated.push(c);
+            }
+            ('[' | '&' | '~', 1) => translated.extend(['\\', c]),
+            ('-', 1) if chars.next_if_eq(&'-').is_some() => translated += r"-\-",
+            _ => translated.push(c),
         }
     }
-    rewritten
+    translated
 }
 
 fn searched(text: Text<'_>) -> Result<Input<'_>> {
@@ -121,6 +146,9 @@ pub fn replace<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 pub fn like(graph: &mut Graph, args: &[Expr], ignores_case: bool) -> Typed {
     let setting = |arg: &Expr| graph.value(*arg).map(|it| it.strings().at(0).to_string());
     let [pattern, escape] = [1, 2].map(|arg| args.get(arg).and_then(setting).unwrap_or_default());
+    if escape.chars().count() > 1 {
+        return Err("ESCAPE takes one character".into());
+    }
     let (mut literals, mut regex, mut has_single) = (vec![String::new()], String::new(), false);
     let mut chars = pattern.chars();
     while let Some(c) = chars.next() {

@@ -7,7 +7,7 @@ use tabmill::{Error, Result};
 use crate::expr::call::{Call, utf8, within_limit};
 use crate::expr::cast::looks_like_number;
 use crate::value::arithmetic::whole;
-use crate::value::{Numbers, Vector, time};
+use crate::value::{Numbers, Type, Vector, time};
 
 pub fn lower<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     recase(call, <[u8]>::make_ascii_lowercase, |c| c.to_lowercase().next().unwrap_or(c))
@@ -171,15 +171,18 @@ pub fn is_missing<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 pub fn only_text<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let texts = call.strings(0);
     call.wholes(|row| {
-        let (text, label) = (texts.at(row), || call.label(0));
-        let remedy = match () {
-            () if looks_like_number(text) => "TRY_CAST(… AS DOUBLE)",
-            () if time::may_be_date(&text) => "strptime(…, '%d/%m/%Y') or '%m/%d/%Y'",
+        let text = texts.at(row);
+        // Where CAST cannot read a spelling, it says what would. TRY_CAST would drop the value.
+        let ty = match () {
+            () if looks_like_number(text) => Type::Number,
+            () if time::may_be_date(&text) => Type::Timestamp,
             () => return Ok(0),
         };
         Err(Error::new(format!(
-            "the type of {} is not known, so {text:?} has no sure order; write {remedy}, or CAST(… AS VARCHAR) for the order of text",
-            label()
+            "the type of {} is not known, so {text:?} has no sure order; \
+             write CAST(… AS {}), or CAST(… AS VARCHAR) for the order of text",
+            call.label(0),
+            ty.in_sql()
         )))
     })?;
     Ok(texts.clone().into())

@@ -155,7 +155,10 @@ pub fn add<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
             time::of_datetime(time::datetime(micros).checked_add(months).ok()?)
         }
     };
-    call.wholes(|row| later(count(times, row)?, count(counts, row)?).ok_or_else(out_of_range))
+    let fraction = |cause| Error::new(format!("{cause}; round it, or add an INTERVAL of seconds"));
+    call.wholes(|row| {
+        later(count(times, row)?, count(counts, row).map_err(fraction)?).ok_or_else(out_of_range)
+    })
 }
 
 /// DuckDB's format in jiff's spelling. `own` has the codes that reading and printing spell apart.
