@@ -5,7 +5,7 @@ use std::path::{self, PathBuf};
 
 use clap::{Args, ValueHint};
 use tabmill_launcher::{Error, Result};
-use tabmill_query::{Query, Storage, StoredJob};
+use tabmill_query::{Query, Storage, StoredJob, sql};
 
 use super::inputs::Inputs;
 use super::job::{fit, writing};
@@ -34,8 +34,8 @@ impl MergeCommand {
         inputs.unite(MERGED, &folders)?;
         let stored = stored_job(&inputs)?;
         if let StoredJob::Query(recipe) = &stored {
-            let workflow =
-                recipe.merge(&inputs, launch.setting(&inputs.blank)?).map_err(failure)?;
+            let workflow = sql::plan_merge(recipe, &inputs, launch.setting(&inputs.blank)?)
+                .map_err(failure)?;
             return Runner::new(&launch, &inputs, Some(&stored)).run(workflow, 0);
         }
         let (query, labels) = stored.shorthand().expect("it is not a query");

@@ -164,6 +164,7 @@ impl AllRows<'_> {
             let offset = self.graph.call("-", &[number, origin])?;
             figures.extend([self.aggregate("min", &[offset])?, self.aggregate("max", &[offset])?]);
             for step in 0..QUANTILES {
+                // The middle of each step, in hundredths.
                 let fraction = self.graph.number(Decimal::new((2 * step + 1) * 50 / QUANTILES, 2));
                 figures.push(self.aggregate("approx_quantile", &[offset, fraction])?);
             }

@@ -92,9 +92,14 @@ impl Relation {
         }
         match self {
             Self::Filter(_, earlier) => *earlier = graph.junction(Op::And, &[*earlier, part])?,
-            _ => *self = Self::Filter(std::mem::replace(self, Self::Stored).into(), part),
+            _ => self.wrap(|input| Self::Filter(input.into(), part)),
         }
         Ok(())
+    }
+
+    /// Replaces it with what `outer` builds on it.
+    pub fn wrap(&mut self, outer: impl FnOnce(Self) -> Self) {
+        *self = outer(std::mem::replace(self, Self::Stored));
     }
 
     pub fn unfiltered(&mut self) -> &mut Self {
@@ -106,9 +111,9 @@ impl Relation {
 fn most_places(condition: Expr, boundary: Boundary, graph: &Graph) -> u64 {
     let is_place = |expr: Expr| graph[expr].op == Op::RowNumber(boundary);
     let limit = match graph.called(condition) {
-        Some(("<" | "<=" | "=", &[place, limit])) if is_place(place) => graph.value(limit),
-        Some(("=", &[limit, place])) if is_place(place) => graph.value(limit),
+        Some(("<" | "<=" | "=", &[place, limit])) if is_place(place) => graph.as_number(limit),
+        Some(("=", &[limit, place])) if is_place(place) => graph.as_number(limit),
         _ => None,
     };
-    limit.and_then(|limit| limit.numbers().get(0)).map_or(u64::MAX, |limit| limit.to_f64() as u64)
+    limit.map_or(u64::MAX, |limit| limit.to_f64() as u64)
 }

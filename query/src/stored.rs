@@ -10,9 +10,8 @@ use tabmill::rows::{Columns, RowOptions};
 use tabmill::stats::{FigureOptions, Stat, StatList, StatOptions};
 use tabmill::{Error, Input, Output, Result, engine};
 
-use crate::sql::Recipe;
 use crate::table::{enough, read_start};
-use crate::{Counted, Labels, Query};
+use crate::{Counted, Labels, Query, Recipe};
 
 const MARK: &str = "#tabmill-partials ";
 const VERSION: &str = "1 ";

@@ -35,7 +35,7 @@ impl Aggregated<'_> {
             ("approx_count_distinct", &[value]) => self.stat("approx-distinct", value),
             ("min" | "max", &[value]) if !self.graph[value].ty.is_text() => {
                 let ty = self.graph[value].ty;
-                Ok(self.stat(name, value).map(|stat| self.graph.add(Op::Same, [stat], ty))?)
+                self.stat(name, value).map(|stat| self.graph.add(Op::Same, [stat], ty))
             }
             ("min" | "max" | "arg_min" | "arg_max", _) => {
                 let args = &args.iter().map(|&arg| self.seen(arg)).collect::<Typed<Vec<_>>>()?;
@@ -90,10 +90,8 @@ impl Aggregated<'_> {
     }
 
     fn percent(&self, fraction: Expr) -> Typed<Decimal> {
-        let number = self.graph.value(fraction).filter(|_| self.graph[fraction].ty == Type::Number);
-        let percent = number
-            .and_then(|it| it.numbers().get(0))
-            .map(|it| &Decimal::from(&it) * &Decimal::new(100, 0));
+        let percent =
+            self.graph.as_number(fraction).map(|it| &Decimal::from(&it) * &Decimal::new(100, 0));
         let fits = |it: &Decimal| (Decimal::default()..=Decimal::new(100, 0)).contains(it);
         percent.filter(fits).ok_or_else(|| "the fraction is a constant from 0 to 1".into())
     }

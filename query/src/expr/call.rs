@@ -5,7 +5,7 @@ use std::any::Any;
 use tabmill::rows::{Decimal, NumberFormat, Small};
 use tabmill::{Error, Result, Text};
 
-use super::frame::{Frame, constant};
+use super::frame::Frame;
 use super::graph::{Expr, Op};
 use crate::value::arithmetic::Computed;
 use crate::value::{NULL, Numbers, Strings, StringsBuilder, Vector};
@@ -54,15 +54,14 @@ impl<'c, 'a> Call<'c, 'a> {
     }
 
     /// An argument that is a constant, as text. One that was left out is empty.
-    pub fn setting(&self, arg: usize) -> String {
-        let Some(node) = self.args.get(arg).map(|&arg| &self.frame.evaluator.graph[arg]) else {
-            return String::new();
-        };
-        let Op::Constant(record) = &node.op else { unreachable!("settings are constants") };
-        constant(record, node.ty, 1).strings().at(0).to_string()
+    pub fn constant(&self, arg: usize) -> String {
+        self.args
+            .get(arg)
+            .and_then(|&arg| self.frame.evaluator.graph.as_text(arg))
+            .unwrap_or_default()
     }
 
-    /// What `prepare` makes of the call's settings, once for the whole task.
+    /// What `prepare` makes of the call's constants, once for the whole task.
     pub fn prepared<T: Any>(&self, prepare: impl FnOnce() -> Result<T>) -> Result<&'c T> {
         let cell = &self.frame.evaluator.prepared[self.expr.index()];
         if cell.get().is_none() {

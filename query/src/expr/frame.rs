@@ -7,7 +7,7 @@
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 
-use tabmill::engine::{self, NumberColumn};
+use tabmill::engine::NumberColumn;
 use tabmill::rows::NumberFormat;
 use tabmill::{Error, Result};
 
@@ -15,8 +15,8 @@ use super::call::Call;
 use super::cast::cast;
 use super::functions::{Body, FUNCTIONS};
 use super::graph::{Expr, Graph, Node, Op};
-use crate::value::record::{Direction, RecordColumn};
-use crate::value::{Numbers, Strings, StringsBuilder, Type, Vector};
+use crate::value::record::{RecordColumn, repeated};
+use crate::value::{Numbers, Type, Vector};
 
 /// What the frames of one task share.
 pub struct Evaluator<'g> {
@@ -183,11 +183,11 @@ impl<'a> Frame<'_, 'a> {
     fn compute(&self, expr: Expr, Node { op, args, ty }: &Node) -> Vector<'a> {
         match op {
             Op::Constant(record) if !ty.is_text() => {
-                let read = || Box::new(constant(record, *ty, 1).numbers().get(0)) as Box<dyn Any>;
+                let read = || Box::new(repeated(record, *ty, 1).numbers().get(0)) as Box<dyn Any>;
                 let number = self.evaluator.prepared[expr.index()].get_or_init(read).downcast_ref();
                 Numbers::repeat(number.cloned().expect("it was just read"), self.len).into()
             }
-            Op::Constant(record) => constant(record, *ty, self.len),
+            Op::Constant(record) => repeated(record, *ty, self.len),
             &Op::Cast { order, lenient } => cast(self, args[0], *ty, order, lenient),
             &Op::Call(function) => self.call(function, expr).unwrap_or_else(|error| {
                 self.fail(0, error);
@@ -200,7 +200,7 @@ impl<'a> Frame<'_, 'a> {
         }
     }
 
-    pub(super) fn call(&self, function: usize, expr: Expr) -> Result<Vector<'a>> {
+    fn call(&self, function: usize, expr: Expr) -> Result<Vector<'a>> {
         match FUNCTIONS[function].body {
             Body::Kernel(_, kernel) => kernel(&Call::new(self, expr)),
             Body::Expansion(_) => unreachable!("it was expanded when the query was planned"),
@@ -215,7 +215,7 @@ impl<'a> Frame<'_, 'a> {
             let taken = match *branch {
                 [condition, _] => {
                     let divided =
-                        self.narrowed(&open, |frame| frame.value(condition).numbers().divide());
+                        self.narrowed(&open, |frame| frame.value(condition).numbers().partition());
                     let Some(divided) = divided else { break };
                     let in_self =
                         |rows: Vec<u32>| rows.into_iter().map(|row| open[row as usize]).collect();
@@ -229,7 +229,7 @@ impl<'a> Frame<'_, 'a> {
             if taken.len() == self.len {
                 return self.value(result).clone();
             }
-            self.narrowed(&taken, |frame| append(frame.value(result), &mut results));
+            self.narrowed(&taken, |frame| results.append(frame.value(result)));
             taken.iter().zip(&mut count).for_each(|(&row, place)| places[row as usize] = place);
         }
         results.take().gather(&places)
@@ -252,24 +252,5 @@ impl<'a> Frame<'_, 'a> {
             });
         }
         truths
-    }
-}
-
-fn append(values: &Vector<'_>, results: &mut RecordColumn) {
-    match results {
-        RecordColumn::Numbers(results) => results.append(values.numbers()),
-        RecordColumn::Strings(results) => {
-            values.strings().texts().iter().for_each(|text| StringsBuilder::push(results, text));
-        }
-    }
-}
-
-/// `len` copies of the one field of `record`.
-pub fn constant<'a>(record: &[u8], ty: Type, len: usize) -> Vector<'a> {
-    let mut column = RecordColumn::new(ty);
-    column.read(engine::text(record), Direction::default()).expect("the plan wrote it");
-    match column {
-        RecordColumn::Numbers(number) => Numbers::repeat(number.get(0), len).into(),
-        RecordColumn::Strings(text) => Strings::repeat(&text.bytes, len).into(),
     }
 }

@@ -2,7 +2,7 @@
 
 use tabmill::rows::{Number, NumberFormat};
 
-use super::frame::{Evaluator, constant};
+use super::frame::Evaluator;
 use super::functions::{Body, FUNCTIONS, Param};
 use super::graph::{Expr, Graph, Node, Op};
 use crate::value::record::{self, Direction};
@@ -40,9 +40,20 @@ impl Graph {
     /// The one value of `expr`, if it is a constant.
     pub fn value(&self, expr: Expr) -> Option<Vector<'static>> {
         match &self[expr].op {
-            Op::Constant(record) => Some(constant(record, self[expr].ty, 1)),
+            Op::Constant(record) => Some(record::repeated(record, self[expr].ty, 1)),
             _ => None,
         }
+    }
+
+    /// The value of `expr`, if it is a constant number.
+    pub fn as_number(&self, expr: Expr) -> Option<Number> {
+        self.value(expr).filter(|_| self[expr].ty == Type::Number)?.numbers().get(0)
+    }
+
+    /// The value of `expr`, if it is a constant text.
+    pub fn as_text(&self, expr: Expr) -> Option<String> {
+        let value = self.value(expr).filter(|_| self[expr].ty.is_text())?;
+        Some(value.strings().at(0).to_string())
     }
 
     pub fn is_constant(&self, expr: Expr) -> bool {
@@ -59,8 +70,8 @@ impl Graph {
     }
 
     /// Adds a node, or its value if its arguments are constants. Either way a call is tried, so
-    /// that a bad setting is refused before any row is read.
-    fn folded(&mut self, op: Op, args: Vec<Expr>, ty: Type) -> Typed {
+    /// that a bad pattern or unit is refused before any row is read.
+    fn add_or_compute(&mut self, op: Op, args: Vec<Expr>, ty: Type) -> Typed {
         let (mut trial, mut inputs) = (Self::default(), Vec::new());
         let mut stand_in = |&arg: &Expr| match &self[arg] {
             Node { op: constant @ Op::Constant(_), ty, .. } => trial.add(constant.clone(), [], *ty),
@@ -94,7 +105,7 @@ impl Graph {
             ));
         }
         let order = self.field(expr).map(|(_, order)| order).unwrap_or_default();
-        self.folded(Op::Cast { order, lenient }, vec![expr], to)
+        self.add_or_compute(Op::Cast { order, lenient }, vec![expr], to)
     }
 
     /// Has each cast of a table's column start from the column's text. That is how a cast keeps a
@@ -125,9 +136,11 @@ impl Graph {
             (from, _) if from == to => Ok(expr),
             _ if self.is_null(expr) => Ok(self.null(to)),
             (Type::Date, Type::Timestamp) | (Type::Boolean, Type::Number) => {
-                self.folded(Op::Same, vec![expr], to)
+                self.add_or_compute(Op::Same, vec![expr], to)
             }
-            (from, _) if from.is_text() && to.is_text() => self.folded(Op::Same, vec![expr], to),
+            (from, _) if from.is_text() && to.is_text() => {
+                self.add_or_compute(Op::Same, vec![expr], to)
+            }
             (Type::Unknown | Type::Json, _) | (_, Type::Text) | (Type::Number, Type::Boolean) => {
                 self.cast(expr, to, false)
             }
@@ -225,11 +238,11 @@ impl Graph {
         for (arg, param) in args.iter_mut().zip(function.params) {
             *arg = match *param {
                 Param::Of(ty) => self.coerce(*arg, ty)?,
-                Param::Setting if self.is_present(*arg) => self.coerce(*arg, Type::Text)?,
-                Param::Setting if function.is_public() => {
+                Param::Constant if self.is_present(*arg) => self.coerce(*arg, Type::Text)?,
+                Param::Constant if function.is_public() => {
                     return Err(format!("{name} takes a constant there: {}", function.signature()));
                 }
-                Param::Setting => return Err(format!("{name} takes a constant after it")),
+                Param::Constant => return Err(format!("{name} takes a constant after it")),
                 _ => *arg,
             };
         }
@@ -237,17 +250,14 @@ impl Graph {
             Body::Expansion(expand) => expand(self, &args),
             Body::Kernel(ty, _) => {
                 let args = self.guard_encoding(args)?;
-                self.folded(Op::Call(index), args, ty)
+                self.add_or_compute(Op::Call(index), args, ty)
             }
         }
     }
 
     /// Text in another encoding would silently fail to match a constant that is not ASCII.
     fn guard_encoding(&mut self, args: Vec<Expr>) -> Typed<Vec<Expr>> {
-        let is_foreign = |&arg: &Expr| {
-            self[arg].ty.is_text()
-                && self.value(arg).is_some_and(|it| !it.strings().at(0).is_ascii())
-        };
+        let is_foreign = |&arg: &Expr| self.as_text(arg).is_some_and(|text| !text.is_ascii());
         if args.len() < 2 || !args.iter().any(is_foreign) {
             return Ok(args);
         }
@@ -269,7 +279,7 @@ impl Graph {
             args.extend([self.coerce(condition, Type::Boolean)?, result]);
         }
         args.push(results[branches.len()]);
-        self.folded(Op::Case, args, self[results[0]].ty)
+        self.add_or_compute(Op::Case, args, self[results[0]].ty)
     }
 
     /// [`Op::And`] or [`Op::Or`] of one term or more.
@@ -281,7 +291,7 @@ impl Graph {
         }
         let mut seen = std::collections::HashSet::new();
         args.retain(|&term| seen.insert(term));
-        if let [only] = args[..] { Ok(only) } else { self.folded(op, args, Type::Boolean) }
+        if let [only] = args[..] { Ok(only) } else { self.add_or_compute(op, args, Type::Boolean) }
     }
 
     /// The conditions that must all hold for `condition` to.

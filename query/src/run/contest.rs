@@ -9,13 +9,14 @@ use tabmill::{Error, Key, Partials, Result, Text};
 use super::records::Writer;
 use crate::expr::Frame;
 use crate::step::Contest;
-use crate::value::record::Direction;
+use crate::value::record::{Direction, damaged};
 use crate::value::{Vector, rows_where};
 
 /// A partial is one of these, the contest's number, a colon and a record. A stored one then has a
 /// checksum. Statistics start otherwise.
 const MARK: &[u8] = b"\\R";
 const STORED_MARK: &[u8] = b"\\C";
+const CHECKSUM_DIGITS: usize = 8;
 
 /// A record after its score, which settles most comparisons without a look at the record.
 type Contender = (u64, SmallVec<[u8; 16]>);
@@ -147,7 +148,7 @@ fn start_partial(mark: &[u8], contest: usize, record: &[u8], partial: &mut Vec<u
 }
 
 fn checksum(key: Key<'_>, partial: &[u8]) -> String {
-    format!("{:08x}", crc32fast::hash(&[&key[..], b"\t", partial].concat()))
+    format!("{:0CHECKSUM_DIGITS$x}", crc32fast::hash(&[&key[..], b"\t", partial].concat()))
 }
 
 /// The partial that stores a contest's winner.
@@ -162,7 +163,7 @@ pub fn stored(key: Key<'_>, contest: usize, record: &[u8]) -> Vec<u8> {
 #[inline]
 pub fn read<'v>(key: Key<'_>, mut value: Text<'v>) -> Result<Option<(usize, Text<'v>)>> {
     if value.starts_with(STORED_MARK) {
-        let end = value.len().saturating_sub(8);
+        let end = value.len().saturating_sub(CHECKSUM_DIGITS);
         if checksum(key, &value[..end]).as_bytes() != &value[end..] {
             return Err(Error::new("a stored partial is damaged: its checksum does not fit"));
         }
@@ -170,7 +171,7 @@ pub fn read<'v>(key: Key<'_>, mut value: Text<'v>) -> Result<Option<(usize, Text
     } else if !value.starts_with(MARK) {
         return Ok(None);
     }
-    let colon = value.iter().position(|&byte| byte == b':').ok_or_else(super::damaged)?;
+    let colon = value.iter().position(|&byte| byte == b':').ok_or_else(damaged)?;
     let contest = if colon == MARK.len() { 0 } else { value.slice(MARK.len()..colon).parse()? };
     Ok(Some((contest, value.slice(colon + 1..value.len()))))
 }

@@ -1,5 +1,6 @@
 //! Runs a step: its mapper, and its reducer.
 
+mod batches;
 mod codes;
 mod contest;
 mod flow;
@@ -10,14 +11,15 @@ mod reduce;
 mod scan;
 mod sorted;
 
+use batches::Batches;
 use flow::{Consumer, Flow};
 use groups::Grouper;
-pub(crate) use join::Partners;
-use records::{Batches, Reader};
+use records::Reader;
 pub use reduce::reduce;
-use tabmill::{Error, Input, Output, Result, engine};
+use tabmill::{Input, Output, Result, engine};
 
 use crate::step::{Pairs, Shuffle, Step, StepSource};
+use crate::value::record::damaged;
 
 /// The step's mapper, whose tables may take `memory` bytes.
 pub fn map(step: &Step, memory: usize, input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
@@ -57,10 +59,4 @@ fn pass_on(input: Input<'_>, out: &mut Output<'_>) -> Result<()> {
             engine::framed(line.slice(end + 1..line.len())),
         )
     })
-}
-
-fn damaged() -> Error {
-    Error::fatal(
-        "a record between two tasks is damaged; a query takes no -D that changes how lines are cut",
-    )
 }

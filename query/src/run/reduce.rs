@@ -8,13 +8,15 @@ use tabmill::rows::Number;
 use tabmill::stats::{Stat, Summarizer};
 use tabmill::{Input, Key, Output, Result, Text};
 
+use super::batches::Batches;
+use super::contest;
 use super::flow::{Consumer, Flow};
 use super::groups::PRESENT;
-use super::records::{Batches, Reader};
+use super::records::Reader;
 use super::sorted::SortedRecords;
-use super::{contest, damaged};
 use crate::expr::Expr;
 use crate::step::{Grouping, Layout, Shuffle, Sink, Step, Yield};
+use crate::value::record::damaged;
 
 /// The step's reducer.
 pub fn reduce(

@@ -5,7 +5,7 @@ use sqlparser::ast::{
     WindowSpec, WindowType,
 };
 
-use super::expression::{Context, Window, direction};
+use super::context::{Context, Window, direction};
 use super::refusal::{Located, Result};
 use crate::expr::{Aggregated, FUNCTIONS, Op, Typed};
 use crate::relation::SortKey;

@@ -7,7 +7,7 @@ use sqlparser::ast::{
 };
 
 use super::Binder;
-use super::expression::Context;
+use super::context::Context;
 use super::refusal::{At, Located, Result};
 use super::scope::{FromItem, Origin, Scope};
 use crate::expr::{Expr, Graph, Op, Typed};

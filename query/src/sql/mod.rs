@@ -4,8 +4,12 @@
 //! are typed, and its clauses wrap a relation.
 
 mod calls;
+mod casts;
+mod clauses;
+mod context;
 mod expression;
 mod from;
+mod intervals;
 mod parse;
 mod recipe;
 mod refusal;
@@ -15,10 +19,10 @@ mod select;
 use std::ops::Range;
 
 use calls::AGGREGATES;
-use expression::Context;
+use context::Context;
 use from::Ordered;
 pub use parse::LONGEST_QUERY;
-pub use recipe::Recipe;
+use parse::Parsed;
 pub use refusal::QueryFailure;
 use refusal::{At, Located, Result};
 use scope::{Catalog, Scope};
@@ -26,6 +30,7 @@ use select::Selection;
 use sqlparser::ast::{self, Cte, Distinct, SetExpr, SetOperator};
 use tabmill::rows::RowOptions;
 
+use crate::Recipe;
 use crate::expr::{Boundary, Expr, FUNCTIONS, Graph};
 use crate::relation::Relation;
 use crate::step::{Planner, Setting, Workflow};
@@ -51,15 +56,29 @@ pub fn plan(
     Binder::new(storage, rows, setting).plan(sql).map_err(|refusal| refusal.show(sql))
 }
 
+/// Plans the steps that merge a query's stored partials and finish them.
+pub fn plan_merge(
+    recipe: &Recipe,
+    storage: &dyn Storage,
+    setting: Setting,
+) -> std::result::Result<Workflow, QueryFailure> {
+    let rows = RowOptions::default();
+    let mut binder = Binder::new(storage, &rows, setting);
+    binder.stored = Some(recipe::scope(recipe, &mut binder.catalog.graph));
+    binder.plan(&recipe.sql).map_err(|refusal| refusal.show(&recipe.sql))
+}
+
 /// How each function and each aggregate is called.
 pub fn signatures() -> impl Iterator<Item = String> {
     let functions = FUNCTIONS.iter().filter(|it| it.is_public()).map(|it| it.signature());
     functions.chain(AGGREGATES.map(|(name, usage)| format!("{name}({usage})")))
 }
 
+/// Binds the `SELECT`s of one query.
 struct Binder<'s> {
     catalog: Catalog<'s>,
     setting: Setting,
+    /// How many tables and subqueries have been met.
     sources: usize,
     /// The places of the wanted rows, if those keep the input's order.
     head: Option<Range<u64>>,
@@ -82,9 +101,9 @@ impl<'s> Binder<'s> {
     }
 
     fn plan(mut self, sql: &str) -> Result<Workflow> {
-        let syntax = parse::parse(sql)?;
-        self.catalog.words = syntax.words;
-        let (rows, columns) = self.query(&syntax.query, &[], true)?;
+        let Parsed { query, words } = parse::parse(sql)?;
+        self.catalog.words = words;
+        let (rows, columns) = self.query(&query, &[], true)?;
         let Catalog { graph, tables, storage, rows: options, .. } = self.catalog;
         let mut workflow = Planner::new(graph, &tables, options, self.setting.clone()).plan(
             rows.relation,
@@ -94,11 +113,10 @@ impl<'s> Binder<'s> {
         if let Some((boundary, recipe)) = self.partials {
             workflow.end_at(boundary);
             // A subquery's columns can be tied to one another in ways that the recipe cannot know.
-            if !recipe
-                .merge(storage, Setting { stores_partials: false, ..self.setting })
-                .is_ok_and(|merge| merge.finishes(&workflow))
-            {
-                return syntax.query.refuse(
+            let merge =
+                plan_merge(&recipe, storage, Setting { stores_partials: false, ..self.setting });
+            if !merge.is_ok_and(|merge| merge.finishes(&workflow)) {
+                return query.refuse(
                     "these partials could not be merged; aggregate each value under one name only, \
                      and put a row_number() that comes before DISTINCT in a subquery",
                 );
@@ -173,7 +191,7 @@ impl<'s> Binder<'s> {
                 );
             };
             self.partials =
-                Some((boundary, Recipe::new(query, select, &scope, &self.catalog.graph)?));
+                Some((boundary, recipe::write(query, select, &scope, &self.catalog.graph)?));
         }
         let graph = &mut self.catalog.graph;
         let is_in_input_order = matches!(selection.rows.relation.unfiltered(), Relation::Table(_))

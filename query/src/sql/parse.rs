@@ -20,13 +20,13 @@ const DEEPEST_RECURSION: usize = 2 * DEEPEST_NESTING + 20;
 /// The most operators and keywords that may end up above one another in an expression.
 const LONGEST_CHAIN: usize = 400;
 
-pub struct Syntax {
+pub struct Parsed {
     pub query: Box<Query>,
     /// All in it that may name a column, [`folded`].
     pub words: BTreeSet<String>,
 }
 
-pub fn parse(sql: &str) -> Result<Syntax> {
+pub fn parse(sql: &str) -> Result<Parsed> {
     let point = |start| At(Span::new(start, start));
     let tokens = Tokenizer::new(&DuckDbDialect, sql).tokenize_with_location();
     let mut tokens =
@@ -57,7 +57,7 @@ pub fn parse(sql: &str) -> Result<Syntax> {
     })?;
     while parser.consume_token(&Token::SemiColon) {}
     match parser.peek_token() {
-        TokenWithSpan { token: Token::EOF, .. } => Ok(Syntax { query, words }),
+        TokenWithSpan { token: Token::EOF, .. } => Ok(Parsed { query, words }),
         TokenWithSpan { token, span } => {
             At(span).refuse(format!("expected the end of the one query, found {token}"))
         }
@@ -99,10 +99,23 @@ fn too_deep() -> String {
     format!("the query is nested deeper than the limit of {DEEPEST_NESTING}")
 }
 
+/// The lengths of the chains of operators within one pair of brackets.
+#[derive(Clone, Copy, Default)]
+struct Chains {
+    at_hand: usize,
+    /// The longest of those that a comma or a `WHEN` has ended.
+    ended: usize,
+}
+
+impl Chains {
+    fn longest(self) -> usize {
+        self.at_hand.max(self.ended)
+    }
+}
+
 /// The parser limits only its own recursion, but `1 + 1 + …` grows as deep without any.
 fn check_depth(tokens: &[TokenWithSpan]) -> Result<()> {
-    // For each open bracket: the chain at hand, and the longest that has ended.
-    let (mut open, mut level, mut was_operator) = (Vec::new(), (0, 0), false);
+    let (mut open, mut level, mut was_operator) = (Vec::new(), Chains::default(), false);
     for TokenWithSpan { token, span } in tokens {
         let keyword = if let Token::Word(word) = token { word.keyword } else { Keyword::NoKeyword };
         let follows_operator = std::mem::take(&mut was_operator);
@@ -111,20 +124,22 @@ fn check_depth(tokens: &[TokenWithSpan]) -> Result<()> {
                 open.push(std::mem::take(&mut level))
             }
             (Token::RParen | Token::RBracket | Token::RBrace, _) | (_, Keyword::END) => {
-                let (chain, longest) = open.pop().unwrap_or(level);
-                level = (chain.max(level.0).max(level.1) + 1, longest);
+                let outer = open.pop().unwrap_or(level);
+                level = Chains { at_hand: outer.at_hand.max(level.longest()) + 1, ..outer };
             }
-            (Token::Comma, _) | (_, Keyword::WHEN) => level = (0, level.0.max(level.1)),
+            (Token::Comma, _) | (_, Keyword::WHEN) => {
+                level = Chains { at_hand: 0, ended: level.longest() }
+            }
             (Token::Word(_), Keyword::NoKeyword)
             | (Token::Number(..) | Token::SingleQuotedString(_) | Token::Period, _) => {}
             // Many a column's name is a keyword.
             (Token::Word(_), _) if follows_operator => {}
-            _ => (level.0, was_operator) = (level.0 + 1, true),
+            _ => (level.at_hand, was_operator) = (level.at_hand + 1, true),
         }
         if open.len() > DEEPEST_NESTING {
             return At(*span).refuse(too_deep());
         }
-        if level.0 > LONGEST_CHAIN {
+        if level.at_hand > LONGEST_CHAIN {
             let remedy = "for many values write IN (…), or join a file of them";
             return At(*span).refuse(format!(
                 "this expression passes the limit of {LONGEST_CHAIN} operators in a row; {remedy}"

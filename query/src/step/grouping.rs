@@ -75,9 +75,8 @@ impl Grouping {
                     figures.push((output, Some((position, stat.clone()))));
                 }
                 &AggregateFunction::First(direction) => {
-                    let plain =
-                        |&value| Slot { value, direction: Default::default(), output: None };
-                    let mut record: Layout = args[1..].iter().map(plain).collect();
+                    let mut record: Layout =
+                        args[1..].iter().map(|&arg| Slot::new(arg, None)).collect();
                     record[0].direction = direction;
                     record[args.len() - 2].output = Some(output);
                     contests.push(Contest { when: Some(args[0]), record, most: 1 });

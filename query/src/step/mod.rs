@@ -3,6 +3,7 @@
 
 mod grouping;
 mod hints;
+mod partners;
 mod planner;
 
 use std::ops::Range;
@@ -10,14 +11,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use grouping::{Contest, Grouping, Yield};
+pub use partners::Partners;
 pub use planner::Planner;
 use serde::{Deserialize, Serialize};
 use tabmill::rows::{Columns, NumberFormat, RowOptions};
 
 use crate::Labels;
 use crate::expr::{Boundary, Expr, Graph};
-use crate::run::Partners;
-use crate::sql::Recipe;
+use crate::recipe::Recipe;
 use crate::value::record::Direction;
 
 /// What a plan depends on, besides the query and its tables.
@@ -165,6 +166,13 @@ pub struct Slot {
     pub direction: Direction,
     /// What that is to the reader, if anything.
     pub output: Option<Expr>,
+}
+
+impl Slot {
+    /// A field in ascending order.
+    fn new(value: Expr, output: Option<Expr>) -> Self {
+        Self { value, direction: Direction::default(), output }
+    }
 }
 
 pub type Layout = Vec<Slot>;

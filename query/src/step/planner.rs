@@ -44,8 +44,8 @@ impl<'p> Planner<'p> {
         setting: Setting,
     ) -> Self {
         graph.cast_from_text();
-        let (numbers, (held, held_sides, steps)) = (rows.numbers.clone(), Default::default());
-        Self { graph, tables, numbers, setting, held, held_sides, steps }
+        let numbers = rows.numbers.clone();
+        Self { graph, tables, numbers, setting, held: 0, held_sides: Vec::new(), steps: Vec::new() }
     }
 
     pub fn plan(
@@ -135,7 +135,7 @@ impl<'p> Planner<'p> {
             let different: BTreeSet<_> =
                 inputs.into_iter().filter(|&it| !self.graph.is_constant(it)).collect();
             let value: Layout =
-                different.into_iter().map(|value| slot(value, Some(value))).collect();
+                different.into_iter().map(|value| Slot::new(value, Some(value))).collect();
             let earlier =
                 self.close(step, Sink::Pairs(Pairs { value: value.clone(), ..Pairs::default() }));
             step = self.begin(StepSource::Records(earlier, value));
@@ -173,18 +173,8 @@ impl<'p> Planner<'p> {
                 .then(|| Node { op: Op::Same, ..graph[expr].clone() })
         });
         let rows = self.open(&large.input, &[needed, &large.keys].concat(), order_shows);
-        let (file, partners) = Default::default();
-        then(
-            rows,
-            Operation::Join(SmallJoin {
-                step,
-                file,
-                keys: keys(large),
-                partner,
-                is_outer,
-                partners,
-            }),
-        )
+        let ((file, partners), keys) = (Default::default(), keys(large));
+        then(rows, Operation::Join(SmallJoin { step, file, keys, partner, is_outer, partners }))
     }
 
     /// Which side to hold in memory, if any.
@@ -244,7 +234,7 @@ impl<'p> Planner<'p> {
         let outputs = self.graph.inputs_from(side.boundary, needed);
         let value: Layout = outputs
             .into_iter()
-            .map(|output| slot(self.graph[output].args[0], Some(output)))
+            .map(|output| Slot::new(self.graph[output].args[0], Some(output)))
             .collect();
         let step = self.open(&side.input, &[values(&value), side.keys.clone()].concat(), false);
         (
@@ -290,12 +280,8 @@ fn then(mut step: Step, operation: Operation) -> Step {
     step
 }
 
-fn slot(value: Expr, output: Option<Expr>) -> Slot {
-    Slot { value, direction: Default::default(), output }
-}
-
 fn keys(side: &JoinSide) -> Layout {
-    side.keys.iter().map(|&key| slot(key, None)).collect()
+    side.keys.iter().map(|&key| Slot::new(key, None)).collect()
 }
 
 fn values(layout: &Layout) -> Vec<Expr> {

@@ -137,6 +137,7 @@ pub fn logarithm(number: &Decimal) -> Computed {
 /// Exact for whole numbers, and otherwise rounded as a quotient is.
 pub fn power(base: &Decimal, exponent: &Decimal) -> Computed {
     let units = base.units_at(base.scale());
+    // About the bits that each factor adds, at four to a digit. The result may have twice the limit.
     let size = units.bit_len().max(4 * base.scale()) as u64;
     let exponent_if_small = whole(&exponent.clone().into())
         .ok()

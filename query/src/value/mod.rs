@@ -6,15 +6,15 @@
 pub mod arithmetic;
 mod numbers;
 pub mod record;
-mod texts;
+mod strings;
 pub mod time;
 
 use std::fmt;
 
 pub use numbers::{Numbers, rows_where};
 use serde::{Deserialize, Serialize};
+pub use strings::{NULL, Strings, StringsBuilder};
 use tabmill::rows::Number;
-pub use texts::{NULL, Strings, StringsBuilder};
 
 /// What a column or an expression holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -185,7 +185,7 @@ impl Numbers {
     }
 
     /// The rows whose truth is true, and then the others.
-    pub fn divide(&self) -> (Vec<u32>, Vec<u32>) {
+    pub fn partition(&self) -> (Vec<u32>, Vec<u32>) {
         (self.rows_where(|units, _| units != 0), self.rows_where(|units, _| units == 0))
     }
 

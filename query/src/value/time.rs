@@ -12,7 +12,7 @@ pub const DAY: i64 = 24 * HOUR;
 
 const EPOCH: Date = civil::date(1970, 1, 1);
 
-/// Its number among the days from March of the year -400.
+/// The number of [`EPOCH`] among the days from March of the year -400.
 const EPOCH_DAY: i64 = 865_566;
 
 /// The years 1 to 9999.
@@ -112,13 +112,17 @@ pub fn parse(text: &[u8], order: DateOrder) -> Option<Written> {
 #[inline(always)]
 fn usual_date(text: &[u8; 10]) -> Option<i64> {
     const DAYS: [u8; 16] = [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 0, 0, 0];
+    /// A 1 in each byte.
     const EACH: u64 = u64::MAX / 255;
     let head = u64::from_le_bytes(*text.first_chunk()?);
     let tail = u64::from(u16::from_le_bytes(*text.last_chunk()?));
     let has_dashes = head & 0xff00_00ff << 32 == u64::from_le_bytes(*b"\0\0\0\0-\0\0-");
+    // The eight digits side by side, each as its value.
     let digits =
         (head & 0xffff_ffff | (head >> 8) & 0xffff << 32 | tail << 48) ^ (EACH * u64::from(b'0'));
+    // Adding 6 carries any value above 9 into the high half of its byte.
     let are_digits = (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH) == 0;
+    // Ten times each digit, plus the next.
     let [century, _, year, _, month, _, day, _] =
         digits.wrapping_mul(10).wrapping_add(digits >> 8).to_le_bytes();
     let year = 100 * i32::from(century) + i32::from(year);

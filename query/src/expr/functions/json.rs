@@ -13,7 +13,7 @@ use crate::value::{NULL, Vector};
 pub fn extract<'a>(call: &Call<'_, 'a>, as_text: bool) -> Result<Vector<'a>> {
     let steps = call.prepared(|| {
         let usage = "a JSON path is a name, an index from 0, or such as '$.tags[0]'";
-        steps(&call.setting(1)).ok_or_else(|| Error::new(usage))
+        steps(&call.constant(1)).ok_or_else(|| Error::new(usage))
     })?;
     let texts = call.strings(0);
     call.texts(|row, into| {

@@ -30,8 +30,8 @@ pub struct Function {
 #[derive(Clone, Copy)]
 pub enum Param {
     Of(Type),
-    /// A constant, such as a pattern or a unit.
-    Setting,
+    /// A text such as a pattern or a unit.
+    Constant,
     Any,
     /// Each of these says that all the arguments are brought to one type: as results, to be
     /// compared, or to be put in order.
@@ -73,7 +73,7 @@ impl Function {
 const NUMBER: Param = Param::Of(Type::Number);
 const TEXT: Param = Param::Of(Type::Text);
 const TIME: Param = Param::Of(Type::Timestamp);
-const SETTING: Param = Param::Setting;
+const CONSTANT: Param = Param::Constant;
 
 const fn kernel(
     name: &'static str,
@@ -120,13 +120,13 @@ pub static FUNCTIONS: &[Function] = {
         kernel("split_part", "text, separator, position", &[TEXT, TEXT, NUMBER], Text, texts::split_part),
         kernel("starts_with", "text, prefix", &[TEXT, TEXT], Boolean, |call| texts::test(call, <[u8]>::starts_with)),
         kernel("contains", "text, part", &[TEXT, TEXT], Boolean, texts::contains),
-        kernel("regexp_matches", "text, pattern[, options]", &[TEXT, SETTING, SETTING], Boolean, patterns::matches),
-        kernel("regexp_extract", "text, pattern[, group[, options]]", &[TEXT, SETTING, SETTING, SETTING], Text, patterns::extract),
-        kernel("regexp_replace", "text, pattern, new[, options]", &[TEXT, SETTING, SETTING, SETTING], Text, patterns::replace),
+        kernel("regexp_matches", "text, pattern[, options]", &[TEXT, CONSTANT, CONSTANT], Boolean, patterns::matches),
+        kernel("regexp_extract", "text, pattern[, group[, options]]", &[TEXT, CONSTANT, CONSTANT, CONSTANT], Text, patterns::extract),
+        kernel("regexp_replace", "text, pattern, new[, options]", &[TEXT, CONSTANT, CONSTANT, CONSTANT], Text, patterns::replace),
 
-        kernel("strptime", "text, format", &[TEXT, SETTING], Timestamp, times::strptime),
-        kernel("strftime", "time, format", &[TIME, SETTING], Text, times::strftime),
-        kernel("date_trunc", "unit, time", &[SETTING, TIME], Timestamp, times::truncate),
+        kernel("strptime", "text, format", &[TEXT, CONSTANT], Timestamp, times::strptime),
+        kernel("strftime", "time, format", &[TIME, CONSTANT], Text, times::strftime),
+        kernel("date_trunc", "unit, time", &[CONSTANT, TIME], Timestamp, times::truncate),
         kernel("year", "time", &[TIME], Number, |call| times::of_date(call, |date| date.year())),
         kernel("month", "time", &[TIME], Number, |call| times::of_date(call, |date| date.month().into())),
         kernel("day", "time", &[TIME], Number, |call| times::of_date(call, |date| date.day().into())),
@@ -135,7 +135,7 @@ pub static FUNCTIONS: &[Function] = {
         kernel("dayofweek", "time", &[TIME], Number, times::day_of_week),
         kernel("epoch", "time", &[TIME], Number, times::epoch),
         kernel("to_timestamp", "seconds", &[NUMBER], Timestamp, times::of_seconds),
-        kernel("date_diff", "unit, from, to", &[SETTING, TIME, TIME], Number, times::difference),
+        kernel("date_diff", "unit, from, to", &[CONSTANT, TIME, TIME], Number, times::difference),
 
         kernel("+", "", &[NUMBER, NUMBER], Number, |call| call.by_units(false, |a, b| a + b, || call.arithmetic(exact::add_small, exact::add))),
         kernel("-", "", &[NUMBER, NUMBER], Number, |call| call.by_units(false, |a, b| a - b, || call.arithmetic(exact::subtract_small, exact::subtract))),
@@ -150,11 +150,11 @@ pub static FUNCTIONS: &[Function] = {
         kernel("NOT", "", &[Param::Of(Boolean)], Boolean, logic::not),
         kernel("IS NULL", "", &[Param::Any], Boolean, logic::is_null),
         kernel("||", "", &[TEXT, TEXT], Text, texts::concatenate),
-        expansion("LIKE", "", &[TEXT, SETTING, SETTING], |graph, args| patterns::like(graph, args, false)),
-        expansion("ILIKE", "", &[TEXT, SETTING, SETTING], |graph, args| patterns::like(graph, args, true)),
-        kernel("->", "", &[TEXT, SETTING], Json, |call| json::extract(call, false)),
-        kernel("->>", "", &[TEXT, SETTING], Unknown, |call| json::extract(call, true)),
-        kernel("+ INTERVAL", "", &[TIME, NUMBER, SETTING], Timestamp, times::add),
+        expansion("LIKE", "", &[TEXT, CONSTANT, CONSTANT], |graph, args| patterns::like(graph, args, false)),
+        expansion("ILIKE", "", &[TEXT, CONSTANT, CONSTANT], |graph, args| patterns::like(graph, args, true)),
+        kernel("->", "", &[TEXT, CONSTANT], Json, |call| json::extract(call, false)),
+        kernel("->>", "", &[TEXT, CONSTANT], Unknown, |call| json::extract(call, true)),
+        kernel("+ INTERVAL", "", &[TIME, NUMBER, CONSTANT], Timestamp, times::add),
 
         kernel("beside", "", &[NUMBER, NUMBER], Number, logic::beside),
         kernel("ends with", "", &[TEXT, TEXT], Boolean, |call| texts::test(call, <[u8]>::ends_with)),

@@ -11,14 +11,14 @@ use crate::value::Vector;
 
 /// The call's pattern, under the options at `options`, which may be any of `known`.
 fn compile(call: &Call<'_, '_>, options: usize, known: &str) -> Result<Regex> {
-    let options = call.setting(options);
+    let options = call.constant(options);
     if let Some(unknown) = options.chars().find(|&option| !known.contains(option)) {
         return Err(Error::new(format!("{unknown:?} is not an option here; these are: {known}")));
     }
     let syntax = syntax::Config::new()
         .case_insensitive(options.contains('i'))
         .dot_matches_new_line(options.contains('s'));
-    Regex::builder().syntax(syntax).build(&translate(&call.setting(1))).map_err(|error| {
+    Regex::builder().syntax(syntax).build(&translate(&call.constant(1))).map_err(|error| {
         let too_large = "it passes the limit of 10 MiB when it is compiled";
         let cause = error.syntax_error().map_or(too_large.into(), ToString::to_string);
         Error::new(format!("bad pattern: {}", cause.rsplit("error: ").next().unwrap_or_default()))
@@ -86,7 +86,7 @@ fn group(regex: &Regex, number: &str) -> Result<usize> {
 pub fn extract<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let (regex, group) = call.prepared(|| {
         let regex = compile(call, 3, "is")?;
-        let group = if call.has(2) { group(&regex, &call.setting(2))? } else { 0 };
+        let group = if call.has(2) { group(&regex, &call.constant(2))? } else { 0 };
         Ok((regex, group))
     })?;
     let (texts, mut slots) = (call.strings(0), vec![None; 2 * group + 2]);
@@ -110,7 +110,7 @@ enum ReplacementPart {
 /// Replaces the first match, or with the option `g` all. In the new text, `\1` is a group.
 pub fn replace<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let (regex, pieces, most) = call.prepared(|| {
-        let (regex, new) = (compile(call, 3, "gis")?, call.setting(2));
+        let (regex, new) = (compile(call, 3, "gis")?, call.constant(2));
         let (mut pieces, mut chars) = (Vec::new(), new.chars());
         while let Some(c) = chars.next() {
             pieces.push(match if c == '\\' { chars.next() } else { None } {
@@ -118,7 +118,7 @@ pub fn replace<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
                 Some(digit) => ReplacementPart::Group(group(&regex, &digit.to_string())?),
             });
         }
-        Ok((regex, pieces, if call.setting(3).contains('g') { usize::MAX } else { 1 }))
+        Ok((regex, pieces, if call.constant(3).contains('g') { usize::MAX } else { 1 }))
     })?;
     let texts = call.strings(0);
     call.texts(|row, into| {
@@ -144,8 +144,8 @@ pub fn replace<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 
 /// `LIKE` as the plainest test that means the same. A third argument is the escape character.
 pub fn like(graph: &mut Graph, args: &[Expr], ignores_case: bool) -> Typed {
-    let setting = |arg: &Expr| graph.value(*arg).map(|it| it.strings().at(0).to_string());
-    let [pattern, escape] = [1, 2].map(|arg| args.get(arg).and_then(setting).unwrap_or_default());
+    let [pattern, escape] =
+        [1, 2].map(|at| args.get(at).and_then(|&arg| graph.as_text(arg)).unwrap_or_default());
     if escape.chars().count() > 1 {
         return Err("ESCAPE takes one character".into());
     }

@@ -148,7 +148,7 @@ pub fn contains<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     if call.records(1).next().is_none() {
         return test(call, |text, part| find(text, part).is_some());
     }
-    let finder = call.prepared(|| Ok(memmem::Finder::new(&call.setting(1)).into_owned()))?;
+    let finder = call.prepared(|| Ok(memmem::Finder::new(&call.constant(1)).into_owned()))?;
     let texts = call.strings(0);
     call.wholes(|row| Ok(finder.find(&texts.at(row)).is_some()))
 }

@@ -52,7 +52,7 @@ fn unit(call: &Call<'_, '_>, arg: usize) -> Result<TimeUnit> {
             UNITS.map(|(name, _)| name).join(", ")
         ))
     };
-    call.prepared(|| unit_named(&call.setting(arg)).ok_or_else(|| unknown(call.setting(arg))))
+    call.prepared(|| unit_named(&call.constant(arg)).ok_or_else(|| unknown(call.constant(arg))))
         .copied()
 }
 
@@ -186,7 +186,7 @@ fn translate(format: &str, own: [(&str, &str); 3]) -> Result<String> {
 
 pub fn strftime<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let format =
-        call.prepared(|| translate(&call.setting(1), [("f", "%6f"), ("g", "%3f"), ("z", "+00")]))?;
+        call.prepared(|| translate(&call.constant(1), [("f", "%6f"), ("g", "%3f"), ("z", "+00")]))?;
     let times = call.numbers(0);
     call.texts(|row, into| {
         Ok(BrokenDownTime::from(time::datetime(count(times, row)?)).format(format, into)?)
@@ -197,7 +197,7 @@ pub fn strftime<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 pub fn strptime<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let formats = call.prepared(|| {
         let with_offset =
-            |offset| translate(&call.setting(1), [("f", "%f"), ("g", "%f"), ("z", offset)]);
+            |offset| translate(&call.constant(1), [("f", "%f"), ("g", "%f"), ("z", offset)]);
         let mut formats =
             ["%z", "%:z", "%:::z", "Z"].map(with_offset).into_iter().collect::<Result<Vec<_>>>()?;
         formats.dedup();
@@ -225,7 +225,7 @@ pub fn strptime<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
         formats.iter().find_map(|format| read(format, text.trim_ascii())).ok_or_else(|| {
             Error::new(format!(
                 "{text:?} is no time in the format {:?}; if it means missing add --null",
-                call.setting(1)
+                call.constant(1)
             ))
         })
     })

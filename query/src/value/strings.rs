@@ -87,7 +87,11 @@ pub struct StringsBuilder {
 
 impl StringsBuilder {
     pub fn with_capacity(len: usize) -> Self {
-        Self { bytes: Vec::with_capacity(24 * len + SLACK.len()), spans: Vec::with_capacity(len) }
+        const USUAL_TEXT: usize = 24;
+        Self {
+            bytes: Vec::with_capacity(USUAL_TEXT * len + SLACK.len()),
+            spans: Vec::with_capacity(len),
+        }
     }
 
     /// Adds the text that `write` appends.
