@@ -128,7 +128,8 @@ fn thousands_are_marked_only_where_they_belong() {
         2,
         &[
             ("stats-reducer --thousands , --decimal-comma", "a\t1,200\n", "cannot be both"),
-            ("stats-reducer --thousands , --list", "a\t1,200\n", "cannot be both"),
+            ("stats-reducer --thousands , --list", "a\t1,200\n", "cuts at every comma"),
+            ("stats-reducer --thousands . --list", "a\t1,5\n", "cuts at every comma"),
             ("stats-reducer --thousands -", "a\t1-200\n", "takes a mark"),
         ],
     );

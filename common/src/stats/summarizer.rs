@@ -264,8 +264,10 @@ impl Summarizer {
     #[cold]
     fn take_shape(&mut self, stats: impl Iterator<Item = StatList>) -> Result<()> {
         self.format.check()?;
-        if self.lists && self.format.thousands == Some(',') {
-            return Err(Error::usage("a comma cannot be both --thousands and the mark of --list"));
+        if self.lists && (self.format.thousands == Some(',') || self.format.point() == b',') {
+            return Err(Error::usage(
+                "--list cuts at every comma, but under this --thousands a number may hold one; leave out either",
+            ));
         }
         self.shape =
             stats.map(|stats| Wanted::new(None, self.asked.clone().unwrap_or(stats))).collect();
