@@ -5,7 +5,7 @@ use std::path::{self, PathBuf};
 
 use clap::{Args, ValueHint};
 use tabmill_launcher::{Error, Result};
-use tabmill_query::{Query, Storage, StoredJob, sql};
+use tabmill_query::{Query, Storage, StoredJob};
 
 use super::inputs::Inputs;
 use super::job::{fit, writing};
@@ -34,7 +34,7 @@ impl MergeCommand {
         inputs.unite(MERGED, &folders)?;
         let stored = stored_job(&inputs)?;
         if let StoredJob::Query(recipe) = &stored {
-            let workflow = sql::plan_merge(recipe, &inputs, launch.setting(&inputs.blank)?)
+            let workflow = tabmill_sql::plan_merge(recipe, &inputs, launch.setting(&inputs.blank)?)
                 .map_err(failure)?;
             return Runner::new(&launch, &inputs, Some(&stored)).run(workflow, 0);
         }

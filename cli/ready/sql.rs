@@ -9,7 +9,7 @@ use tabmill::engine::Encoding;
 use tabmill::rows::RowOptions;
 use tabmill_launcher::{Error, Result};
 use tabmill_query::Setting;
-use tabmill_query::sql::{self, LONGEST_QUERY, QueryFailure};
+use tabmill_sql::{LONGEST_QUERY, QueryFailure};
 
 use super::inputs::Inputs;
 use super::workflow::Runner;
@@ -60,7 +60,7 @@ impl Sql {
         let inputs = Inputs::new(&launch, encoding)?;
         let (text, setting) = (text.trim_start_matches('\u{feff}'), launch.setting(&inputs.blank)?);
         let plan = |outgrown| {
-            sql::plan(text, &inputs, &rows, Setting { outgrown, ..setting.clone() })
+            tabmill_sql::plan(text, &inputs, &rows, Setting { outgrown, ..setting.clone() })
                 .map_err(failure)
         };
         Runner::new(&launch, &inputs, None).run_replanning(plan, rows.max_bad)

@@ -15,8 +15,10 @@
 //! A [`Query`] says what is scanned and what is made of it. A [`QueryPlan`] adds what its tasks must
 //! know of the job around them, and travels to other machines as a file.
 //!
-//! [`sql::plan`] turns SQL into a [`Workflow`], each of whose steps is one such query.
+//! The crate `tabmill-sql` turns SQL into a [`Workflow`] by way of the [`algebra`]. Each step of that
+//! is one such query.
 
+pub mod algebra;
 mod describe;
 mod expr;
 pub mod formats;
@@ -27,7 +29,6 @@ mod recipe;
 mod recode;
 mod relation;
 pub mod run;
-pub mod sql;
 mod step;
 mod stored;
 mod table;

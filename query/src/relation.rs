@@ -13,26 +13,39 @@ pub enum Relation {
     Table(usize),
     /// Partials that an earlier job has stored.
     Stored,
+    /// The rows where a condition is true.
     Filter(Box<Self>, Expr),
+    /// Pairs of rows whose keys are equal.
     Join(Box<Join>),
+    /// One row for each different key.
     Group(Box<Group>),
+    /// Rows in an order.
     Rank(Box<Rank>),
 }
 
+/// Two relations, and how their rows pair.
 pub struct Join {
+    /// The left, and the right.
     pub sides: [JoinSide; 2],
     /// Whether a left row without a partner is kept.
     pub is_outer: bool,
 }
 
+/// One of the relations of a join.
 pub struct JoinSide {
+    /// Its rows.
     pub input: Relation,
+    /// What [`Op::Joined`] names for its values.
     pub boundary: Boundary,
+    /// Each must equal the other side's at the same place.
     pub keys: Vec<Expr>,
 }
 
+/// A grouping. Its aggregates are the nodes that name its boundary.
 pub struct Group {
+    /// Its rows.
     pub input: Relation,
+    /// What its aggregates name, and [`Op::Carried`] for its keys.
     pub boundary: Boundary,
     /// One reducer gives the groups in this order.
     pub keys: Vec<SortKey>,
@@ -40,17 +53,24 @@ pub struct Group {
 
 /// Orders the rows of each partition, and keeps those at some places. With no partition it sorts.
 pub struct Rank {
+    /// Its rows.
     pub input: Relation,
+    /// What [`Op::RowNumber`] names, and [`Op::Carried`] for all other values.
     pub boundary: Boundary,
+    /// Each different value of these has an order of its own.
     pub partition: Vec<Expr>,
+    /// The first key counts most.
     pub order: Vec<SortKey>,
     /// Counted from 0.
     pub places: Range<u64>,
 }
 
+/// One key of an order.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SortKey {
+    /// What is compared.
     pub value: Expr,
+    /// Which values come first.
     pub direction: Direction,
 }
 
@@ -102,6 +122,7 @@ impl Relation {
         *self = outer(std::mem::replace(self, Self::Stored));
     }
 
+    /// What lies below its filter, if it is one.
     pub fn unfiltered(&mut self) -> &mut Self {
         if let Self::Filter(input, _) = self { input } else { self }
     }

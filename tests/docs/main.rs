@@ -39,7 +39,7 @@ fn the_list_of_functions_is_the_table_of_them() {
         .skip(2)
         .take_while(|line| !line.is_empty());
     let listed: Vec<_> = table.flat_map(|line| line.split('`').skip(1).step_by(2)).collect();
-    assert_eq!(listed, tabmill_query::sql::signatures().collect::<Vec<_>>());
+    assert_eq!(listed, tabmill_sql::signatures().collect::<Vec<_>>());
 }
 
 #[test]

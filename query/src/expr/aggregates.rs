@@ -7,15 +7,36 @@ use super::typing::Typed;
 use crate::value::Type;
 use crate::value::record::Direction;
 
+/// Each aggregate, with how the docs write its arguments.
+pub const AGGREGATES: [(&str, &str); 14] = [
+    ("count", "value"),
+    ("sum", "number"),
+    ("avg", "number"),
+    ("min", "value"),
+    ("max", "value"),
+    ("arg_min", "value, by"),
+    ("arg_max", "value, by"),
+    ("stddev", "number"),
+    ("variance", "number"),
+    ("corr", "y, x"),
+    ("median", "number"),
+    ("quantile_cont", "number, fraction"),
+    ("approx_quantile", "number, fraction"),
+    ("approx_count_distinct", "value"),
+];
+
 /// The rows that one aggregate sees.
 pub struct Aggregated<'g> {
+    /// Where the aggregate is added.
     pub graph: &'g mut Graph,
+    /// The grouping that it belongs to.
     pub boundary: Boundary,
+    /// Which rows of a group it sees, if not all.
     pub filter: Option<Expr>,
 }
 
 impl Aggregated<'_> {
-    /// An aggregate by its name in SQL, or `distinct`.
+    /// One of [`AGGREGATES`] with the arguments that it lists, `count` with none, or `distinct` with one.
     pub fn call(mut self, name: &str, args: &[Expr]) -> Typed {
         let direction =
             if name.ends_with("max") { Direction::DESCENDING } else { Direction::default() };

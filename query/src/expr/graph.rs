@@ -18,7 +18,7 @@ use crate::value::time::DateOrder;
 pub struct Expr(usize);
 
 impl Expr {
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0
     }
 }
@@ -27,48 +27,64 @@ impl Expr {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Boundary(usize);
 
+/// An operation and its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Node {
+    /// What it does.
     pub op: Op,
+    /// What it does that to.
     pub args: Vec<Expr>,
+    /// The type of its values.
     pub ty: Type,
 }
 
+/// What a node does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     /// A column of a table, read as the node's type.
     Field {
+        /// By its place among the query's tables.
         table: usize,
+        /// What the reader of rows calls it.
         column: String,
+        /// How its dates are written.
         order: DateOrder,
     },
     /// The argument's value, from before a grouping or a ranking.
     Carried(Boundary),
     /// The argument's value on one side of a join.
     Joined(Boundary),
+    /// One value for each group of a grouping.
     Aggregate(Boundary, AggregateFunction),
+    /// A row's place in a ranking, from 1.
     RowNumber(Boundary),
     /// A record of one field.
     Constant(Vec<u8>),
     /// The argument as it is, perhaps under another type.
     Same,
-    /// With `lenient`, what cannot be converted is NULL.
+    /// The argument, converted to the node's type.
     Cast {
+        /// How the dates in a text are written.
         order: DateOrder,
+        /// Whether what cannot be converted is NULL.
         lenient: bool,
     },
     /// By its place in the table of functions.
     Call(usize),
     /// Conditions and results by turns, and then the result for all other rows.
     Case,
+    /// Whether all arguments are true.
     And,
+    /// Whether any is.
     Or,
 }
 
+/// What every aggregate is made of.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AggregateFunction {
     /// `count(*)`.
     Rows,
+    /// A statistic of the argument.
     Stat(Stat),
     /// The last argument where the second comes first, among rows where the first is true.
     First(Direction),
@@ -80,6 +96,7 @@ impl Op {
         matches!(self, Self::Field { .. }) || self.boundary().is_some()
     }
 
+    /// Where its values begin, if they come with the rows but from no table.
     pub fn boundary(&self) -> Option<Boundary> {
         match *self {
             Self::Carried(it) | Self::Joined(it) | Self::Aggregate(it, _) | Self::RowNumber(it) => {
@@ -90,6 +107,7 @@ impl Op {
     }
 }
 
+/// Expressions, of which equal ones are the same node.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Graph {
     nodes: Vec<Node>,
@@ -112,10 +130,11 @@ impl Index<Expr> for Graph {
 }
 
 impl Graph {
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.nodes.len()
     }
 
+    /// The node that has these parts, which is made if it is new. Types are not checked.
     pub fn add(&mut self, op: Op, args: impl Into<Vec<Expr>>, ty: Type) -> Expr {
         *self.known.entry(Node { op, args: args.into(), ty }).or_insert_with_key(|node| {
             self.depths.push(node.args.iter().map(|arg| self.depths[arg.0] + 1).max().unwrap_or(0));
@@ -129,6 +148,7 @@ impl Graph {
         self.depths[expr.0]
     }
 
+    /// A boundary that no node names yet.
     pub fn new_boundary(&mut self) -> Boundary {
         self.boundaries += 1;
         Boundary(self.boundaries)
@@ -140,7 +160,7 @@ impl Graph {
     }
 
     /// Lets `change` alter every node so far, and so all that are built on it.
-    pub fn alter(&mut self, mut change: impl FnMut(&mut Self, Expr) -> Option<Node>) {
+    pub(crate) fn alter(&mut self, mut change: impl FnMut(&mut Self, Expr) -> Option<Node>) {
         for expr in (0..self.len()).map(Expr) {
             if let Some(node) = change(self, expr) {
                 self.nodes[expr.0] = node;
@@ -149,7 +169,7 @@ impl Graph {
     }
 
     /// The [inputs](Op::is_input) that `exprs` are computed from, in the order of their making.
-    pub fn inputs(&self, exprs: &[Expr]) -> Vec<Expr> {
+    pub(crate) fn inputs(&self, exprs: &[Expr]) -> Vec<Expr> {
         let (mut seen, mut to_see) = (std::collections::BTreeSet::new(), exprs.to_vec());
         while let Some(expr) = to_see.pop() {
             if seen.insert(expr) && !self[expr].op.is_input() {
@@ -200,7 +220,7 @@ impl Graph {
     }
 
     /// The column of a table whose values `expr` has, if they are just that.
-    pub fn field(&self, mut expr: Expr) -> Option<(&str, DateOrder)> {
+    pub(crate) fn field(&self, mut expr: Expr) -> Option<(&str, DateOrder)> {
         loop {
             match &self[expr].op {
                 Op::Field { column, order, .. } => return Some((column, *order)),

@@ -9,9 +9,9 @@ mod functions;
 mod graph;
 mod typing;
 
-pub use aggregates::Aggregated;
+pub use aggregates::{AGGREGATES, Aggregated};
 pub use cast::{boolean, is_code, looks_like_number, parse, parse_unusual, why_not};
 pub use frame::{Evaluator, Frame};
-pub use functions::{FUNCTIONS, interval_unit};
+pub use functions::{interval_unit, public_functions};
 pub use graph::{AggregateFunction, Boundary, Expr, Graph, Node, Op};
 pub use typing::Typed;

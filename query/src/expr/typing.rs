@@ -21,24 +21,28 @@ impl Graph {
         self.add(Op::Constant(record), [], ty)
     }
 
+    /// A constant NULL.
     pub fn null(&mut self, ty: Type) -> Expr {
         self.constant(&Vector::nulls(ty, 1), ty)
     }
 
+    /// A constant number.
     pub fn number(&mut self, number: impl Into<Number>) -> Expr {
         self.constant(&Numbers::repeat(Some(number.into()), 1).into(), Type::Number)
     }
 
+    /// A constant `true` or `false`.
     pub fn truth(&mut self, truth: bool) -> Expr {
         self.constant(&Numbers::of_wholes(1, |_| Some(truth.into())).into(), Type::Boolean)
     }
 
+    /// A constant text.
     pub fn text(&mut self, text: &str) -> Expr {
         self.constant(&Strings::repeat(text.as_bytes(), 1).into(), Type::Text)
     }
 
     /// The one value of `expr`, if it is a constant.
-    pub fn value(&self, expr: Expr) -> Option<Vector<'static>> {
+    pub(crate) fn value(&self, expr: Expr) -> Option<Vector<'static>> {
         match &self[expr].op {
             Op::Constant(record) => Some(record::repeated(record, self[expr].ty, 1)),
             _ => None,
@@ -56,6 +60,7 @@ impl Graph {
         Some(value.strings().at(0).to_string())
     }
 
+    /// Whether `expr` needs no row.
     pub fn is_constant(&self, expr: Expr) -> bool {
         matches!(self[expr].op, Op::Constant(_))
     }
@@ -110,7 +115,7 @@ impl Graph {
 
     /// Has each cast of a table's column start from the column's text. That is how a cast keeps a
     /// value from contradicting the column's type.
-    pub fn cast_from_text(&mut self) {
+    pub(crate) fn cast_from_text(&mut self) {
         self.alter(|graph, expr| {
             let node =
                 Some(graph[expr].clone()).filter(|node| matches!(node.op, Op::Cast { .. }))?;
@@ -166,12 +171,12 @@ impl Graph {
     }
 
     /// Brings `exprs` to the one type that suits them all. A quoted constant suits any.
-    pub fn unify(&mut self, exprs: &[Expr]) -> Typed<Vec<Expr>> {
+    fn unify(&mut self, exprs: &[Expr]) -> Typed<Vec<Expr>> {
         let ty = self.common_type(exprs)?;
         exprs.iter().map(|&expr| self.coerce(expr, ty)).collect()
     }
 
-    /// The same for values that are only compared, where a time of day must not be cut off.
+    /// Brings values that are only compared to one type, which cuts off no time of day.
     pub fn comparable(&mut self, exprs: &[Expr]) -> Typed<Vec<Expr>> {
         let ty = self.common_type(exprs)?;
         let ty = if ty.is_time() { Type::Timestamp } else { ty };
@@ -217,7 +222,8 @@ impl Graph {
         }
     }
 
-    /// Calls a function of [`FUNCTIONS`]. Panics if there is none of that name.
+    /// Calls a [public function](super::public_functions), or an operator by its spelling in SQL;
+    /// `>` and `>=` are written the other way round. Panics if there is none of that name.
     pub fn call(&mut self, name: &str, args: &[Expr]) -> Typed {
         let index =
             FUNCTIONS.iter().position(|it| it.name == name).expect("the name is in the table");
@@ -307,6 +313,7 @@ impl Graph {
         }
     }
 
+    /// `expr IS NOT NULL`.
     pub fn is_not_null(&mut self, expr: Expr) -> Typed {
         let is_null = self.call("IS NULL", &[expr])?;
         self.call("NOT", &[is_null])

@@ -81,8 +81,8 @@ impl Workflow {
         if let Some(Shuffle::Group(grouping)) = &step.shuffle { Some(grouping) } else { None }
     }
 
-    /// Stops at the partials of one grouping.
-    pub(crate) fn end_at(&mut self, boundary: Boundary) {
+    /// Stops at the partials of one grouping. Panics if no step has it.
+    pub fn end_at(&mut self, boundary: Boundary) {
         while self
             .steps
             .pop_if(|step| Self::grouping(step).is_none_or(|it| it.boundary != boundary))
@@ -93,7 +93,7 @@ impl Workflow {
     }
 
     /// Whether this starts from partials such as `other` ends with.
-    pub(crate) fn finishes(&self, other: &Self) -> bool {
+    pub fn finishes(&self, other: &Self) -> bool {
         let [ours, theirs] = [self.steps.first(), other.steps.last()]
             .map(|step| step.and_then(Self::grouping).map(Grouping::shape));
         ours == theirs

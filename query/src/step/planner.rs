@@ -25,6 +25,7 @@ const LEAST_ROOM: u64 = 1 << 20;
 /// Holding a byte costs about as much as reading so many.
 const COST_OF_HOLDING: u64 = 8;
 
+/// Cuts a relation into steps, and chooses how to join.
 pub struct Planner<'p> {
     graph: Graph,
     tables: &'p [Table<'p>],
@@ -37,6 +38,7 @@ pub struct Planner<'p> {
 }
 
 impl<'p> Planner<'p> {
+    /// `graph` and `tables` are those that the relation refers to.
     pub fn new(
         mut graph: Graph,
         tables: &'p [Table<'p>],
@@ -48,6 +50,7 @@ impl<'p> Planner<'p> {
         Self { graph, tables, numbers, setting, held: 0, held_sides: Vec::new(), steps: Vec::new() }
     }
 
+    /// The steps that print `columns` for the rows of `relation`, or for those at the places `head`.
     pub fn plan(
         mut self,
         relation: Relation,

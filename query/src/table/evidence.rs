@@ -11,7 +11,9 @@ use crate::value::{NULL, Type};
 /// How a column is read.
 #[derive(Clone, Copy, Debug)]
 pub struct Reading {
+    /// The type of its values.
     pub ty: Type,
+    /// How its dates are written.
     pub order: DateOrder,
     /// Whether the first rows have any value in it.
     pub has_values: bool,

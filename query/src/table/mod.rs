@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use evidence::Evidence;
 pub use evidence::Reading;
-pub use names::{Names, did_you_mean, folded};
+pub use names::{Names, folded};
 use regex_automata::PatternID;
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
@@ -54,10 +54,10 @@ pub struct Table<'s> {
     pub path: String,
     /// The first few files that are not empty.
     files: Vec<StoredFile>,
-    pub size: u64,
-    pub rows: RowOptions,
+    pub(crate) size: u64,
+    pub(crate) rows: RowOptions,
     /// That of the first file that has rows.
-    pub schema: Option<Arc<Schema>>,
+    pub(crate) schema: Option<Arc<Schema>>,
     /// What `*` stands for, each with what the reader of rows calls it.
     pub columns: Names<String>,
     /// The start of a first row that is read as data, though nothing shows it to be.
@@ -127,19 +127,25 @@ impl<'s> Table<'s> {
         schemas.into_iter().find(|schema| schema.as_ref().map_or(true, has_rows)).transpose()
     }
 
+    /// Whether its rows are JSON lines.
     pub fn is_json(&self) -> bool {
         self.schema.as_ref().is_some_and(|schema| schema.is_json())
     }
 
+    /// Whether a column that it lacks is an error, and not just empty as in JSON or with no rows.
+    pub fn has_fixed_columns(&self) -> bool {
+        self.schema.as_ref().is_some_and(|schema| !schema.is_json())
+    }
+
     /// Its size for a join, which takes as much memory for a short row as for a usual one.
-    pub fn weight(&self) -> u64 {
+    pub(crate) fn weight(&self) -> u64 {
         let columns = self.columns.iter().count().max(1) as u64;
         self.size.saturating_mul(USUAL_COLUMNS.div_ceil(columns))
     }
 
     /// A column to read as well, if none of `wanted` is named in the header. Only such a name tells
     /// the reader that every file has a header, also one that is all text or has no rows.
-    pub fn sign_of_header(&self, wanted: &[String]) -> Option<String> {
+    pub(crate) fn sign_of_header(&self, wanted: &[String]) -> Option<String> {
         let schema = self.schema.as_ref().filter(|it| it.width().is_some() && self.files.len() > 1);
         let names = schema?.names()?;
         let is_named = |column: &&String| names.contains(column);
@@ -195,6 +201,7 @@ impl<'s> Table<'s> {
         Ok(members)
     }
 
+    /// Whether the [reading](Self::readings) of `column` is known without a look at the files.
     pub fn is_settled(&self, column: &str) -> bool {
         self.readings.contains_key(column)
     }

@@ -11,10 +11,12 @@ pub struct Names<T> {
 }
 
 impl<T> Names<T> {
+    /// The column of that name, with its own spelling of it.
     pub fn get(&self, name: &str) -> Option<&(String, T)> {
         self.taken.get(&folded(name)).map(|&(position, _)| &self.columns[position])
     }
 
+    /// All columns, in order.
     pub fn iter(&self) -> impl Iterator<Item = &(String, T)> {
         self.columns.iter()
     }
@@ -38,10 +40,4 @@ impl<T> FromIterator<(String, T)> for Names<T> {
 /// A name without what does not matter.
 pub fn folded(name: &str) -> String {
     name.trim().to_lowercase()
-}
-
-/// The end of a message that offers the one of `names` which `typed` is a slip for, if any is.
-pub fn did_you_mean<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> String {
-    let nearest = tabmill::engine::nearest_name(typed, names);
-    nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

@@ -37,7 +37,8 @@ pub enum Type {
 }
 
 impl Type {
-    pub(crate) fn is_text(self) -> bool {
+    /// Whether its values are kept as text.
+    pub fn is_text(self) -> bool {
         matches!(self, Self::Text | Self::Json | Self::Unknown)
     }
 

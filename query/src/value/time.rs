@@ -21,9 +21,12 @@ const RANGE: std::ops::Range<i64> = -719_162 * DAY..2_932_897 * DAY;
 /// What comes first in a date such as `03/04/2024`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum DateOrder {
+    /// Nothing has shown it.
     #[default]
     Unknown,
+    /// 3 April.
     DayFirst,
+    /// 4 March.
     MonthFirst,
 }
 

@@ -165,6 +165,11 @@ pub static FUNCTIONS: &[Function] = {
     ]
 };
 
+/// Each function that a query may call by its name, with how the docs write its arguments.
+pub fn public_functions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FUNCTIONS.iter().filter(|it| it.is_public()).map(|it| (it.name, it.usage))
+}
+
 /// The quick form of an operation that has none.
 fn never(_: Small, _: Small) -> Option<Small> {
     None

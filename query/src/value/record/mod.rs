@@ -31,12 +31,14 @@ const RAISE: u8 = 0x20;
 /// How one field sorts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Direction {
+    /// Whether the highest value comes first.
     pub descending: bool,
+    /// Whether NULL comes before all values, or else after them.
     pub nulls_first: bool,
 }
 
 impl Direction {
-    pub const DESCENDING: Self = Self { descending: true, nulls_first: false };
+    pub(crate) const DESCENDING: Self = Self { descending: true, nulls_first: false };
 
     fn null(self) -> u8 {
         if self.nulls_first { NULL_FIRST } else { NULL_LAST }

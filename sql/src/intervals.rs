@@ -1,11 +1,11 @@
 //! Adding to dates and times.
 
 use sqlparser::ast::{self, Expr as Syntax};
+use tabmill_query::Type;
+use tabmill_query::algebra::{Expr, Graph, Typed, interval_unit};
 
-use super::context::Context;
-use super::refusal::{Located, Result};
-use crate::expr::{Expr, Graph, Typed, interval_unit};
-use crate::value::Type;
+use crate::context::Context;
+use crate::refusal::{Located, Result};
 
 impl Context<'_, '_> {
     /// A time plus or minus `INTERVAL 2 DAY`, or `INTERVAL '1 day 2 hours'`.

@@ -6,14 +6,12 @@ use sqlparser::ast::{
     self, ExcludeSelectItem, GroupByExpr, LimitClause, OrderByKind, SelectItem,
     SelectItemQualifiedWildcardKind as Qualifier, WildcardAdditionalOptions,
 };
+use tabmill_query::Type;
+use tabmill_query::algebra::{Expr, SortKey, folded};
 
-use super::context::{Context, direction, unnested};
-use super::refusal::{At, Located, Result};
-use super::scope::NamedValue;
-use crate::expr::Expr;
-use crate::relation::SortKey;
-use crate::table::folded;
-use crate::value::Type;
+use crate::context::{Context, direction, unnested};
+use crate::refusal::{At, Located, Result};
+use crate::scope::NamedValue;
 
 impl Context<'_, '_> {
     /// The columns that one item of the `SELECT` list stands for.

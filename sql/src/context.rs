@@ -3,14 +3,11 @@
 use std::collections::BTreeMap;
 
 use sqlparser::ast::{self, AccessExpr, Expr as Syntax, OrderBySort, Subscript, Value};
+use tabmill_query::Type;
+use tabmill_query::algebra::{Boundary, Direction, Expr, Graph, SortKey, Typed, folded};
 
-use super::refusal::{At, Located, Result};
-use super::scope::{Catalog, NamedValue, Scope};
-use crate::expr::{Boundary, Expr, Graph, Typed};
-use crate::relation::SortKey;
-use crate::table::folded;
-use crate::value::Type;
-use crate::value::record::Direction;
+use crate::refusal::{At, Located, Result};
+use crate::scope::{Catalog, NamedValue, Scope};
 
 /// The most nodes below one another, also by way of aliases and subqueries.
 const DEEPEST_EXPRESSION: usize = 250;

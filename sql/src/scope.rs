@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sqlparser::tokenizer::Span;
 use tabmill::rows::RowOptions;
+use tabmill_query::Storage;
+use tabmill_query::algebra::{Boundary, Expr, Graph, Names, Op, Reading, Table, folded};
 
-use super::refusal::{At, Located, Result};
-use crate::expr::{Boundary, Expr, Graph, Op};
-use crate::table::{Names, Reading, Storage, Table, did_you_mean, folded};
+use crate::refusal::{At, Located, Result, did_you_mean};
 
 /// A name, and its value.
 pub type NamedValue = (String, Expr);
@@ -112,8 +112,7 @@ impl FromItem {
         let first = catalog.tables[table].columns.get(&path[0]).map_or(&path[0], |(name, _)| name);
         let column = [std::slice::from_ref(first), &path[1..]].concat().join(".");
         let (field, reading) = catalog.field(table, &column).ok()?;
-        let is_sure = reading.has_values
-            || catalog.tables[table].schema.as_ref().is_some_and(|it| !it.is_json());
+        let is_sure = reading.has_values || catalog.tables[table].has_fixed_columns();
         Some(((column, self.joined(field, &mut catalog.graph)), is_sure))
     }
 }

@@ -7,9 +7,9 @@ use sqlparser::dialect::DuckDbDialect;
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer};
+use tabmill_query::algebra::folded;
 
-use super::refusal::{At, Located, Result};
-use crate::table::folded;
+use crate::refusal::{At, Located, Result};
 
 /// The most bytes of a query.
 pub const LONGEST_QUERY: usize = 256 << 10;

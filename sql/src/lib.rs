@@ -1,7 +1,9 @@
 //! SQL: DuckDB's spelling and meaning, for the part of it that `docs/query.md` lists.
 //!
 //! The text is parsed, and each `SELECT` is bound: its names are found in a scope, its expressions
-//! are typed, and its clauses wrap a relation.
+//! are typed, and its clauses wrap a relation of [`tabmill_query::algebra`].
+//!
+//! All of this runs once for a query, so a release build does not spend time on optimising it.
 
 mod calls;
 mod casts;
@@ -18,7 +20,6 @@ mod select;
 
 use std::ops::Range;
 
-use calls::AGGREGATES;
 use context::Context;
 use from::Ordered;
 pub use parse::LONGEST_QUERY;
@@ -29,12 +30,10 @@ use scope::{Catalog, Scope};
 use select::Selection;
 use sqlparser::ast::{self, Cte, Distinct, SetExpr, SetOperator};
 use tabmill::rows::RowOptions;
-
-use crate::Recipe;
-use crate::expr::{Boundary, Expr, FUNCTIONS, Graph};
-use crate::relation::Relation;
-use crate::step::{Planner, Setting, Workflow};
-use crate::table::{Names, Storage};
+use tabmill_query::algebra::{
+    AGGREGATES, Boundary, Expr, Graph, Names, Planner, Relation, public_functions,
+};
+use tabmill_query::{Recipe, Setting, Storage, Workflow};
 
 /// The most tables and subqueries in `FROM`. One of `WITH` counts each time that it is used.
 const MOST_SOURCES: usize = 64;
@@ -70,8 +69,7 @@ pub fn plan_merge(
 
 /// How each function and each aggregate is called.
 pub fn signatures() -> impl Iterator<Item = String> {
-    let functions = FUNCTIONS.iter().filter(|it| it.is_public()).map(|it| it.signature());
-    functions.chain(AGGREGATES.map(|(name, usage)| format!("{name}({usage})")))
+    public_functions().chain(AGGREGATES).map(|(name, usage)| format!("{name}({usage})"))
 }
 
 /// Binds the `SELECT`s of one query.

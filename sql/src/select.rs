@@ -4,15 +4,13 @@ use std::ops::Range;
 
 use sqlparser::ast::{self, Distinct};
 use sqlparser::tokenizer::Span;
+use tabmill_query::Type;
+use tabmill_query::algebra::{Boundary, Expr, Graph, Group, Names, Op, Rank, Relation, SortKey};
 
-use super::context::{Context, Window};
-use super::from::Ordered;
-use super::refusal::{At, Located, Result};
-use super::scope::{Catalog, NamedValue, Scope};
-use crate::expr::{Boundary, Expr, Graph, Op};
-use crate::relation::{Group, Rank, Relation, SortKey};
-use crate::table::Names;
-use crate::value::Type;
+use crate::context::{Context, Window};
+use crate::from::Ordered;
+use crate::refusal::{At, Located, Result};
+use crate::scope::{Catalog, NamedValue, Scope};
 
 /// A `SELECT` whose names have been resolved, and that is being applied to its rows.
 pub struct Selection {

@@ -1,9 +1,8 @@
 //! The types that `CAST` names.
 
 use sqlparser::ast::{DataType, ExactNumberInfo};
-
-use crate::expr::{Expr, Graph, Typed};
-use crate::value::Type;
+use tabmill_query::Type;
+use tabmill_query::algebra::{Expr, Graph, Typed};
 
 /// Those of a `DECIMAL` that names none, as in DuckDB.
 const USUAL_DECIMALS: u64 = 3;

@@ -4,31 +4,11 @@ use sqlparser::ast::{
     self, DuplicateTreatment, Expr as Syntax, FunctionArg, FunctionArgExpr, FunctionArguments,
     WindowSpec, WindowType,
 };
+use tabmill_query::Type;
+use tabmill_query::algebra::{AGGREGATES, Aggregated, Op, SortKey, Typed, public_functions};
 
-use super::context::{Context, Window, direction};
-use super::refusal::{Located, Result};
-use crate::expr::{Aggregated, FUNCTIONS, Op, Typed};
-use crate::relation::SortKey;
-use crate::table::did_you_mean;
-use crate::value::Type;
-
-/// Each aggregate, with how the docs write its arguments.
-pub const AGGREGATES: [(&str, &str); 14] = [
-    ("count", "value"),
-    ("sum", "number"),
-    ("avg", "number"),
-    ("min", "value"),
-    ("max", "value"),
-    ("arg_min", "value, by"),
-    ("arg_max", "value, by"),
-    ("stddev", "number"),
-    ("variance", "number"),
-    ("corr", "y, x"),
-    ("median", "number"),
-    ("quantile_cont", "number, fraction"),
-    ("approx_quantile", "number, fraction"),
-    ("approx_count_distinct", "value"),
-];
+use crate::context::{Context, Window, direction};
+use crate::refusal::{Located, Result, did_you_mean};
 
 /// Other names that DuckDB has for them.
 const SYNONYMS: [(&str, &str); 11] = [
@@ -53,14 +33,14 @@ impl Context<'_, '_> {
             .find(|(other, _)| *other == written)
             .map_or(&*written, |(_, name)| name);
         let aggregate = AGGREGATES.iter().find(|(known, _)| *known == name);
-        let public = || FUNCTIONS.iter().filter(|it| it.is_public()).map(|it| it.name);
+        let known = || public_functions().chain(AGGREGATES).map(|(name, _)| name);
         if call.over.is_some() && name != "row_number" {
             return call.name.refuse(format!(
                 "{written}() OVER is not supported; the one window function is row_number()"
             ));
         }
-        if aggregate.is_none() && name != "row_number" && !public().any(|known| known == name) {
-            let near = did_you_mean(name, public().chain(AGGREGATES.map(|(name, _)| name)));
+        if name != "row_number" && !known().any(|known| known == name) {
+            let near = did_you_mean(name, known());
             return call.name.refuse(format!("the function {written} is not supported{near}"));
         }
         let (args, is_distinct) = arguments(call)?;

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use sqlparser::ast::{self, SetExpr};
+use tabmill_query::Recipe;
+use tabmill_query::algebra::{DateOrder, Graph, Op};
 
-use super::parse::parse;
-use super::refusal::{Located, Result};
-use super::scope::Scope;
-use crate::Recipe;
-use crate::expr::{Graph, Op};
-use crate::value::time::DateOrder;
+use crate::parse::parse;
+use crate::refusal::{Located, Result};
+use crate::scope::Scope;
 
 /// The recipe of an outermost `SELECT`, whose names have been found in `scope`.
 pub fn write(

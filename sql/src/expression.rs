@@ -6,13 +6,13 @@ use sqlparser::ast::{
 };
 use tabmill::engine;
 use tabmill::rows::NumberFormat;
+use tabmill_query::Type;
+use tabmill_query::algebra::{Expr, Graph, Op, Typed};
 
-use super::casts::cast;
-use super::context::{Context, unnested};
-use super::intervals::sum;
-use super::refusal::{Located, Result};
-use crate::expr::{Expr, Graph, Op, Typed};
-use crate::value::Type;
+use crate::casts::cast;
+use crate::context::{Context, unnested};
+use crate::intervals::sum;
+use crate::refusal::{Located, Result};
 
 impl Context<'_, '_> {
     /// The inner result is an error that this expression itself is to blame for.

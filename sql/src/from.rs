@@ -5,14 +5,14 @@ use std::path::Path;
 use sqlparser::ast::{
     self, Cte, JoinConstraint, JoinOperator, TableAlias, TableFactor, TableWithJoins,
 };
+use tabmill_query::algebra::{
+    Expr, Graph, Join, JoinSide, Names, Op, Relation, SortKey, Typed, folded,
+};
 
-use super::Binder;
-use super::context::Context;
-use super::refusal::{At, Located, Result};
-use super::scope::{FromItem, Origin, Scope};
-use crate::expr::{Expr, Graph, Op, Typed};
-use crate::relation::{Join, JoinSide, Relation, SortKey};
-use crate::table::{Names, folded};
+use crate::Binder;
+use crate::context::Context;
+use crate::refusal::{At, Located, Result};
+use crate::scope::{FromItem, Origin, Scope};
 
 /// Rows, and the order in which they are wanted.
 pub struct Ordered {
