@@ -8,8 +8,7 @@ use super::{ColumnValues, Kind};
 use crate::Text;
 use crate::number::NumberColumn;
 use crate::tally::Codes;
-use crate::text::ABSENT;
-use crate::text::Texts;
+use crate::text::{ABSENT, Texts};
 
 /// A value for each row of a batch: either a list of them, or codes into such a list.
 #[derive(Default)]

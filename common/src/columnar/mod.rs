@@ -13,7 +13,7 @@ use std::io;
 use std::ops::Range;
 
 pub use column::Column;
-pub(crate) use scan::{GroupReader, RowsAsLines, Share};
+pub(crate) use scan::{GroupReader, RowGroups, RowsAsLines};
 pub use values::ColumnValues;
 
 use crate::Result;

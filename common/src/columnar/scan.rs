@@ -12,12 +12,12 @@ const BATCH: u64 = 1024;
 
 /// Some groups of a file.
 #[derive(Clone)]
-pub(crate) struct Share {
+pub(crate) struct RowGroups {
     pub file: Arc<dyn ColumnFile>,
     pub groups: Range<usize>,
 }
 
-impl Share {
+impl RowGroups {
     /// The groups that start within `bytes`.
     pub fn new(file: Arc<dyn ColumnFile>, bytes: Range<u64>) -> Self {
         let first_from = |byte| file.groups().partition_point(|group| group.offset < byte);
@@ -64,14 +64,14 @@ impl GroupReader {
 /// All columns as lines, with tabs between the fields and nothing for a null.
 pub(crate) struct RowsAsLines {
     name: String,
-    unread: Share,
+    unread: RowGroups,
     group: Option<GroupReader>,
     columns: Vec<Column>,
     text: Cursor<Vec<u8>>,
 }
 
 impl RowsAsLines {
-    pub fn new(name: String, unread: Share) -> Self {
+    pub fn new(name: String, unread: RowGroups) -> Self {
         Self { name, unread, group: None, columns: Vec::new(), text: Cursor::default() }
     }
 

@@ -6,8 +6,7 @@ use super::Kind;
 use crate::Text;
 use crate::number::{LARGEST_SCALE, NumberColumn, NumberFormat, Small, write_scaled};
 use crate::output::ESCAPED;
-use crate::text::ABSENT;
-use crate::text::Texts;
+use crate::text::{ABSENT, Texts};
 
 /// Values of one [`Kind`], of which the last may be a null.
 #[derive(Default)]

@@ -28,8 +28,8 @@ pub use crate::text::{ABSENT, are_equal, padded};
 pub use crate::{
     number::{LARGEST_SCALE, NumberColumn, POWERS_OF_TEN, QUOTIENT_DIGITS},
     rows::batch::Escapes,
-    rows::columns::nearest_name,
     rows::hint::{Comparator, Hint},
+    rows::names::nearest_name,
     rows::paths::FolderFilter,
     rows::review::{Review, SKIPPED_RECORDS},
     rows::schema::{MONTHS, Schema, Schemas},

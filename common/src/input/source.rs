@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::{Binary, Encoding, Peeked};
 #[cfg(feature = "rows")]
-use crate::columnar::{ColumnFile, RowsAsLines, Share};
+use crate::columnar::{ColumnFile, RowGroups, RowsAsLines};
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -22,7 +22,7 @@ pub struct Source<'a> {
     pub(crate) encoding: Option<Encoding>,
     /// What stands in for the reader.
     #[cfg(feature = "rows")]
-    pub(crate) columns: Option<Share>,
+    pub(crate) columns: Option<RowGroups>,
     lines_before: Option<LazyCell<Option<u64>, CountLines<'a>>>,
     reader: Box<dyn Read + 'a>,
 }
@@ -62,7 +62,7 @@ impl<'a> Source<'a> {
         file: std::sync::Arc<dyn ColumnFile>,
         bytes: std::ops::Range<u64>,
     ) -> Self {
-        Self { columns: Some(Share::new(file, bytes)), ..Self::new(name, io::empty()) }
+        Self { columns: Some(RowGroups::new(file, bytes)), ..Self::new(name, io::empty()) }
     }
 
     /// Opens the file at `path`. One that is named as compressed is refused: it would read as noise.
@@ -121,7 +121,7 @@ impl<'a> Source<'a> {
 
     pub(super) fn lines_before(&self) -> Option<u64> {
         #[cfg(feature = "rows")]
-        if let Some(Share { file, groups }) = &self.columns {
+        if let Some(RowGroups { file, groups }) = &self.columns {
             return file.groups().get(groups.start).map(|group| group.first_row);
         }
         if self.start == 0 { Some(0) } else { **self.lines_before.as_ref()? }
@@ -137,8 +137,8 @@ impl<'a> Source<'a> {
     /// Takes the reader, decoded. The bytes that it reads before decoding add to `stored`.
     pub(super) fn take_reader(&mut self, stored: Rc<Cell<u64>>) -> io::Result<Box<dyn Read + 'a>> {
         #[cfg(feature = "rows")]
-        if let Some(share) = &self.columns {
-            return Ok(Box::new(RowsAsLines::new(self.name.clone(), share.clone())));
+        if let Some(groups) = &self.columns {
+            return Ok(Box::new(RowsAsLines::new(self.name.clone(), groups.clone())));
         }
         let reader = Metered(std::mem::replace(&mut self.reader, Box::new(io::empty())), stored);
         if self.form == Form::Shuffled || self.start > 0 {

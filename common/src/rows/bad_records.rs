@@ -17,7 +17,7 @@ impl BadRecords {
 
     /// Accounts for a batch of `records`. Its `faults`, each at an offset that `locate`
     /// can name, are passed over as far as `--max-bad` allows.
-    pub fn settle(
+    pub fn account(
         &mut self,
         mut faults: Vec<(usize, Error)>,
         records: usize,

@@ -52,23 +52,3 @@ impl Display for Columns {
 pub(super) fn number(column: &str) -> Option<usize> {
     column.parse().ok().filter(|_| !column.starts_with('+'))
 }
-
-/// A name without what does not matter: case, outer spaces, and the `#` that may start a header.
-pub(super) fn folded(name: &str) -> String {
-    let bare = name.trim().trim_start_matches('#').trim_start();
-    if bare.is_empty() { name.trim().to_owned() } else { bare.to_lowercase() }
-}
-
-pub(super) fn same_name(a: &str, b: &str) -> bool {
-    a == b || folded(a) == folded(b)
-}
-
-/// The first of the `names` that are most like `typed`, if it could be a slip for them.
-pub fn nearest_name<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
-    const LEAST_LIKENESS: f64 = 0.8;
-    let typed = folded(typed);
-    let comparable = names.filter(|name| name.len() <= 3 * typed.len());
-    let scored = comparable.map(|name| (strsim::jaro_winkler(&typed, &folded(name)), name));
-    let alike = scored.filter(|&(likeness, _)| likeness > LEAST_LIKENESS);
-    alike.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
-}

@@ -25,7 +25,7 @@ pub enum Comparator {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Hint {
     pub(super) column: String,
-    order: Comparator,
+    comparator: Comparator,
     /// Whether a row's value may be less, equal and greater.
     accepts: [bool; 3],
     values: Vec<String>,
@@ -35,13 +35,13 @@ impl Hint {
     /// `column` is spelt as among the task's. `accepts` is such as [`Ordering::is_ge`].
     pub fn new(
         column: impl Into<String>,
-        order: Comparator,
+        comparator: Comparator,
         accepts: impl Fn(Ordering) -> bool,
         values: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
         Self {
             column: column.into(),
-            order,
+            comparator,
             accepts: [Ordering::Less, Ordering::Equal, Ordering::Greater].map(accepts),
             values: values.into_iter().map(Into::into).collect(),
         }
@@ -49,7 +49,7 @@ impl Hint {
 
     /// Whether it compares in the order that a column of this kind has its extremes in.
     pub(super) fn suits(&self, kind: Kind) -> bool {
-        match self.order {
+        match self.comparator {
             Comparator::Numbers => kind.is_numeric(),
             Comparator::Texts => !kind.is_numeric(),
             Comparator::Times => matches!(kind, Kind::Dates | Kind::Times),
@@ -75,7 +75,7 @@ impl Hint {
             let (low, high) =
                 (self.compare(least, value, format)?, self.compare(greatest, value, format)?);
             Some(
-                self.order == Comparator::Texts && (may_be_padded || least.is_empty())
+                self.comparator == Comparator::Texts && (may_be_padded || least.is_empty())
                     || less && low.is_lt()
                     || equal && low.is_le() && high.is_ge()
                     || greater && high.is_gt(),
@@ -85,7 +85,7 @@ impl Hint {
     }
 
     fn compare(&self, found: Text<'_>, value: Text<'_>, format: &NumberFormat) -> Option<Ordering> {
-        Some(match self.order {
+        Some(match self.comparator {
             Comparator::Numbers => {
                 let value = NumberFormat::default().parse_present(value).ok()?;
                 format.parse_present(found).ok()?.cmp(&value)
@@ -111,9 +111,9 @@ mod tests {
 
     #[test]
     fn a_range_is_ruled_out_only_if_no_value_in_it_could_pass() {
-        let rules_out = |order, accepts: fn(Ordering) -> bool, value: &str, range: [&str; 2]| {
+        let rules_out = |by, accepts: fn(Ordering) -> bool, value: &str, range: [&str; 2]| {
             let [least, greatest] = range.map(|end| Text::new(end.as_bytes()));
-            Hint::new("c", order, accepts, [value]).rules_out(least, greatest, &Default::default())
+            Hint::new("c", by, accepts, [value]).rules_out(least, greatest, &Default::default())
         };
         assert!(rules_out(Comparator::Numbers, Ordering::is_gt, "10", ["9", "10.0"]));
         assert!(!rules_out(Comparator::Numbers, Ordering::is_ge, "10", ["9", "10.0"]));

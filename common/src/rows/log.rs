@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use super::batch::{CellSpan, RowBatch, span};
 use super::clash::Clash;
 use super::columns::number;
-use super::table::NameIndex;
+use super::names::NameIndex;
 use crate::{Error, Result, Text};
 
 #[derive(Clone, Copy)]

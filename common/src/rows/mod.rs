@@ -8,15 +8,17 @@
 mod bad_records;
 pub(crate) mod batch;
 mod clash;
-pub(crate) mod columns;
+mod columns;
 mod condition;
 mod delimited;
 mod filter;
 mod format;
+mod hashing;
 pub(crate) mod hint;
 pub(crate) mod json;
 mod log;
 mod lookup;
+pub(crate) mod names;
 mod options;
 pub(crate) mod paths;
 mod reader;

@@ -6,9 +6,10 @@ use percent_encoding::percent_decode_str;
 
 use super::RowOptions;
 use super::batch::RowBatch;
-use super::columns::{number, same_name};
+use super::columns::number;
 use super::filter::Filter;
 use super::hint::Hint;
+use super::names::same_name;
 use super::schema::Schema;
 use crate::number::NumberFormat;
 use crate::text::ABSENT;

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
-use super::columns::folded;
+use super::hashing::{FIBONACCI, table_index};
+use super::names::folded;
 use crate::text::LOW_BYTES;
 use crate::{Error, Result, Text};
 
@@ -107,7 +108,7 @@ impl Endings {
 
     #[inline]
     fn slot(&self, last: u64) -> usize {
-        ((last & self.mask).wrapping_mul(FIBONACCI) >> (u64::BITS - ENDING_BITS)) as usize
+        table_index(last & self.mask, ENDING_BITS)
     }
 }
 
@@ -152,9 +153,6 @@ impl Likeness {
     }
 }
 
-/// The multiplier of Fibonacci hashing.
-const FIBONACCI: u64 = 0x9e37_79b9_7f4a_7c15;
-
 /// The sieve's bit for the field of `length` bytes that ends `text`: a hash of up to eight of
 /// them, without their case.
 #[inline]
@@ -164,7 +162,7 @@ fn slot(text: &[u8], length: usize) -> usize {
         None => text.iter().fold(0, |last, &byte| last << 8 | u64::from(byte)),
     };
     let ending = last & LOW_BYTES[length.min(8)] as u64 | CASE;
-    (ending.wrapping_mul(FIBONACCI) >> (u64::BITS - SIEVE_BITS)) as usize
+    table_index(ending, SIEVE_BITS)
 }
 
 fn bare(field: &[u8]) -> &[u8] {

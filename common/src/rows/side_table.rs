@@ -7,9 +7,9 @@ use std::path::Path;
 use super::batch::Escapes;
 use super::columns::number;
 use super::lookup::{LookupFile, LookupHeader, LookupRows};
+use super::names::NameIndex;
 use super::reader::RowReader;
 use super::schema::Schemas;
-use super::table::NameIndex;
 use super::{Columns, RowOptions};
 use crate::budget::Budget;
 use crate::input::{Encoding, Source};
@@ -59,16 +59,16 @@ fn read_rows(
     picks: &[usize],
     budget: &Budget,
 ) -> Result<LookupRows> {
-    let mut partners = LookupRows::new(picks.len() - 1, budget);
+    let mut rows = LookupRows::new(picks.len() - 1, budget);
     let picks = Columns(picks.iter().map(|pick| (pick + 1).to_string()).collect());
     let options = options_with(header.schemas.clone());
     let mut reader = RowReader::new(&options, &picks, None)?;
     Input::from(open(file.path(), header.encoding)?)
         .each_source(|blocks| {
-            reader.read(blocks, |rows| rows.for_each(|cells| partners.insert(cells)))
+            reader.read(blocks, |batch| batch.for_each(|cells| rows.insert(cells)))
         })
         .map_err(Error::in_side_file)?;
-    Ok(partners)
+    Ok(rows)
 }
 
 fn options_with(schemas: Option<Schemas>) -> RowOptions {

@@ -1,12 +1,10 @@
-//! The shape of a table of CSV, TSV or words: what its rows must be like, and what its columns are called.
-
-use std::collections::HashMap;
+//! A table of CSV, TSV or words: what its rows must be like, and where its columns are.
 
 use bstr::ByteSlice;
 
-use super::clash::Clash;
-use super::columns::{folded, nearest_name, number};
+use super::columns::number;
 use super::delimited::Dialect;
+use super::names::{NameIndex, did_you_mean};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -90,56 +88,4 @@ impl DelimitedTable {
             "there is no column {number}, as the rows have {width} field(s) at {delimiter:?}{remedy}"
         ))
     }
-}
-
-/// Finds columns by name, despite case and outer spaces.
-pub(super) struct NameIndex {
-    names: Vec<String>,
-    positions: HashMap<String, Vec<usize>>,
-}
-
-impl NameIndex {
-    pub fn new(names: &[String]) -> Self {
-        let mut positions = HashMap::<_, Vec<_>>::new();
-        for (position, name) in names.iter().enumerate() {
-            positions.entry(folded(name)).or_default().push(position);
-        }
-        Self { names: names.to_vec(), positions }
-    }
-
-    /// Fails if one of `clashes` names a column.
-    pub fn refuse(&self, clashes: &[Clash]) -> Result<()> {
-        clashes.iter().try_for_each(|clash| match self.position(clash.name())? {
-            Some(position) => Err(clash.error(position + 1)),
-            None => Ok(()),
-        })
-    }
-
-    /// The position of the column with this name, if there is one. An exact match comes first.
-    pub fn position(&self, name: &str) -> Result<Option<usize>> {
-        let alike = self.positions.get(&folded(name)).map_or(&[][..], Vec::as_slice);
-        let exact: Vec<_> = alike.iter().copied().filter(|&at| self.names[at] == name).collect();
-        match *(if exact.is_empty() { alike } else { &exact }) {
-            [first, second, ..] => Err(Error::fatal(format!(
-                "columns {} and {} are both called {name:?}; give the column by number",
-                first + 1,
-                second + 1
-            ))),
-            ref only => Ok(only.first().copied()),
-        }
-    }
-}
-
-/// The end of a message that offers the one of `names` which `typed` is a slip for, if any is.
-pub(super) fn did_you_mean(typed: &str, names: &[String]) -> String {
-    let nearest = nearest_name(typed, names.iter().map(String::as_str));
-    nearest.map(|name| format!("; did you mean {name:?}?")).unwrap_or_default()
-}
-
-/// As many of `names` as a message has room for.
-pub(super) fn listed(names: &[String]) -> String {
-    const ROOM: usize = 400;
-    let mut all = names.join(", ");
-    all.truncate(all.floor_char_boundary(ROOM));
-    all
 }

@@ -9,8 +9,7 @@ use crate::columnar::{self, Column};
 use crate::error::ErrorClass;
 use crate::number::{NumberColumn, NumberFormat};
 use crate::tally::{Accumulator, Codes, Groups, KeyQueue};
-use crate::text::ABSENT;
-use crate::text::Texts;
+use crate::text::{ABSENT, Texts};
 use crate::{Counts, Emit, Error, Fields, Key, Output, Result, Text};
 
 /// A batch of rows, for a task that works on many at once.

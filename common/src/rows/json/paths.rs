@@ -81,7 +81,7 @@ impl PathNode {
         self.edges.iter().position(|edge| {
             edge.head == head
                 && edge.name.len() == name.len()
-                && (name.len() <= 16 || name == edge.name)
+                && (name.len() <= size_of_val(&head) || name == edge.name)
         })
     }
 }

@@ -7,6 +7,7 @@ use foldhash::fast::FixedState;
 use super::paths::{PathNode, Paths};
 use crate::Text;
 use crate::rows::batch::CellSpan;
+use crate::rows::hashing::table_index;
 use crate::rows::review::{AbsentPath, REVIEWED_COLUMNS};
 
 /// 1,024 names are remembered as not near any wanted one.
@@ -26,11 +27,9 @@ impl Member {
         Self(name.head(), std::ptr::from_ref(node).addr() as u64 ^ rest)
     }
 
-    /// By Fibonacci hashing.
     #[inline]
     fn index(self) -> usize {
-        let folded = self.0 as u64 ^ (self.0 >> 64) as u64 ^ self.1;
-        (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - INDEX_BITS)) as usize
+        table_index(self.0 as u64 ^ (self.0 >> 64) as u64 ^ self.1, INDEX_BITS)
     }
 }
 

@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::partners::LookupRows;
 use crate::Result;
 use crate::input::Encoding;
+use crate::rows::names::NameIndex;
 use crate::rows::schema::Schemas;
-use crate::rows::table::NameIndex;
 
-/// The file of [`RowOptions::lookup`](crate::rows::RowOptions::lookup). It is read when it is first needed, and its clones share
-/// what was read.
+/// The file of [`RowOptions::lookup`](crate::rows::RowOptions::lookup). It is read when it is
+/// first needed, and its clones share what was read.
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct LookupFile {

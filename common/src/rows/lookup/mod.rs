@@ -12,7 +12,8 @@ use partners::trimmed;
 
 use super::batch::RowBatch;
 use super::clash::{Clash, LOOKUP_PREFIX};
-use super::columns::{number, same_name};
+use super::columns::number;
+use super::names::same_name;
 use crate::number::NumberFormat;
 use crate::text::ABSENT;
 use crate::{Result, Text};

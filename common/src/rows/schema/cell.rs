@@ -2,7 +2,7 @@
 
 use crate::Text;
 use crate::number::NumberFormat;
-use crate::rows::columns::same_name;
+use crate::rows::names::same_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Look {

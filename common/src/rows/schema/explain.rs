@@ -2,7 +2,7 @@
 
 use super::grid::{Grid, Row};
 use super::header::NameSet;
-use crate::rows::table::{did_you_mean, listed};
+use crate::rows::names::{did_you_mean, listed};
 use crate::rows::{Format, RowOptions, log};
 use crate::{Error, Result, Text, split};
 

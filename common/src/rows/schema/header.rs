@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::cell::{Look, year};
 use super::grid::{Grid, Row};
-use crate::rows::columns::folded;
+use crate::rows::names::folded;
 
 /// Names as they are compared.
 pub(super) struct NameSet(HashSet<String>);

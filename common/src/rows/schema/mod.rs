@@ -138,9 +138,9 @@ impl Schema {
         parser: &mut Parser<'_>,
         standing: Standing,
     ) -> Result<Self> {
-        let mut extent = HeadLimit::USUAL;
+        let mut limit = HeadLimit::USUAL;
         loop {
-            let length = extent.read(blocks)?;
+            let length = limit.read(blocks)?;
             let head = &blocks.block()[..length];
             let is_all = blocks.is_last() && length == blocks.block().len();
             // A footer's lines would speak against the table's shape.
@@ -150,7 +150,7 @@ impl Schema {
             let found = Self::of_head(head, is_all, parser, standing);
             match found.map_err(|error| error.at(&blocks.source.name))? {
                 Some(schema) => return Ok(schema),
-                None => extent = extent.doubled(),
+                None => limit = limit.doubled(),
             }
         }
     }

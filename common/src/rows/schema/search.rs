@@ -11,9 +11,10 @@ use super::header::NameSet;
 use super::preamble::Preamble;
 use super::shape::{Interpretation, Shape};
 use super::{Standing, explain};
-use crate::rows::columns::{number, same_name};
+use crate::rows::columns::number;
 use crate::rows::delimited::{Dialect, open_quote};
 use crate::rows::format::FileLayout;
+use crate::rows::names::same_name;
 use crate::rows::{Format, RowOptions};
 use crate::{Error, Result, Text};
 
@@ -109,7 +110,7 @@ impl<'a> Search<'a> {
         let is_name = |column: &&str| number(column).is_none();
         let names: Vec<_> = self.columns.iter().copied().filter(is_name).collect();
         let mut doubt = None;
-        let reading = if let Some(given) = &self.options.columns {
+        let table = if let Some(given) = &self.options.columns {
             self.by_given_names(given)?
         } else if let Some(fields) = self.preamble.fields() {
             if let Some(absent) = NameSet::new(&fields).lacks(&names) {
@@ -119,15 +120,15 @@ impl<'a> Search<'a> {
         } else if !names.is_empty() {
             self.by_names(&names)?
         } else {
-            let reading = self.by_numbers()?;
-            if let Some(header) = reading.header.filter(|_| self.options.header)
+            let table = self.by_numbers()?;
+            if let Some(header) = table.header.filter(|_| self.options.header)
                 && self.standing == Standing::Pipe
             {
-                doubt = explain::doubt_header(reading.grid, header)?;
+                doubt = explain::doubt_header(table.grid, header)?;
             }
-            reading
+            table
         };
-        let shape = Shape::of_table(reading, &self.preamble, self.options)?;
+        let shape = Shape::of_table(table, &self.preamble, self.options)?;
         Ok(Shape { note: shape.note.or(doubt), ..shape })
     }
 
@@ -143,9 +144,9 @@ impl<'a> Search<'a> {
         let header = if !self.may_see_header() {
             None
         } else if !years.is_empty()
-            && let Ok(reading) = self.by_names(&years)
+            && let Ok(table) = self.by_names(&years)
         {
-            return Ok(reading);
+            return Ok(table);
         } else if self.options.header {
             grid.stated_header()
         } else if self.options.schemas.is_some() {
@@ -240,10 +241,9 @@ impl<'a> Search<'a> {
     }
 
     fn by_given_names(&self, given: &[String]) -> Result<Interpretation<'_>> {
-        let reading =
-            |grid, header| Ok(Interpretation { grid, header, names: Some(given.to_vec()) });
+        let table = |grid, header| Ok(Interpretation { grid, header, names: Some(given.to_vec()) });
         if !self.may_see_header() {
-            return reading(self.by_width(given.len())?, None);
+            return table(self.by_width(given.len())?, None);
         }
         for grid in &self.grids {
             let spells = |&index: &usize| {
@@ -253,7 +253,7 @@ impl<'a> Search<'a> {
                 })
             };
             if let Some(header) = grid.possible_headers().find(spells) {
-                return reading(grid, Some(header));
+                return table(grid, Some(header));
             }
         }
         let (grid, known) = (self.by_width(given.len())?, NameSet::new(given));
@@ -267,7 +267,7 @@ impl<'a> Search<'a> {
             RowOptions { schemas: Some(_), .. } => grid.evident_header(),
             _ => grid.evident_header().filter(|&index| grid.holds(index, &known) > 0),
         });
-        let Some(other) = other else { return reading(grid, None) };
+        let Some(other) = other else { return table(grid, None) };
         let remedy = if self.options.header { "drop --header" } else { "add --no-header" };
         Err(Error::fatal(format!(
             "the header {:?} disagrees with --columns {:?}; use the header's own names, or if it is data {remedy}",

@@ -1,25 +1,27 @@
 //! Drives a parser over one source after another, and passes each batch through the later steps.
 
-use std::ops::Range;
+mod data;
+mod typed;
+
 use std::sync::Arc;
+
+use data::DataCursor;
 
 use super::bad_records::BadRecords;
 use super::batch::{Escapes, RowBatch};
 use super::clash::Clash;
 use super::columns::number;
-use super::delimited::{footer_in_quotes, open_quote};
 use super::filter::Filter;
 use super::format::{FileLayout, Parser};
-use super::hint::Hint;
 use super::lookup::{Lookup, LookupHeader};
-use super::schema::{LastRow, Schema, Standing, last_lines};
-use super::typed::{self, Picks, TypedBatch};
+use super::schema::{Schema, Standing};
 use super::view::StringFields;
 use super::{Columns, Format, RowOptions, Rows, review};
-use crate::columnar::{Column, ColumnFile, GroupReader, RowGroup, Share};
+use crate::columnar::RowGroups;
 use crate::input::{Blocks, Form, Source};
 use crate::output::ESCAPED;
-use crate::{Error, Output, Result, Text, split};
+use crate::streaming::property::MIN_SPLIT;
+use crate::{Error, Output, Result, Text};
 
 /// How many files' titles a task tells of.
 const MOST_NOTES: usize = 3;
@@ -94,29 +96,16 @@ impl<'o> RowReader<'o> {
 
     /// Settles the file that `head` starts.
     pub fn settle(mut self, head: Source<'_>) -> Result<Arc<Schema>> {
-        if let Some(Share { file, .. }) = self.typed_columns(&head) {
+        if let Some(RowGroups { file, .. }) = self.typed_columns(&head) {
             self.picks(&*file, &head.name).map_err(|error| error.at(&head.name))?;
             return Ok(Arc::new(Schema::of_columns(file.names())));
         }
-        self.aim(&head.name, None)?;
+        self.divide_columns(&head.name, None)?;
         Schema::of_file(head, &mut self.parser)
     }
 
-    /// A pattern reads even typed columns as lines.
-    fn typed_columns(&self, source: &Source<'_>) -> Option<Share> {
-        source.columns.clone().filter(|_| self.options.pattern.is_none())
-    }
-
-    fn picks(&self, file: &dyn ColumnFile, name: &str) -> Result<Picks> {
-        let mut picks = Picks::new(file, name, &self.columns, &self.clashes, self.options)?;
-        if let Some(lookup) = &self.lookup {
-            lookup.joined.iter().for_each(|&(cell, _)| picks.kinds[cell] = None);
-        }
-        Ok(picks)
-    }
-
-    /// Shares out the columns between the file's path and the parser. Says whether that is new.
-    fn aim(&mut self, name: &str, schema: Option<&Schema>) -> Result<bool> {
+    /// Divides the columns between the file's path and the parser. Says whether that is new.
+    fn divide_columns(&mut self, name: &str, schema: Option<&Schema>) -> Result<bool> {
         let mut parsed = Vec::new();
         self.constants.clear();
         for (cell, &column) in self.columns.iter().enumerate() {
@@ -141,8 +130,8 @@ impl<'o> RowReader<'o> {
         blocks: &mut Blocks<'_>,
         mut each: impl FnMut(&mut Rows<'_>) -> Result<()>,
     ) -> Result<()> {
-        if let Some(share) = self.typed_columns(&blocks.source) {
-            return self.read_typed(share, &blocks.source.name, &mut each);
+        if let Some(groups) = self.typed_columns(&blocks.source) {
+            return self.read_typed(groups, &blocks.source.name, &mut each);
         }
         let mut data = self.open(blocks)?;
         if matches!(data.schema.layout, FileLayout::Empty) {
@@ -165,85 +154,14 @@ impl<'o> RowReader<'o> {
                     typed: None,
                     faults: &mut faults,
                 })?;
-                self.bad.settle(faults, records, |error, start| blocks.locate(error, start))?;
+                self.bad.account(faults, records, |error, start| blocks.locate(error, start))?;
             }
         }
         Ok(())
-    }
-
-    fn read_typed(
-        &mut self,
-        Share { file, groups }: Share,
-        name: &str,
-        each: &mut dyn FnMut(&mut Rows<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let named = |error: Error| error.at(name);
-        let mut picks = self.picks(&*file, name).map_err(named)?;
-        if let Some(lookup) = &self.lookup {
-            lookup.mark_texts(&mut picks.holds_text, &self.options.numbers);
-        }
-        let hints =
-            [self.filter.hints(&self.options.conditions), self.options.hints.clone()].concat();
-        let mut columns: Vec<_> = self.columns.iter().map(|_| Column::default()).collect();
-        let mut tested = RowBatch::new(self.options.conditions.len());
-        for group in groups {
-            let rules_out = |hint: &Hint| {
-                let cell = self.columns.iter().position(|column| *column == hint.column);
-                cell.is_some_and(|cell| picks.rules_out(&*file, group, cell, hint))
-            };
-            let RowGroup { mut first_row, rows, .. } = file.groups()[group];
-            if hints.iter().any(rules_out) {
-                self.bad.read += rows;
-                continue;
-            }
-            let mut reader = GroupReader::new(&*file, group, &picks.positions).map_err(named)?;
-            while let rows @ 1.. = reader.next(&mut columns).map_err(named)? {
-                picks.add_constants(&mut columns, rows);
-                let stays_typed = self.refine_typed(&mut columns, rows, &mut tested);
-                let batch = if stays_typed { &mut tested } else { &mut self.batch };
-                let mut faults = std::mem::take(&mut batch.faults);
-                each(&mut Rows {
-                    block: &[],
-                    batch,
-                    wanted: self.wanted,
-                    holds_text: &picks.holds_text,
-                    strings: StringFields::ByColumn(&picks.kinds),
-                    typed: stays_typed.then(|| TypedBatch::new(&columns[..self.wanted])).as_ref(),
-                    faults: &mut faults,
-                })?;
-                self.bad.settle(faults, rows, |error, row| {
-                    error.at(format_args!("{name}, row {}", first_row + row as u64 + 1))
-                })?;
-                first_row += rows as u64;
-            }
-        }
-        Ok(())
-    }
-
-    /// Drops the rows that fail the conditions, which are spelt in `tested`. If the others must be
-    /// text, it puts them in the reader's batch instead, and returns false.
-    fn refine_typed(&mut self, columns: &mut [Column], rows: usize, tested: &mut RowBatch) -> bool {
-        let may_escape = self.options.escapes != Escapes::Never;
-        let stays_typed = self.lookup.is_none()
-            && !(may_escape && columns[..self.wanted].iter().any(Column::needs_escapes));
-        let (batch, first) = if stays_typed { (tested, self.wanted) } else { (&mut self.batch, 0) };
-        batch.clear();
-        batch.starts.extend(0..rows as u32);
-        typed::spell(&columns[first..], batch);
-        if !stays_typed {
-            batch.may_need_escapes = true;
-            self.refine(&[]);
-            return false;
-        }
-        self.filter.apply(&[], 0, batch);
-        if batch.starts.len() < rows {
-            columns[..first].iter_mut().for_each(|column| column.retain(&batch.starts));
-        }
-        true
     }
 
     /// Starts on a source, by the job's schema for its file or else by its own first rows.
-    fn open(&mut self, blocks: &mut Blocks<'_>) -> Result<Data> {
+    fn open(&mut self, blocks: &mut Blocks<'_>) -> Result<DataCursor> {
         let (options, name) = (self.options, blocks.source.name.clone());
         let given = options.schemas.as_ref().and_then(|schemas| schemas.get(&name));
         let standing = self.standing(blocks, given.is_some()).map_err(|error| error.at(&name))?;
@@ -257,14 +175,7 @@ impl<'o> RowReader<'o> {
         if let Some(note) = schema.note.as_ref().filter(|_| blocks.source.start == 0) {
             self.notes.push(Error::fatal(note).at(&name).to_string());
         }
-        Ok(Data {
-            lines_to_skip: schema.lines_to_skip(&blocks.source),
-            checks_total: given.is_none() || schema.footer > 0,
-            schema,
-            total: None,
-            position: 0,
-            end: None,
-        })
+        Ok(DataCursor::new(schema, &blocks.source, given.is_some()))
     }
 
     /// Sets the parser for the `given` schema, or for one that it settles.
@@ -279,11 +190,11 @@ impl<'o> RowReader<'o> {
         let schema = match given {
             Some(schema) => schema,
             None => {
-                self.aim(&name, None)?;
+                self.divide_columns(&name, None)?;
                 Arc::new(Schema::settle(blocks, &mut self.parser, standing)?)
             }
         };
-        if self.aim(&name, Some(&schema))? || is_given {
+        if self.divide_columns(&name, Some(&schema))? || is_given {
             self.parser.adopt(&schema.layout).map_err(|error| error.at(&name))?;
         }
         // A schema is settled without the columns that the path could give.
@@ -315,7 +226,8 @@ impl<'o> RowReader<'o> {
             _ => return Ok(Standing::LaterSplit),
         };
         Err(Error::fatal(format!(
-            "this split {lack}; keep files whole: -D mapreduce.input.fileinputformat.split.minsize=9223372036854775807"
+            "this split {lack}; keep files whole: -D {MIN_SPLIT}={}",
+            i64::MAX
         )))
     }
 
@@ -367,59 +279,5 @@ impl<'o> RowReader<'o> {
             out.counter("tabmill", "Rows without a lookup partner", lookup.unmatched as i64);
         }
         review::report(self.bad, self.parser.absent_paths(), out)
-    }
-}
-
-/// Finds the data in each block of a source: below the header, and above the footer.
-struct Data {
-    schema: Arc<Schema>,
-    lines_to_skip: usize,
-    /// Whether the source ends its file, as far as anyone knows.
-    checks_total: bool,
-    /// The error for the last row so far, if it is a total.
-    total: Option<Error>,
-    /// How far the block has been read, and where its data ends.
-    position: usize,
-    end: Option<usize>,
-}
-
-impl Data {
-    /// Moves to a block that starts with what is unread, and returns where its data lies.
-    fn next_block(&mut self, blocks: &mut Blocks<'_>) -> Result<Option<Range<usize>>> {
-        if let Some(end) = self.end.filter(|_| blocks.is_last()) {
-            if self.position < end {
-                let error = if self.schema.footer > 0 { footer_in_quotes() } else { open_quote() };
-                return Err(error.at(blocks.place(self.position)));
-            }
-            return self.total.take().map_or(Ok(None), Err);
-        }
-        // Settling the schema may have read the first block.
-        if self.end.is_some() || blocks.block().is_empty() {
-            blocks.next_rows(self.position)?;
-        }
-        let (block, table, mut start) = (blocks.block(), self.schema.layout.table(), 0);
-        for line in split::lines(block).take(self.lines_to_skip) {
-            start = split::after_line(block, line.offset_in(block) + line.len());
-            self.lines_to_skip -= 1;
-        }
-        if let Some(at) = table.and_then(|table| table.change_of_fields(&block[start..])) {
-            let cause =
-                "the log's fields change here; cut the file at this line, and give both parts";
-            return Err(Error::fatal(cause).at(blocks.place(start + at)));
-        }
-        let mut lines = last_lines(block, table).take_while(|line| line.start >= start);
-        let end = match self.schema.footer.checked_sub(1) {
-            Some(index) => lines.nth(index).map_or(start, |line| line.start),
-            None => block.len(),
-        };
-        if self.checks_total {
-            match self.schema.last_row(block, lines) {
-                Some(LastRow::Total(at, error)) => self.total = Some(error.at(blocks.place(at))),
-                Some(LastRow::Data) => self.total = None,
-                None => {}
-            }
-        }
-        (self.position, self.end) = (start, Some(end));
-        Ok(Some(start..end))
     }
 }
