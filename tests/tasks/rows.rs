@@ -43,6 +43,23 @@ fn csv() {
 }
 
 #[test]
+fn bad_quotes_are_named_however_many_rows_have_them() {
+    let escaped = "name;n\n\"a\\\"b\";1\n\"c\\\"d\";2\n";
+    rejects(&[
+        ("--select 2", "\"a\"b,1\n", "line 1…closing quote"),
+        ("--select 1", escaped, "line 2…closing quote…--escape"),
+        ("--select 2", escaped, "line 2…closing quote…--escape"),
+        ("--select n", "\"a\"b,n\nx,1\n", "closing quote…--format tsv"),
+    ]);
+    reads(&[
+        (r"--select 2 --escape '\'", escaped, "n\n1\n2\n"),
+        ("--select 2 --header /dev/stdin", "\"a\"b,n\nx,1\n", "1\n"),
+        ("--select n --format tsv --delimiter ,", "\"a\"b,n\nx,1\n", "1\n"),
+    ]);
+    refuses(1, &[("cat >in; tabmill select 2 in", "\"a\"b,1\n", "line 1…closing quote")]);
+}
+
+#[test]
 fn tsv_and_words() {
     reads(&[
         ("--format tsv --select 3,1", "\"a\t\tb,c\n", "b,c\t\"a\n"),

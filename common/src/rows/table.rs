@@ -13,6 +13,7 @@ pub(super) struct DelimitedTable {
     pub dialect: Dialect,
     /// Whether runs of blanks separate the fields, in place of the delimiter.
     pub by_words: bool,
+    /// 0 if all the first rows have bad quotes, which reading them will report.
     pub width: usize,
     pub widths: Widths,
     pub names: Option<Vec<String>>,
@@ -62,7 +63,7 @@ impl DelimitedTable {
 
     /// The position of each column, which is given by number or by name.
     pub fn positions(&self, index: &NameIndex, columns: &[&str]) -> Result<Vec<usize>> {
-        let has_width = !self.by_words && self.widths != Widths::Any;
+        let has_width = self.width > 0 && !self.by_words && self.widths != Widths::Any;
         let position = |column: &&str| match number(column) {
             Some(number) if number <= self.width => Ok(number - 1),
             number => match (index.position(column)?, number) {

@@ -41,8 +41,10 @@ pub(super) fn no_header(grid: &Grid<'_>, names: &[&str], options: &RowOptions) -
         "it is from an access log, so add --format log".to_owned()
     } else if line.starts_with(b"//") {
         "if such lines are comments, add --comment /".to_owned()
-    } else if row.width == 0 {
-        "text follows a closing quote in it".to_owned()
+    } else if row.has_bad_quotes() {
+        "text follows a closing quote in it; double the quotes inside a name, \
+         or if all are plain text add --format tsv and --delimiter"
+            .to_owned()
     } else if is_uncut && (options.delimiter.is_some() || options.format == Format::Tsv) {
         format!("it has no {:?} between its fields", char::from(grid.dialect.delimiter))
     } else if is_uncut && line.words().count() > 1 {

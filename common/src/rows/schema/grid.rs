@@ -35,6 +35,10 @@ impl Row {
         self.fields.len()
     }
 
+    pub fn has_bad_quotes(&self) -> bool {
+        self.width == 0
+    }
+
     pub fn ends_empty(&self) -> bool {
         self.fields.last().is_some_and(Range::is_empty)
     }
@@ -139,8 +143,10 @@ impl<'a> Grid<'a> {
     }
 
     /// Where most rows from the first that is split are split too, their most common width; else 1.
+    /// Rows with bad quotes have no say.
     fn usual_width(&self) -> usize {
-        let (body, mut counts) = (self.body(), HashMap::<_, (usize, _)>::new());
+        let body: Vec<_> = self.body().iter().filter(|row| !row.has_bad_quotes()).collect();
+        let mut counts = HashMap::<_, (usize, _)>::new();
         let rows = &body[body.iter().position(|row| row.width > 1).unwrap_or(0)..];
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.width > 1) {
             counts.entry(row.width).or_insert((0, Reverse(index))).0 += 1;

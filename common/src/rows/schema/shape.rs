@@ -56,8 +56,13 @@ impl Shape {
         if let Some(index) = header.filter(|&index| grid.follows_a_table(index)) {
             return Err(other_columns(grid.line(&grid.rows[index])));
         }
-        let names = names.or_else(|| header.map(|index| without_trailer(grid.names(index), data)));
-        let width = names.as_ref().map_or(grid.width, Vec::len);
+        let legible = header.filter(|&index| !grid.rows[index].has_bad_quotes());
+        let names = names.or_else(|| legible.map(|index| without_trailer(grid.names(index), data)));
+        let width = match &names {
+            Some(names) => names.len(),
+            None if !data.is_empty() && data.iter().all(Row::has_bad_quotes) => 0,
+            None => grid.width,
+        };
         let spelt = match (header, &options.columns) {
             // Among the texts of a single column, its name is as likely to be one more.
             _ if width == 1 && header.and_then(|index| grid.is_header(index)).is_none() => {
