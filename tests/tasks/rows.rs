@@ -120,6 +120,7 @@ fn patterns() {
         ("--pattern '^(..)(...)' --select 2,1", "é1 23x\r\n", " 23\té1\n"),
         ("--pattern '(a)|(b)' --select 1,2", "a\nb\n", "a\t\\N\n\\N\tb\n"),
         ("--pattern '([0-9])' --select 1 --header", "title\n1\n", "1\n"),
+        ("--pattern '([0-9])' --select 1 --header --comment %", "\n% 1\ntitle\n2\n", "2\n"),
     ]);
     rejects(&[("--pattern '([0-9])' --key 1", "1\nx\n", "line 2…--pattern: \"x\"…--max-bad")]);
 }

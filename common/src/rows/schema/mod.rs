@@ -28,7 +28,7 @@ use super::delimited::{self, CutRow};
 use super::format::{FileLayout, Parser};
 use super::{Format, RowOptions, log};
 use crate::input::{Blocks, Form, Source};
-use crate::{Input, Result, split};
+use crate::{Input, Result, Text, split};
 
 /// All that reading any part of a file needs to know: its format, dialect, header and columns.
 #[derive(Debug)]
@@ -167,8 +167,7 @@ impl Schema {
             Standing::LaterSplit => 0,
             _ => Preamble::of(head, options.comment).marked.end,
         };
-        let first_line = split::lines(&head[remarks..])
-            .find(|line| !line.trim_ascii().is_empty() && options.comment != Some(line[0]));
+        let first_line = first_line(&head[remarks..], options.comment);
         if first_line.is_none() && remarks == 0 && !is_all {
             return Ok(None);
         }
@@ -228,8 +227,8 @@ impl fmt::Display for Schema {
 fn shape_of_lines(head: &[u8], parser: &mut Parser<'_>, standing: Standing) -> Shape {
     let mut shape = Shape::new(FileLayout::Pattern);
     let has_header = parser.options.header && standing != Standing::LaterSplit;
-    if let Some(line) = split::lines(head).next().filter(|_| has_header) {
-        shape.data_start = split::after_line(head, line.len());
+    if let Some(line) = first_line(head, parser.options.comment).filter(|_| has_header) {
+        shape.data_start = split::after_line(head, line.offset_in(head) + line.len());
         let mut batch = RowBatch::new(parser.columns.len());
         parser.begin(0);
         parser.fill(&head[..shape.data_start], 0, &mut batch);
@@ -237,6 +236,11 @@ fn shape_of_lines(head: &[u8], parser: &mut Parser<'_>, standing: Standing) -> S
         shape.note = may_be_data.then(|| explain::dropped_header(line));
     }
     shape
+}
+
+/// The first line that is neither blank nor a comment.
+fn first_line(text: &[u8], comment: Option<u8>) -> Option<Text<'_>> {
+    split::lines(text).find(|line| !line.trim_ascii().is_empty() && comment != Some(line[0]))
 }
 
 /// Where each line starts, and where the last one ends.
