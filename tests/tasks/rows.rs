@@ -31,6 +31,7 @@ fn csv() {
         ("--delimiter ';' --select 2", "a;\"b;c\"\n", "b;c\n"),
         (r"--delimiter '\t' --select 2", "a\t\"b\"\n", "b\n"),
         (r"--delimiter '\x01' --select 2", "a\x01b,c\n", "b,c\n"),
+        (r"--delimiter '\x1a' --select 2,1", "a\x1ab\nc\x1a\n", "b\ta\n\tc\n"),
         ("--delimiter , --select 1", "a;b\n", "a;b\n"),
     ]);
     rejects(&[

@@ -70,12 +70,14 @@ impl<'a> Blocks<'a> {
     }
 
     /// Like [`next_lines`](Self::next_lines), but the block starts at `offset` in this one, and loses
-    /// the Ctrl-Z with which DOS ends a file.
+    /// the Ctrl-Z with which DOS ends a file, unless that is the `delimiter`.
     #[cfg(feature = "rows")]
-    pub fn next_rows(&mut self, offset: usize) -> Result<bool> {
+    pub fn next_rows(&mut self, offset: usize, delimiter: Option<u8>) -> Result<bool> {
         self.used = offset;
         let found = self.next_lines()?;
-        if let [.., mark @ 0x1a, b'\n'] = self.buffer.block_mut() {
+        if let [.., mark @ 0x1a, b'\n'] = self.buffer.block_mut()
+            && delimiter != Some(*mark)
+        {
             *mark = b'\r';
         }
         Ok(found)

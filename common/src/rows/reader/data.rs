@@ -42,11 +42,12 @@ impl DataCursor {
             }
             return self.total.take().map_or(Ok(None), Err);
         }
+        let table = self.schema.layout.table();
         // Settling the schema may have read the first block.
         if self.end.is_some() || blocks.block().is_empty() {
-            blocks.next_rows(self.position)?;
+            blocks.next_rows(self.position, table.map(|table| table.dialect.delimiter))?;
         }
-        let (block, table, mut start) = (blocks.block(), self.schema.layout.table(), 0);
+        let (block, mut start) = (blocks.block(), 0);
         for line in split::lines(block).take(self.lines_to_skip) {
             start = split::after_line(block, line.offset_in(block) + line.len());
             self.lines_to_skip -= 1;

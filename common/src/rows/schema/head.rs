@@ -35,12 +35,12 @@ impl HeadLimit {
     }
 
     /// Grows the first block until it holds that much, or all of the source. Returns the length.
-    pub fn read(self, blocks: &mut Blocks<'_>) -> Result<usize> {
+    pub fn read(self, blocks: &mut Blocks<'_>, delimiter: Option<u8>) -> Result<usize> {
         loop {
             match self.of(blocks.block()) {
                 Some(head) => return Ok(head.len()),
                 None if blocks.is_last() => return Ok(blocks.block().len()),
-                None => blocks.next_rows(0)?,
+                None => blocks.next_rows(0, delimiter)?,
             };
         }
     }

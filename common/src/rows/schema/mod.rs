@@ -140,7 +140,7 @@ impl Schema {
     ) -> Result<Self> {
         let mut limit = HeadLimit::USUAL;
         loop {
-            let length = limit.read(blocks)?;
+            let length = limit.read(blocks, parser.options.delimiter)?;
             let head = &blocks.block()[..length];
             let is_all = blocks.is_last() && length == blocks.block().len();
             // A footer's lines would speak against the table's shape.
