@@ -34,6 +34,8 @@ fn conditions() {
     }
     reads(&[
         ("--select k --where 'v > 1,5' --decimal-comma", "k;v\na;1,25\nb;1,75\n", "b\n"),
+        (r#"--select n --where "name = 'O''Neil'""#, "name,n\nO'Neil,1\nNeil,2\n", "1\n"),
+        (r#"--select n --where '"age>=18" = 1'"#, "age>=18,n\n0,1\n1,2\n", "2\n"),
         ("--where '2 > 0' --where '1 = a'", "a,1\nb,x\n", "total\t1\n"),
         ("--format jsonl --where 'a.b = true'", "{\"a\":{\"b\":true}}\n{}\n", "total\t1\n"),
     ]);
@@ -44,6 +46,8 @@ fn conditions() {
         ("--where 'n => 1'", "", "the operators are"),
         ("--where 'n =~ 1'", "", "the operators are"),
         ("--where 'n = 1 AND m = 2'", "", "its own --where"),
+        (r#"--where "n = 'O'Neil'""#, "", "double each quote"),
+        (r#"--where "n = 'a','b'""#, "", "several values"),
         ("--where 'day > 2024-01-01'", "", "compares numbers"),
         ("--where 'a != B'", "a,b\n1,1\n", "\"B\" is a column…--where \"a != 'B'\""),
         ("--pattern '(?<a>.)(?<b>.)' --where a=b", "", "\"b\" is a column"),

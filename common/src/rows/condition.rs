@@ -37,6 +37,8 @@ const OPERATORS: [(&str, Operator); 9] = [
     (">", Operator::Compares(Ordering::is_gt)),
 ];
 
+const QUOTES: [char; 2] = ['\'', '"'];
+
 impl Condition {
     /// The column and the operator, as they were written.
     pub(super) fn subject(&self) -> &str {
@@ -61,7 +63,11 @@ impl FromStr for Condition {
             return Err("give each condition its own --where, and all must hold; \
                         for one of several values use ~ '^(a|b)$'; if this is one value, quote it");
         }
-        let plain = |text: &str| unquoted(text).unwrap_or(text.trim()).to_owned();
+        if !is_quoted && matches!(operator, Operator::Equals(_)) && is_between_quotes(value) {
+            return Err("double each quote inside a quoted value; \
+                        for one of several values use ~ '^(a|b)$'");
+        }
+        let plain = |text: &str| unquoted(text).unwrap_or_else(|| text.trim().to_owned());
         Ok(Self {
             text: text.to_owned(),
             operator_end: text.len() - value.len(),
@@ -79,21 +85,44 @@ impl Display for Condition {
     }
 }
 
-/// The first operator in `text`, between what stands before and after it.
+/// The operator after a quoted column, or else the first in `text`, between what stands before and
+/// after it.
 fn cut(text: &str) -> Option<(&str, Operator, &str)> {
-    let found = text.char_indices().find_map(|(at, _)| {
-        OPERATORS.into_iter().find_map(|(spelling, operator)| {
-            Some((&text[..at], operator, text[at..].strip_prefix(spelling)?))
-        })
-    });
+    let cut_before = |rest: &str| {
+        let (column, rest) = text.split_at(text.len() - rest.len());
+        OPERATORS
+            .into_iter()
+            .find_map(|(spelling, operator)| Some((column, operator, rest.strip_prefix(spelling)?)))
+    };
+    let found = split_quoted(text).and_then(|(_, rest)| cut_before(rest.trim_start()));
+    let found = found.or_else(|| text.char_indices().find_map(|(at, _)| cut_before(&text[at..])));
     found.filter(|(column, ..)| !column.trim().is_empty())
 }
 
-/// What is inside the quotes, if `text` is quoted as in SQL.
-fn unquoted(text: &str) -> Option<&str> {
-    ['\'', '"'].into_iter().find_map(|quote| {
-        text.trim().strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
-    })
+/// What is inside the quotes that `text` starts with, and what follows them. As in SQL, a quote
+/// inside is doubled.
+fn split_quoted(text: &str) -> Option<(String, &str)> {
+    let text = text.trim_start();
+    let quote = QUOTES.into_iter().find(|&quote| text.starts_with(quote))?;
+    let (mut inside, mut rest) = (String::new(), &text[1..]);
+    loop {
+        let (part, after) = rest.split_once(quote)?;
+        inside += part;
+        let Some(more) = after.strip_prefix(quote) else { return Some((inside, after)) };
+        inside.push(quote);
+        rest = more;
+    }
+}
+
+/// What is inside the quotes, if all of `text` is quoted.
+fn unquoted(text: &str) -> Option<String> {
+    split_quoted(text).filter(|(_, rest)| rest.trim().is_empty()).map(|(inside, _)| inside)
+}
+
+fn is_between_quotes(text: &str) -> bool {
+    let encloses =
+        |quote| text.trim().strip_prefix(quote).is_some_and(|rest| rest.ends_with(quote));
+    QUOTES.into_iter().any(encloses)
 }
 
 fn joins_conditions(value: &str) -> bool {
