@@ -10,6 +10,8 @@ fn columns_are_joined() {
     dir.write("codes", "code,name\na ,Air\n");
     dir.write("twice", "id,name\na,x\na,y\n");
     dir.write("empty", "");
+    dir.write("packed", b"\x1f\x8b\x08\0");
+    dir.write("records", r#"{"id":"a","name":"Air"}"#);
     let (table, clash) = ("id,n\nb,1\nc,2\na,3\n", "id,name\nb,own\n");
     let joined = [
         (
@@ -28,6 +30,9 @@ fn columns_are_joined() {
         ("--lookup twice --on id --key name --max-bad 9", table, "twice, line 3…\"a\"…twice"),
         ("--lookup empty --on id", table, "empty…needs a header"),
         ("--lookup absent --on id", table, "absent…-files"),
+        ("--lookup hdfs:///names --on id", table, "this machine…hadoop fs -get hdfs:///names"),
+        ("--lookup packed --on id", table, "packed…plain CSV…gzip -dc"),
+        ("--lookup records --on id", table, "records…not CSV"),
     ];
     with_mapper(&faulty, |cases| dir.refuses(1, cases));
     dir.refuses(2, &[("field-mapper --lookup names --on id --key name", clash, "lookup.name")]);
@@ -46,10 +51,15 @@ fn the_file_may_be_saved_in_any_usual_way() {
         dir.write("names", saved);
         assert_eq!(dir.pipe(mapper, "id\nb\na\n").text(), "Bee\nAir\n", "{saved:?}");
     }
-    dir.write("names", "id,name\na,Air\nb,Bee\nc,Sea,Ltd\n");
-    let refusal = dir.pipe(mapper, "id\na\n");
-    refusal.fails(1, &["names, line 4", "3 field(s)"]);
-    assert!(!refusal.stderr.contains("--"), "{}", refusal.stderr);
+    for (saved, fault) in [
+        ("id,name\na,Air\nb,Bee\nc,Sea,Ltd\n", ["names, line 4", "3 field(s)"]),
+        ("\"id,name\na,Air\n", ["names", "inside the quotes"]),
+    ] {
+        dir.write("names", saved);
+        let refusal = dir.pipe(mapper, "id\na\n");
+        refusal.fails(1, &fault);
+        assert!(!refusal.stderr.contains("--"), "{}", refusal.stderr);
+    }
 }
 
 #[test]

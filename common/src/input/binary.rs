@@ -108,10 +108,25 @@ impl Binary {
 
     /// Why a task cannot read such a file, and what to do instead.
     pub fn refusal(self) -> String {
+        let (what, remedy) = self.description();
+        let or = match (self, self.suffix()) {
+            (Self::Parquet | Self::SequenceFile, _) => {
+                ", or give it to a ready-made job as a file on a disk or in HDFS".into()
+            }
+            (Self::Lzo | Self::Zip, _) | (_, None) => String::new(),
+            (_, Some(suffix)) => {
+                format!(", or make it a job's input under a name that ends in .{suffix}")
+            }
+        };
+        format!("it is {what}; {remedy}{or}")
+    }
+
+    /// What such a file is, and how to get text out of it.
+    pub(crate) fn description(self) -> (&'static str, &'static str) {
         const EXPORT: &str = "export it as CSV or JSON lines";
         const REWRITE: &str = "export it as Parquet, CSV or JSON lines";
         const HADOOP_TEXT: &str = "unpack it with `hadoop fs -text FILE`";
-        let (what, remedy) = match self {
+        match self {
             Self::Gzip => ("compressed with gzip", "unpack it with `gzip -dc <FILE`"),
             Self::Deflate => ("compressed with deflate", "unpack it with `pigz -dz <FILE`"),
             Self::Bzip2 => ("compressed with bzip2", "unpack it with `bzip2 -dc <FILE`"),
@@ -145,17 +160,7 @@ impl Binary {
                 "make it a job's input under a name that ends in .snappy or .lz4, \
                  or unpack such a file with `hadoop fs -text FILE`",
             ),
-        };
-        let or = match (self, self.suffix()) {
-            (Self::Parquet | Self::SequenceFile, _) => {
-                ", or give it to a ready-made job as a file on a disk or in HDFS".into()
-            }
-            (Self::Lzo | Self::Zip, _) | (_, None) => String::new(),
-            (_, Some(suffix)) => {
-                format!(", or make it a job's input under a name that ends in .{suffix}")
-            }
-        };
-        format!("it is {what}; {remedy}{or}")
+        }
     }
 }
 

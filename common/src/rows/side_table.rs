@@ -12,7 +12,8 @@ use super::reader::RowReader;
 use super::schema::Schemas;
 use super::{Columns, RowOptions};
 use crate::budget::Budget;
-use crate::input::{Encoding, Source};
+use crate::input::{Binary, Encoding, Peeked, Source};
+use crate::streaming::uri;
 use crate::{Error, Input, Result};
 
 /// A reader that knows the columns of its lookup file. `encoding` is the input's.
@@ -34,20 +35,18 @@ pub(super) fn load(reader: &mut RowReader<'_>, budget: &Budget) -> Result<()> {
 }
 
 fn read_header(path: &Path, on: &str, stated: Option<Encoding>) -> Result<LookupHeader> {
-    // It is read twice, and a pipe would be empty the second time.
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        let cause = "--lookup needs a plain file; save the table to one";
-        return Err(Error::usage(cause).at(path.display()));
-    }
+    check_is_plain(path)?;
     // Replacing broken bytes, as `--encoding utf-8` does, would only hide why a key is not found.
     let encoding = stated.filter(|&stated| stated != Encoding::UTF_8 && !is_unicode(path));
     let options = options_with(Some(Schemas::default()));
     let settle =
         |names: &[String]| options.settle(&Columns(names.to_vec()), open(path, encoding)?, None);
     let by_name = number(on).is_none().then(|| settle(&[on.to_owned()]));
-    let schema = by_name.filter(Result::is_ok).unwrap_or_else(|| settle(&[]))?;
+    let schema = by_name.filter(Result::is_ok).unwrap_or_else(|| settle(&[]));
+    let schema = schema.map_err(Error::in_side_file)?;
     let names = schema.names().map(NameIndex::new).ok_or_else(|| {
-        Error::fatal("the lookup file is empty; it needs a header").at(path.display())
+        Error::fatal("the lookup file is empty, or is not CSV; it needs a header")
+            .at(path.display())
     })?;
     let key = names.position(on)?.unwrap_or(0);
     Ok(LookupHeader { schemas: options.schemas, encoding, names, key })
@@ -76,9 +75,28 @@ fn options_with(schemas: Option<Schemas>) -> RowOptions {
 }
 
 fn open(path: &Path, encoding: Option<Encoding>) -> Result<Source<'static>> {
-    let source = Source::open(path).map(|source| source.encoded(encoding));
-    source
-        .map_err(|cause| Error::fatal(format!("--lookup {cause}; on Hadoop, ship it with -files")))
+    Ok(Source::open(path)?.encoded(encoding))
+}
+
+/// Fails unless the file is local, is text, and can be read twice, as a pipe cannot.
+fn check_is_plain(path: &Path) -> Result<()> {
+    let name = path.to_string_lossy();
+    let refusal = |cause: &str| Error::fatal(cause).at(format_args!("--lookup {name}"));
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(Error::usage("--lookup needs a plain file; save the table to one").at(&name));
+    }
+    let file = File::open(path).and_then(Peeked::new).map_err(|cause| match uri::split(&name) {
+        ("", _) => refusal(&format!(
+            "cannot open: {cause}; a task in a Hadoop job of your own needs it shipped with -files"
+        )),
+        _ => refusal(&format!(
+            "it must be a path on this machine; fetch the file first: hadoop fs -get {name}"
+        )),
+    })?;
+    let binary = Binary::by_suffix(path).or_else(|| Binary::by_signature(file.head()));
+    binary.map(Binary::description).map_or(Ok(()), |(what, remedy)| {
+        Err(refusal(&format!("it must be plain CSV, but is {what}; {remedy}")))
+    })
 }
 
 /// Whether a file has a byte order mark, or is UTF-8 throughout. Text in another encoding hardly
