@@ -57,7 +57,9 @@ fn bad_quotes_are_named_however_many_rows_have_them() {
         ("--select 2 --header /dev/stdin", "\"a\"b,n\nx,1\n", "1\n"),
         ("--select n --format tsv --delimiter ,", "\"a\"b,n\nx,1\n", "1\n"),
     ]);
-    refuses(1, &[("cat >in; tabmill select 2 in", "\"a\"b,1\n", "line 1…closing quote")]);
+    for job in ["select 2 in", "query \"select * from 'in'\""] {
+        refuses(1, &[(&format!("cat >in; tabmill {job}"), "\"a\"b,1\n", "line 1…closing quote")]);
+    }
 }
 
 #[test]

@@ -68,9 +68,9 @@ impl Schema {
         }
     }
 
-    /// How many fields a row has, if the file is a table.
+    /// How many fields a row has, if the file is a table. 1 if bad quotes leave that open.
     pub fn width(&self) -> Option<usize> {
-        self.layout.table().map(|table| table.width)
+        self.layout.table().map(|table| table.width.max(1))
     }
 
     /// Whether the file is JSON lines.
