@@ -59,11 +59,12 @@ fn bytes_that_mean_nothing_are_replaced() {
 fn a_file_that_is_evidently_in_another_encoding_is_refused() {
     let unmarked = utf16("some words of text\n", u16::to_le_bytes);
     let dir = Workdir::new();
-    let cases: [(&str, &[u8], &str); 5] = [
+    let cases: [(&str, &[u8], &str); 6] = [
         ("cat-mapper --encoding latin1", b"\xef\xbb\xbfa\n", "UTF-8, not windows-1252…--encoding"),
         ("cat-mapper --encoding utf-8", b"\xff\xfea\0", "UTF-16LE, not UTF-8"),
         ("cat-mapper", b"\xff\xfe\0\0a\0\0\0", "UTF-32…iconv"),
         ("tabmill wordcount -", &unmarked, "--encoding UTF-16LE"),
+        ("wordcount-mapper", b"\0a\0b\0\n", "--encoding UTF-16BE"),
         (
             "mapreduce_task_ismap=true cat-mapper --encoding utf-16le",
             &unmarked,

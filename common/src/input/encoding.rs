@@ -62,7 +62,10 @@ impl Encoding {
 
 /// UTF-16 that starts with ASCII text, which would otherwise be read with a NUL beside each letter.
 fn unmarked_utf16(head: &[u8]) -> Option<Encoding> {
-    let (units, _) = head.get(..24)?.as_chunks();
+    const FEWEST_UNITS: usize = 3;
+    const MOST_UNITS: usize = 12;
+    let (units, _) = head.as_chunks();
+    let units = units.get(..units.len().clamp(FEWEST_UNITS, MOST_UNITS))?;
     let is_ascii = |unit| matches!(unit, 0x09..0x7f);
     let ways = [(UTF_16LE, u16::from_le_bytes as fn(_) -> _), (UTF_16BE, u16::from_be_bytes)];
     let fitting = ways.into_iter().find(|(_, read)| units.iter().copied().map(read).all(is_ascii));
