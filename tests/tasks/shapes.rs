@@ -285,6 +285,7 @@ fn a_missing_name_is_explained_by_its_cause() {
         ("--key town", "Oslo,1\nBern,2\n", "data, not a header…--columns"),
         ("--key status", "GET /a 200\nGET /b 404\n", "--format words…--pattern"),
         ("--key k --delimiter ';'", "k,v,w\na,1,2\n", "no ';' between its fields"),
+        ("--key k --format tsv", "k,v\na,1\n", "between its fields…--delimiter"),
         ("--key k", "// note\n{\"k\":1}\n", "add --comment /"),
         ("--key 2", "GET /a 200\n", "no column 2…--format words"),
     ]);

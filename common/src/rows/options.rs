@@ -72,7 +72,7 @@ pub struct RowOptions {
     #[cfg_attr(feature = "options", arg(long, value_name = "A,B,C", allow_hyphen_values = true))]
     pub columns: Option<Columns>,
 
-    /// Keep rows where this holds: = != compare text, < <= > >= numbers, ~ !~ match a regex
+    /// Keep rows where this holds: = != compare text or numbers, < <= > >= numbers, ~ !~ match a regex
     #[cfg_attr(feature = "options", arg(long = "where", value_name = "COL OP VALUE"))]
     pub conditions: Vec<Condition>,
 

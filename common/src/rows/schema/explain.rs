@@ -34,7 +34,8 @@ pub(super) fn no_header(grid: &Grid<'_>, names: &[&str], options: &RowOptions) -
     let absent = NameSet::new(&header).lacks(names).unwrap_or(names[0]);
     let line = grid.line(row);
     let is_slip = !did_you_mean(absent, &header).is_empty();
-    let is_uncut = row.width == 1 && line.len() > absent.len() + 2;
+    // The one name has room for the absent one, a delimiter and more.
+    let is_uncut = row.width == 1 && header.iter().any(|name| name.len() > absent.len() + 1);
     let cause = if !absent.is_ascii() && line.to_str().is_err() {
         "it is not UTF-8, so name its encoding, as in --encoding windows-1252".to_owned()
     } else if log::is_entry(line) {
@@ -46,7 +47,10 @@ pub(super) fn no_header(grid: &Grid<'_>, names: &[&str], options: &RowOptions) -
          or if all are plain text add --format tsv and --delimiter"
             .to_owned()
     } else if is_uncut && (options.delimiter.is_some() || options.format == Format::Tsv) {
-        format!("it has no {:?} between its fields", char::from(grid.dialect.delimiter))
+        let delimiter = char::from(grid.dialect.delimiter);
+        format!(
+            "it has no {delimiter:?} between its fields; say what does part them, with --delimiter"
+        )
     } else if is_uncut && line.words().count() > 1 {
         "it has no delimiter; for words between blanks add --format words, for a log --pattern"
             .into()
