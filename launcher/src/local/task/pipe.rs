@@ -14,14 +14,14 @@ const SILENCE: Duration = Duration::from_secs(10);
 const MOST_BUFFERED: usize = 1 << 20;
 
 /// A pipe that ends once its task has been killed.
-pub struct Pipe<'a, P> {
+pub struct TaskPipe<'a, P> {
     pipe: P,
     group: &'a ProcessGroup,
     exited: Option<&'a AtomicBool>,
     read_since_kill: usize,
 }
 
-impl<'a, P: Pollable> Pipe<'a, P> {
+impl<'a, P: Pollable> TaskPipe<'a, P> {
     pub fn new(pipe: P, group: &'a ProcessGroup) -> io::Result<Self> {
         pipe.never_block()?;
         Ok(Self { pipe, group, exited: None, read_since_kill: 0 })
@@ -33,7 +33,7 @@ impl<'a, P: Pollable> Pipe<'a, P> {
     }
 }
 
-impl<P: Pollable + Read> Read for Pipe<'_, P> {
+impl<P: Pollable + Read> Read for TaskPipe<'_, P> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut silent_since = None;
         while self.read_since_kill < MOST_BUFFERED {
@@ -64,7 +64,7 @@ impl<P: Pollable + Read> Read for Pipe<'_, P> {
     }
 }
 
-impl<P: Pollable + Write> Write for Pipe<'_, P> {
+impl<P: Pollable + Write> Write for TaskPipe<'_, P> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         while !self.group.is_killed() {
             match self.pipe.write(bytes) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use super::pipe::Pipe;
+use super::pipe::TaskPipe;
 use super::stderr::Stderr;
 use super::{Attempt, Workspace};
 use crate::cleanup::ProcessGroup;
@@ -47,9 +47,9 @@ impl Attempt<'_> {
         }
 
         let exited = AtomicBool::new(false);
-        let stdin = Pipe::new(stdin, &group).cannot("start", self)?;
-        let stdout = Pipe::new(stdout, &group).cannot("start", self)?.impatient_after(&exited);
-        let stderr = Pipe::new(stderr, &group).cannot("start", self)?;
+        let stdin = TaskPipe::new(stdin, &group).cannot("start", self)?;
+        let stdout = TaskPipe::new(stdout, &group).cannot("start", self)?.impatient_after(&exited);
+        let stderr = TaskPipe::new(stderr, &group).cannot("start", self)?;
 
         // Recording a failure kills the task, which frees whichever thread is waiting for it.
         thread::scope(|scope| {
@@ -156,14 +156,14 @@ impl Attempt<'_> {
 
 /// A task's stdin, which it may close early.
 struct Stdin<'a> {
-    pipe: Pipe<'a, ChildStdin>,
+    pipe: TaskPipe<'a, ChildStdin>,
     offered: usize,
     /// Whether the task left more unread than Hadoop would overlook.
     hung_up: bool,
 }
 
 impl<'a> Stdin<'a> {
-    fn new(pipe: Pipe<'a, ChildStdin>) -> Self {
+    fn new(pipe: TaskPipe<'a, ChildStdin>) -> Self {
         Self { pipe, offered: 0, hung_up: false }
     }
 

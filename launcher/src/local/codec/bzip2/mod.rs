@@ -22,7 +22,7 @@ use ::bzip2::bufread::BzDecoder;
 
 use self::bits::Bits;
 use self::marks::{BLOCK, CHECKSUM, END, MARK};
-use self::runs::Runs;
+use self::runs::RunExpander;
 pub use self::share::lines_of_split;
 use self::unsort::Unsorter;
 
@@ -33,7 +33,7 @@ pub struct Bzip2Reader<R> {
     /// The byte of the file in which the block at hand starts.
     block_start: u64,
     /// What is unread of that block: in `runs`, unless it is randomised.
-    runs: Runs,
+    runs: RunExpander,
     randomised: Option<BzDecoder<Cursor<Vec<u8>>>>,
     /// Room to work in.
     sorted: Vec<u8>,

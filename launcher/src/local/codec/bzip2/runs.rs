@@ -9,7 +9,7 @@ const RUN: usize = 4;
 
 /// Spells the runs out as it is read, since they can make a block fifty times as long.
 #[derive(Default)]
-pub struct Runs {
+pub struct RunExpander {
     counted: Vec<u8>,
     /// What comes next: these bytes, so many more of their last, and the bytes from `rest` on.
     plain: Range<usize>,
@@ -19,7 +19,7 @@ pub struct Runs {
     stated: u32,
 }
 
-impl Runs {
+impl RunExpander {
     /// Starts on a block that has this checksum, and lends the room for its text.
     pub fn restart(&mut self, stated: u32) -> &mut Vec<u8> {
         *self = Self { counted: std::mem::take(&mut self.counted), stated, ..Self::default() };
@@ -41,7 +41,7 @@ impl Runs {
     }
 }
 
-impl Read for Runs {
+impl Read for RunExpander {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut filled = 0;
         while filled < buffer.len() && !self.is_used_up() {

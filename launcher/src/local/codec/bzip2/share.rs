@@ -21,7 +21,7 @@ pub fn lines_of_split<'a>(
     let [start, end] = [range.start, range.end].map(|byte| byte.max(HEADER.len() as u64 + 1));
     let share = |reader| {
         let text = BufReader::with_capacity(BUFFER, reader);
-        Share { text, end, last_line: Line::Open }
+        SplitText { text, end, last_line: Line::Open }
     };
     if range.start == 0 {
         return Ok((Box::new(share(Bzip2Reader::new(stored))), 0));
@@ -39,13 +39,13 @@ pub fn lines_of_split<'a>(
 }
 
 /// The text of the blocks that start before the byte `end`, and on through the next line end.
-struct Share<R> {
+struct SplitText<R> {
     text: BufReader<Bzip2Reader<R>>,
     end: u64,
     last_line: Line,
 }
 
-impl<R: Read> Read for Share<R> {
+impl<R: Read> Read for SplitText<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut count = self.text.fill_buf()?.len().min(buffer.len());
         if self.text.get_ref().block_start >= self.end && count > 0 {

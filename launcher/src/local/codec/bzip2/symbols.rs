@@ -21,9 +21,9 @@ pub fn read<R: Read>(bits: &mut Bits<R>, sorted: &mut Vec<u8>) -> io::Result<()>
     let used = used_bytes(bits)?;
     let (end_of_block, table_count) = (used.len() + 1, bits.take(3)? as usize);
     let selectors = selectors(bits, table_count)?;
-    let tables = (0..table_count).map(|_| Table::read(bits, end_of_block + 1));
+    let tables = (0..table_count).map(|_| HuffmanTable::read(bits, end_of_block + 1));
     let tables = tables.collect::<io::Result<Vec<_>>>()?;
-    let (mut list, mut digit_place) = (List::new(&used), 0);
+    let (mut list, mut digit_place) = (MoveToFront::new(&used), 0);
     sorted.clear();
     for table in selectors.into_iter().map(|selector| &tables[usize::from(selector)]) {
         let first_bit = bits.position % 8;
@@ -71,7 +71,7 @@ fn used_bytes<R: Read>(bits: &mut Bits<R>) -> io::Result<Vec<u8>> {
 
 /// The table of each group, which is given by its place in another such list, in unary.
 fn selectors<R: Read>(bits: &mut Bits<R>, table_count: usize) -> io::Result<Vec<u8>> {
-    let mut list = List::new(&[0, 1, 2, 3, 4, 5, 6]);
+    let mut list = MoveToFront::new(&[0, 1, 2, 3, 4, 5, 6]);
     let count = bits.take(15)?;
     let selector = |_| {
         let place = (bits.peek(8)? as u8).leading_ones() as usize;
@@ -82,14 +82,14 @@ fn selectors<R: Read>(bits: &mut Bits<R>, table_count: usize) -> io::Result<Vec<
     (0..count).map(selector).collect()
 }
 
-/// A move-to-front list.
-struct List {
+/// A list whose last used byte comes first.
+struct MoveToFront {
     /// The first bytes, from the lowest up. Their places in `bytes` are out of date.
     front: u128,
     bytes: [u8; 256],
 }
 
-impl List {
+impl MoveToFront {
     fn new(first: &[u8]) -> Self {
         let mut bytes = [0; 256];
         bytes[..first.len()].copy_from_slice(first);
@@ -125,7 +125,7 @@ impl List {
 }
 
 /// A canonical Huffman code.
-struct Table {
+struct HuffmanTable {
     /// The length and the symbol of each short code, by the bits that start with it. Else zeros.
     quick: [[u16; 2]; 1 << QUICK],
     /// The same for each long code, after that code filled up with zeros. They ascend.
@@ -134,7 +134,7 @@ struct Table {
     end: usize,
 }
 
-impl Table {
+impl HuffmanTable {
     /// Reads the lengths of the codes, each as steps up or down from the last.
     fn read<R: Read>(bits: &mut Bits<R>, symbols: usize) -> io::Result<Self> {
         let (mut codes, mut length) = (Vec::with_capacity(symbols), bits.take(5)? as u16);
