@@ -7,7 +7,7 @@ use tabmill::engine::streaming::SortBy;
 use tabmill_launcher::{Job, Result, Runnable};
 use tabmill_query::Labels;
 
-use crate::launch::{Launch, Sequence};
+use crate::launch::{Launch, Sequence, hiding};
 use crate::tasks;
 
 /// Run any programs as a job, with the flags of Hadoop Streaming
@@ -15,21 +15,24 @@ use crate::tasks;
 #[command(
     override_usage = "tabmill run -input PATH -mapper CMD [-reducer CMD] [FLAGS] [OPTIONS]",
     after_help = "Hadoop Streaming's flags, with one dash or two:
-  -input PATH          Files, folders or globs to read; - is stdin
-  -output DIR          Write part files here instead of printing the result
-  -mapper CMD          A command, split at spaces and quotes; no shell
+  -input PATH          Files, folders or globs; - is stdin
+  -output DIR          Write part files, and do not print
+  -mapper CMD          A command, run without a shell
   -combiner CMD
   -reducer CMD         Also NONE or aggregate
   -numReduceTasks N    0 makes the job map-only
-  -files A,B#NAME      Files and folders that the tasks need
+  -files A,B#NAME      Files and folders for the tasks
   -D NAME=VALUE        A Hadoop property
-  -cmdenv NAME=VALUE   An environment variable for the tasks
-  -inputformat CLASS, -partitioner CLASS, and with --engine hadoop all the others
+  -cmdenv NAME=VALUE   A variable for the tasks
+  -inputformat CLASS
+  -partitioner CLASS
+With --engine hadoop, all the others too.
 
 Example:
   tabmill run -input logs -output counts -files map.py \\
     -mapper 'python3 map.py' -reducer count-reducer"
 )]
+#[command(mut_args(hiding(&["print_header", "to", "partial", "stream"])))]
 pub struct RunCommand {
     /// The first N fields of the mapper's lines choose the reducer and the group
     #[arg(long, value_name = "N")]

@@ -10,7 +10,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum, ValueHint};
+use clap::{Arg, Args, ValueEnum, ValueHint};
 pub use sequence::Sequence;
 use tabmill_launcher::{Error, Hadoop, Job, Result};
 use tabmill_query::ResultFormat;
@@ -122,6 +122,11 @@ impl Launch {
         }
         Ok(job)
     }
+}
+
+/// Keeps these options out of the help of a command that has no use for them.
+pub fn hiding(ids: &'static [&str]) -> impl Fn(Arg) -> Arg {
+    |option| if ids.contains(&option.get_id().as_str()) { option.hide(true) } else { option }
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

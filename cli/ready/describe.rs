@@ -10,11 +10,12 @@ use tabmill_query::{Description, ResultFormat};
 use super::flags::Common;
 use super::inputs::Inputs;
 use super::workflow::Runner;
-use crate::launch::Sequence;
+use crate::launch::{Sequence, hiding};
 
 /// Print each column's type, missing and distinct counts, range and mean
 #[derive(Args)]
 #[command(after_help = "Example:\n  tabmill describe flights.csv")]
+#[command(mut_args(hiding(&["output", "partial", "reducers"])))]
 pub struct Describe {
     #[command(flatten)]
     rows: RowOptions,
