@@ -37,7 +37,7 @@ impl Launch {
     }
 
     /// See [`Engine::list`]. A dry run without Hadoop looks at this machine's files.
-    pub fn list(&self, job: &Job) -> Result<Vec<ListedFile>> {
+    pub fn list(&self, job: &mut Job) -> Result<Vec<ListedFile>> {
         match self.on_hadoop() && (!self.dry_run || self.hadoop().is_installed()) {
             true => self.hadoop().list(job),
             false => self.local().list(job),

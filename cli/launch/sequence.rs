@@ -89,10 +89,7 @@ impl<'l> Sequence<'l> {
         };
         // As a task's log, so that --quiet does not hide them.
         review.verdict(&outcome.counters)?.iter().for_each(|note| monitor.show(Event::Log(note)));
-        outcome
-            .counters
-            .iter()
-            .for_each(|(group, name, total)| so_far.counters.add(group, name, total));
+        so_far.counters.merge(&outcome.counters);
         so_far.output = outcome.output;
         Ok(())
     }

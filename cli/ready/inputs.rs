@@ -2,12 +2,11 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use tabmill::engine::streaming::property;
 use tabmill::engine::{Binary, Encoding, Source};
-use tabmill_launcher::{Error, Interim, Job, ListedFile, Result};
+use tabmill_launcher::{Error, Interim, Job, JobInput, ListedFile, Result};
 use tabmill_query::formats::parquet;
 use tabmill_query::{Storage, StoredFile};
 
@@ -17,10 +16,16 @@ pub struct Inputs<'l> {
     launch: &'l Launch,
     /// A job with the user's options and no input.
     pub blank: Job,
-    /// The paths that a name stands for, where it is no path itself: a stream's copy, or several.
-    aliases: RefCell<HashMap<PathBuf, Vec<PathBuf>>>,
+    /// What each name stands for that has been looked up.
+    found: RefCell<HashMap<PathBuf, FoundTable>>,
     listed: RefCell<HashMap<String, ListedFile>>,
     interim: OnceCell<Interim>,
+}
+
+struct FoundTable {
+    /// For a job to read. A stream has become a copy of it.
+    inputs: Vec<JobInput>,
+    files: Vec<StoredFile>,
 }
 
 impl<'l> Inputs<'l> {
@@ -34,24 +39,29 @@ impl<'l> Inputs<'l> {
         Ok(Self {
             launch,
             blank,
-            aliases: RefCell::default(),
+            found: RefCell::default(),
             listed: RefCell::default(),
             interim: OnceCell::new(),
         })
     }
 
     /// A job that reads `paths`.
-    pub fn job(&self, paths: &[impl AsRef<Path>]) -> Job {
-        let aliases = self.aliases.borrow();
-        let meant =
-            |path: &Path| aliases.get(path).cloned().unwrap_or_else(|| vec![path.to_owned()]);
-        paths.iter().flat_map(|path| meant(path.as_ref())).fold(self.blank.clone(), Job::input)
+    pub fn job(&self, paths: &[impl AsRef<Path>]) -> Result<Job> {
+        let job = paths.iter().fold(self.blank.clone(), Job::input);
+        job.refuse_repeated_stdin()?;
+        let found = self.found.borrow();
+        let meant = |path: &Path| found.get(path).map_or(vec![path.into()], |it| it.inputs.clone());
+        Ok(Job { inputs: paths.iter().flat_map(|path| meant(path.as_ref())).collect(), ..job })
     }
 
-    /// Has `name` stand for all of `paths`.
+    /// Has `name` stand for the files that `paths` have now.
     pub fn unite(&self, name: &str, paths: &[PathBuf]) -> Result<()> {
-        let paths = paths.iter().map(|path| self.rereadable(path)).collect::<Result<_>>()?;
-        self.aliases.borrow_mut().insert(name.into(), paths);
+        let mut job = self.job(paths)?;
+        job.inputs = job.inputs.into_iter().map(|it| self.rereadable(it)).collect::<Result<_>>()?;
+        let listed = self.launch.list(&mut job)?;
+        let files = listed.iter().map(stored).collect::<Result<_>>()?;
+        self.listed.borrow_mut().extend(listed.into_iter().map(|file| (file.name.clone(), file)));
+        self.found.borrow_mut().insert(name.into(), FoundTable { inputs: job.inputs, files });
         Ok(())
     }
 
@@ -63,46 +73,32 @@ impl<'l> Inputs<'l> {
         self.launch.interim(&self.blank).map(|interim| self.interim.get_or_init(|| interim))
     }
 
-    /// `path` or, if it is a stream, a copy of that.
-    fn rereadable(&self, path: &Path) -> Result<PathBuf> {
-        let is_stream = !self.launch.on_hadoop()
-            && path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
-        if path == Path::new("-") && !self.launch.dry_run {
-            self.interim()?.keep_stdin()
-        } else if is_stream {
-            let unreadable =
-                |cause| Error::Io { action: format!("cannot read {}", path.display()), cause };
-            let name =
-                format!("pipe{}", path.to_string_lossy().replace(std::path::is_separator, "-"));
-            self.interim()?.keep(&name, &mut File::open(path).map_err(unreadable)?)
-        } else {
-            Ok(path.to_owned())
+    /// `input` or, if it is a stream, a copy of that.
+    fn rereadable(&self, input: JobInput) -> Result<JobInput> {
+        let is_pipe = |path: &Path| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+        match input {
+            JobInput::Stdin if !self.launch.dry_run => self.interim()?.keep_stdin(),
+            JobInput::Path(path) if !self.launch.on_hadoop() && is_pipe(&path) => {
+                self.interim()?.keep_pipe(&path)
+            }
+            input => Ok(input),
         }
     }
+}
 
-    fn files(&self, path: &str) -> Result<Vec<StoredFile>> {
-        if !self.aliases.borrow().contains_key(Path::new(path)) {
-            self.unite(path, &[path.into()])?;
-        }
-        let mut stored = Vec::new();
-        for file in self.launch.list(&self.job(&[path]))? {
-            let no_size =
-                || Error::Usage(format!("{} can be read only once; save it to a file", file.name));
-            let factor =
-                if Binary::by_suffix(&file.name).is_some() { Binary::USUAL_COMPRESSION } else { 1 };
-            stored.push(StoredFile {
-                name: file.name.clone(),
-                size: file.size.ok_or_else(no_size)?.saturating_mul(factor),
-            });
-            self.listed.borrow_mut().insert(file.name.clone(), file);
-        }
-        Ok(stored)
-    }
+/// A file as the planner sees it, with about the size of its text.
+fn stored(ListedFile { name, size, .. }: &ListedFile) -> Result<StoredFile> {
+    let no_size = || Error::Usage(format!("{name} can be read only once; save it to a file"));
+    let factor = if Binary::by_suffix(name).is_some() { Binary::USUAL_COMPRESSION } else { 1 };
+    Ok(StoredFile { name: name.clone(), size: size.ok_or_else(no_size)?.saturating_mul(factor) })
 }
 
 impl Storage for Inputs<'_> {
     fn list(&self, path: &str) -> tabmill::Result<Vec<StoredFile>> {
-        self.files(path).map_err(tabmill::Error::fatal)
+        if !self.found.borrow().contains_key(Path::new(path)) {
+            self.unite(path, &[path.into()]).map_err(tabmill::Error::fatal)?;
+        }
+        Ok(self.found.borrow()[Path::new(path)].files.clone())
     }
 
     fn open(&self, file: &StoredFile) -> tabmill::Result<Source<'static>> {

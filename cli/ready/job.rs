@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tabmill::engine::Escapes;
-use tabmill::engine::streaming::property;
+use tabmill::engine::streaming::property::{self, WHOLE_LINES};
 use tabmill_launcher::{Error, Job, Result};
 use tabmill_query::{Labels, Query, QueryPlan, Recoder, ResultFormat, StoredJob, Writing};
 
@@ -12,9 +12,6 @@ use super::inputs::Inputs;
 use super::stage::{Phase, Planned};
 use super::tables;
 use crate::launch::{Launch, Sequence};
-
-/// The framing under which a task's lines stay as they are.
-const WHOLE_LINES: &str = "keyonlytext";
 
 /// Runs one of the jobs that flags describe.
 pub fn execute(mut query: Query, Common { inputs: paths, encoding, launch }: Common) -> Result<()> {
@@ -34,7 +31,7 @@ pub fn execute(mut query: Query, Common { inputs: paths, encoding, launch }: Com
                 tabmill_query::column_types(&inputs, &paths[0].to_string_lossy(), rows, printed)?;
         }
     }
-    let mut job = inputs.job(&paths);
+    let mut job = inputs.job(&paths)?;
     let header = tables::prepare(&mut query, &mut job, &launch)?;
     let mut labels = query.labels(&header);
     labels.types.splice(..types.len(), types);

@@ -40,7 +40,7 @@ impl MergeCommand {
         }
         let (query, labels) = stored.shorthand().expect("it is not a query");
         let (query, job) =
-            (Query::Merge { header: stored.header(), job: query.into() }, inputs.job(&[MERGED]));
+            (Query::Merge { header: stored.header(), job: query.into() }, inputs.job(&[MERGED])?);
         let writes = writing(&launch, &job, &labels, Some(stored))?;
         Sequence::start(&launch, 0).finish(&fit(query, job, writes, &launch)?, labels, None)
     }

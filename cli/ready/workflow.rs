@@ -102,15 +102,15 @@ impl<'r> Runner<'r> {
     /// A step as a query, and a job that has its input and its side files.
     fn prepare(&self, mut step: Step, has_empty_table: bool) -> Result<(Query, Job)> {
         let mut job = match step.input() {
-            StepInput::Table(path) => self.inputs.job(&[path]),
-            StepInput::Stored => self.inputs.job(&[MERGED]),
+            StepInput::Table(path) => self.inputs.job(&[path])?,
+            StepInput::Stored => self.inputs.job(&[MERGED])?,
             StepInput::Steps(steps) => {
                 let folders =
                     steps.iter().map(|&step| self.output(step)).collect::<Result<Vec<_>>>()?;
                 Job {
                     encoding: None,
                     adds_empty_file: has_empty_table,
-                    ..self.inputs.job(&folders)
+                    ..self.inputs.job(&folders)?
                 }
             }
         };

@@ -30,8 +30,9 @@ pub trait Engine {
         wanted: &Columns,
     ) -> Result<Option<Arc<Schema>>>;
 
-    /// The files that the job would read, in order.
-    fn list(&self, job: &Job) -> Result<Vec<ListedFile>>;
+    /// The files that the job would read, in order. An engine may note them in the job's inputs,
+    /// and then does not look for them again.
+    fn list(&self, job: &mut Job) -> Result<Vec<ListedFile>>;
 
     /// Runs the job to its end. Without an output folder, its result goes to stdout.
     fn run(&self, job: &Job) -> Result<Outcome> {

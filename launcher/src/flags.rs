@@ -38,8 +38,8 @@ impl Job {
                 "mapper" => once(name, &mut job.mapper, value()?)?,
                 "combiner" => once(name, &mut job.combiner, value()?)?,
                 "reducer" => once(name, &mut job.reducer, value()?)?,
-                "inputformat" => once(name, &mut job.input_format, value()?)?,
-                "partitioner" => once(name, &mut job.partitioner, partitioner(value()?)?)?,
+                "inputformat" => once(name, &mut job.input_format, class(name, value()?)?)?,
+                "partitioner" => once(name, &mut job.partitioner, class(name, value()?)?)?,
                 "numReduceTasks" => once(name, &mut job.reducers, count(&value()?)?)?,
                 "D" | "jobconf" => job.settings.extend([assignment(name, &value()?)?]),
                 "cmdenv" => job.env.extend([assignment(name, &value()?)?]),
@@ -95,11 +95,13 @@ fn once<T>(name: &str, slot: &mut Option<T>, value: impl Into<T>) -> Result<()> 
 }
 
 /// Hadoop looks for a class that is named without its package, but not where these are.
-fn partitioner(class: String) -> Result<String> {
+fn class(flag: &str, class: String) -> Result<String> {
     match class.strip_prefix("org.apache.hadoop.mapreduce.lib.partition.").unwrap_or(&class) {
-        name @ ("KeyFieldBasedPartitioner" | "HashPartitioner") => Err(Error::Usage(format!(
-            "Streaming knows -partitioner {class} by another name; write org.apache.hadoop.mapred.lib.{name}"
-        ))),
+        name @ ("KeyFieldBasedPartitioner" | "HashPartitioner" | "NLineInputFormat") => {
+            Err(Error::Usage(format!(
+                "Streaming knows -{flag} {class} by another name; write org.apache.hadoop.mapred.lib.{name}"
+            )))
+        }
         _ => Ok(class),
     }
 }

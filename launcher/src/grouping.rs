@@ -50,8 +50,8 @@ impl Job {
         }
         let settings = [
             (property::SORTS_LINES, "true"),
-            (MAP.output.framing, "keyonlytext"),
-            (REDUCE.input.framing, "keyonlytext"),
+            (MAP.output.framing, property::WHOLE_LINES),
+            (REDUCE.input.framing, property::WHOLE_LINES),
             (property::PARTITION_FIELDS, &group_by.to_string()),
             (property::COMPARATOR, "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"),
             (property::COMPARATOR_OPTIONS, &order.comparator_options(group_by)),

@@ -1,14 +1,17 @@
 //! A place for what the steps of a longer job hand to one another.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 use std::{env, io};
+
+use tempfile::NamedTempFile;
 
 use crate::cleanup::TempFolder;
 use crate::error::IoContext;
 use crate::hadoop::RemoteFolder;
-use crate::{Hadoop, Job, Result};
+use crate::local::input::{Disk, Volume};
+use crate::{Hadoop, Job, JobInput, ListedInputs, Result};
 
 /// Private folders, on this machine and in the engine's file system. They go when this is dropped.
 pub struct Interim {
@@ -37,24 +40,35 @@ impl Interim {
         self.remote.as_ref().map_or(self.here(), RemoteFolder::path)
     }
 
-    /// Copies stdin to a file in [`folder`](Self::folder), which can be read more than once.
-    pub fn keep_stdin(&self) -> Result<PathBuf> {
+    /// Copies stdin, as an input that can be read more than once.
+    pub fn keep_stdin(&self) -> Result<JobInput> {
         match &self.remote {
             Some(remote) => {
-                remote.upload("stdin", Stdio::inherit()).map(|()| self.folder().join("stdin"))
+                remote.upload("stdin", Stdio::inherit())?;
+                Ok(self.folder().join("stdin").into())
             }
-            None => self.keep("stdin", &mut io::stdin().lock()),
+            None => self.keep("stdin".into(), io::stdin().lock()),
         }
     }
 
-    /// Copies any stream to a file [`here`](Self::here).
-    pub fn keep(&self, name: &str, stream: &mut impl io::Read) -> Result<PathBuf> {
-        let path = self.here().join(name);
-        let copied = File::create_new(&path).and_then(|mut file| io::copy(stream, &mut file));
-        copied.cannot(
-            "copy the input to",
-            format_args!("{} (set TMPDIR to use another folder)", path.display()),
+    /// The same for a pipe, on the local engine.
+    pub fn keep_pipe(&self, path: &Path) -> Result<JobInput> {
+        self.keep(path.display().to_string(), File::open(path).cannot("read", path.display())?)
+    }
+
+    /// The copy goes by the stream's `name`, in messages and in results.
+    fn keep(&self, name: String, mut stream: impl io::Read) -> Result<JobInput> {
+        let copied = NamedTempFile::new_in(self.here()).and_then(|file| {
+            let (mut file, path) = file.keep()?;
+            io::copy(&mut stream, &mut file)?;
+            Ok((Disk.file(&path, 0)?, path))
+        });
+        let folder = self.here().display();
+        let (place, path) = copied.cannot(
+            "copy",
+            format_args!("{name} to {folder} (set TMPDIR to use another folder)"),
         )?;
-        Ok(path)
+        let (inputs, files) = (vec![path.into()], [(name, place)].into());
+        Ok(JobInput::Listed(ListedInputs { inputs, files }))
     }
 }

@@ -8,7 +8,8 @@ use tabmill::engine::Budget;
 use tabmill::engine::columnar::{Bytes, ColumnFile};
 use tabmill::engine::streaming::property;
 
-use crate::{Error, Result, Runnable};
+use crate::local::input::InputFile;
+use crate::{Error, ListedInputs, Result, Runnable};
 
 /// Opens a file that keeps its values by column, within a budget.
 pub type OpenColumns = fn(Arc<dyn Bytes>, &Budget) -> tabmill::Result<Arc<dyn ColumnFile>>;
@@ -162,6 +163,25 @@ impl Job {
             (None, None) => Ok(1),
         }
     }
+
+    /// Fails if stdin is among the inputs more than once.
+    pub fn refuse_repeated_stdin(&self) -> Result<()> {
+        match self.inputs.iter().filter(|input| **input == JobInput::Stdin).count() {
+            0 | 1 => Ok(()),
+            _ => Err(Error::Usage("- is given twice, but stdin can be read only once".into())),
+        }
+    }
+
+    /// Has the inputs stand for these `files` from now on.
+    pub(crate) fn keep_listing(&mut self, files: &[InputFile]) {
+        let files = files.iter().map(|file| (file.name.clone(), file.place.clone())).collect();
+        let inputs = std::mem::take(&mut self.inputs);
+        self.inputs.push(JobInput::Listed(ListedInputs { inputs, files }));
+    }
+
+    pub(crate) fn is_listed(&self) -> bool {
+        matches!(self.inputs[..], [JobInput::Listed(_)])
+    }
 }
 
 /// The path and the name in an entry of [`Job::files`]. A file may have a `#` in its own name.
@@ -181,6 +201,8 @@ pub enum JobInput {
     Flag(String),
     /// This process's standard input.
     Stdin,
+    /// What [`Engine::list`](crate::Engine::list) leaves in the place of other inputs.
+    Listed(ListedInputs),
 }
 
 impl<P: AsRef<Path>> From<P> for JobInput {

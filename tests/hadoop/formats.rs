@@ -109,7 +109,7 @@ fn hdfs_is_read_with_and_without_yarn() {
     .text();
     let stats = "stats --key part,key --value x --where 'part > 0'";
     let sum = "stats --value 1 --stats count,sum -D fs.local.block.size=300000";
-    for (job, input) in [(stats, "t"), (sum, "text"), (sum, "te*/n*")] {
+    for (job, input) in [(stats, "t"), (sum, "text"), (sum, "te*/n*"), (sum, "text/_no")] {
         let on_disk = dir.sh(&format!("tabmill {job} 'formats/{input}'")).text();
         assert_eq!(dir.sh(&format!("tabmill {job} 'hdfs:///formats/{input}'")).text(), on_disk);
     }

@@ -59,6 +59,8 @@ fn what_hadoop_would_mangle_is_refused() {
         run(&dir, &[&["--dry-run", "-input", "in"], flags].concat()).fails(2, &[needle]);
     };
     refused(&["-D", "separator=\x01"], "control character");
+    refused(&["-D", "stream.map.output.field.separator=\x01"], "choose another separator");
+    refused(&["-inputformat", "NLineInputFormat"], "mapred.lib.NLineInputFormat");
     refused(&["-files", "a/x,b/x"], "both be called x");
     refused(&["-files", "two words"], "#NAME");
     run(&dir, &["-input", "in", "-background"]).fails(2, &["-background"]);
@@ -181,6 +183,34 @@ fn a_printed_result_skips_hidden_folders_and_needs_no_long_command() {
     let flags = "-D mapreduce.input.fileinputformat.input.dir.recursive=true -reducer NONE";
     let job = format!("tabmill run --engine hadoop -input '{table}/*' -mapper cat {flags}");
     assert_eq!(dir.sh(&format!("ulimit -s 1024; {job}")).text(), rows.concat());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Hadoop"]
+fn no_file_is_skipped_for_a_name_that_java_cannot_decode() {
+    let dir = Workdir::new();
+    dir.write("in/a", "one\n");
+    dir.write("in/é", "two\n");
+    let flags = ["-input", "in", "-mapper", "cat", "-reducer", "cat"];
+    assert_eq!(run(&dir, &flags).text(), "one\t\ntwo\t\n");
+
+    dir.sh(r"echo three >in/$(printf 'caf\351')").text();
+    let refusal = ["Hadoop would skip in/caf", "not UTF-8"];
+    run(&dir, &flags).fails(1, &refusal);
+    dir.sh("tabmill wordcount --engine hadoop in").fails(1, &refusal);
+    assert_eq!(dir.sh("tabmill wordcount --engine local in").text(), "one\t1\nthree\t1\ntwo\t1\n");
+}
+
+#[test]
+#[ignore = "needs Hadoop"]
+fn an_input_that_only_hadoop_misses_is_explained() {
+    let dir = Workdir::new();
+    dir.write("_in", "a\n");
+    dir.write("in", "a\n");
+    run(&dir, &["-input", "_in", "-mapper", "cat"]).fails(1, &["rename that input"]);
+    let elsewhere = "-fs viewfs://only/ -D fs.viewfs.mounttable.only.link./data=file://$PWD";
+    dir.sh(&format!("tabmill count --engine hadoop {elsewhere} in")).fails(1, &["hadoop fs -put"]);
 }
 
 #[test]

@@ -28,6 +28,8 @@ fn folders_are_read_to_any_depth_but_for_hidden_names() {
         dir.write(name, "word\n");
     }
     assert_eq!(dir.tabmill(&["wordcount", "src"]).text(), "word\t2\n");
+    let named = dir.sh("tabmill wordcount src/_SUCCESS file://$PWD/src/_SUCCESS");
+    assert_eq!(named.text(), "word\t2\n");
     assert_eq!(dir.sh("tabmill wordcount -D my.recursive=1 src").text(), "word\t2\n");
     let switched_off = dir.sh("tabmill wordcount -D mapred.input.dir.recursive=false src");
     switched_off.fails(1, &["src/deep"]);

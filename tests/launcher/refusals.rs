@@ -84,6 +84,15 @@ fn an_output_may_end_with_one_dot_but_not_two() {
 }
 
 #[test]
+fn an_output_in_another_file_system_is_not_taken_for_a_folder_here() {
+    let dir = workdir("a\n");
+    for output in ["hdfs:///out", "hdfs:out", "my-fs://bucket/out"] {
+        run(&dir, &format!("-input in -mapper cat -output {output}")).fails(2, &[output]);
+        assert_eq!(dir.list("."), ["in", "tmp"]);
+    }
+}
+
+#[test]
 fn an_existing_output_is_left_as_it_is() {
     let dir = workdir("a\n");
     dir.write("out/keep", "precious");

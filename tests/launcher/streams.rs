@@ -109,3 +109,20 @@ fn a_bad_record_ends_the_job_while_its_stream_is_idle() {
     let script = format!("mkfifo fifo; exec 3<>fifo; cat in 2>&- >fifo 3>&- & exec {job}");
     dir.sh(&script).fails(1, &["fifo, line 100002"]);
 }
+
+#[test]
+fn the_copy_of_a_querys_stream_goes_by_the_streams_name() {
+    let dir = workdir("k,v\na,1\nb,2,3\n");
+    for (path, name) in [("-", "stdin"), ("/dev/stdin", "/dev/stdin")] {
+        let query = format!("cat in | tabmill query \"SELECT sum(v) FROM '{path}'\"");
+        dir.sh(&query).fails(1, &[&format!("tabmill: {name}, line 3: ")]);
+    }
+}
+
+#[test]
+fn stdin_never_counts_twice() {
+    let dir = workdir("k,v\na,1\n");
+    for job in ["count --key k", "count --key k --to jsonl", "describe"] {
+        dir.sh(&format!("tabmill {job} - - <in")).fails(2, &["- is given twice"]);
+    }
+}

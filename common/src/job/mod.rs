@@ -144,12 +144,13 @@ impl JobContext {
         self.in_hadoop() && self.setting("HIVE_SCRIPT_OPERATOR_ID").is_none()
     }
 
-    pub(crate) fn on_map_side(&self) -> bool {
+    /// Whether Hadoop runs this task on the map side, as a mapper or as its combiner.
+    pub fn on_map_side(&self) -> bool {
         self.setting(property::IS_MAP).is_some_and(|value| value == "true")
     }
 
     /// The number of the job's reducers.
-    pub(crate) fn reducers(&self) -> Result<usize> {
+    pub fn reducers(&self) -> Result<usize> {
         let reducers: Option<isize> = self.parsed_setting(property::REDUCES)?;
         match reducers.map_or(Ok(1), usize::try_from) {
             Ok(reducers) => Ok(reducers),

@@ -94,6 +94,8 @@ pub const INPUT_FILE: &str = "mapreduce.map.input.file";
 pub const INPUT_START: &str = "mapreduce.map.input.start";
 /// The bytes in its split.
 pub const INPUT_LENGTH: &str = "mapreduce.map.input.length";
+/// The job's output folder.
+pub const OUTPUT_FOLDER: &str = "mapreduce.output.fileoutputformat.outputdir";
 /// The folder whose files join the output if the task succeeds.
 pub const TASK_OUTPUT: &str = "mapreduce.task.output.dir";
 /// The mapper's command, URL-encoded.
@@ -124,6 +126,9 @@ pub struct PipeProperties {
     /// What stands between fields.
     pub separator: &'static str,
 }
+
+/// The [framing](PipeProperties::framing) under which a line is all key, and so stays as it is.
+pub const WHOLE_LINES: &str = "keyonlytext";
 
 /// The mappers' side.
 pub const MAP: Side = Side {

@@ -1,9 +1,10 @@
 //! Says in plain words why a job did not succeed, starting with what its task said.
 
 use super::client::NO_JAVA;
+use super::fs::FileSystem;
 use super::log::{ClientReport, Ending};
 use super::yarn::Application;
-use crate::{Error, Event, Job, JobInput, Observer, remedy};
+use crate::{Error, Event, Job, Observer, remedy};
 
 /// Hadoop's words for what a shell would say with an exit code.
 const LIKE_EXIT_CODES: [(&str, i32); 2] =
@@ -26,6 +27,7 @@ const REMEDIES: &[(&str, &str)] = &[
 
 pub fn explain(
     job: &Job,
+    file_system: &FileSystem<'_>,
     report: &ClientReport,
     application: Option<&Application<'_>>,
     observer: Observer<'_>,
@@ -61,16 +63,8 @@ pub fn explain(
             REMEDIES.iter().find(|(symptom, _)| complaints.contains(symptom))?;
         (!(task_spoke && *symptom == "Broken pipe")).then(|| format!("{remedy}."))
     }));
-    let is_here = |input: &JobInput| match input {
-        JobInput::Path(path) => path.exists(),
-        JobInput::Flag(path) => std::path::Path::new(path).exists(),
-        JobInput::Stdin => false,
-    };
-    if complaints.contains("Input path does not exist: hdfs:") && job.inputs.iter().any(is_here) {
-        lines.push(
-            "Hadoop reads its own file system: copy local input there with `hadoop fs -put`."
-                .into(),
-        );
+    if complaints.contains("Input path does not exist: ") {
+        lines.extend(file_system.remedy_for_missing(&job.inputs).map(String::from));
     }
 
     let mut message = report.task_message.clone().unwrap_or_default();

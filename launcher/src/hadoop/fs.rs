@@ -13,11 +13,14 @@ use super::quoting::{UTF8_LOCALE, generic_arguments, literal_name, text};
 use super::sites::Sites;
 use crate::cleanup::TempFolder;
 use crate::error::IoContext;
-use crate::local::input::{Decoding, Finder, Volume};
+use crate::local::input::{self, Decoding, Finder, Volume, scheme};
 use crate::{Error, Job, JobInput, Result, remedy};
 
 /// The setting that keeps what Hadoop writes from other users' eyes.
 pub const PRIVATE: (&str, &str) = ("fs.permissions.umask-mode", "077");
+
+/// What `hadoop fs` says after a path that it does not find.
+pub const NOT_THERE: &str = "': No such file or directory";
 
 /// How many bytes of paths go on one command line: far from any system's limit.
 const PATHS_AT_ONCE: usize = 128 << 10;
@@ -121,8 +124,7 @@ impl<'a> FileSystem<'a> {
         let output = self.command(&arguments).output().cannot("run", self.client.name())?;
         let table = String::from_utf8_lossy(&output.stdout);
         let scheme = known.or_else(|| table.lines().find_map(scheme)).unwrap_or_default().into();
-        let exists =
-            !String::from_utf8_lossy(&output.stderr).contains("': No such file or directory");
+        let exists = !String::from_utf8_lossy(&output.stderr).contains(NOT_THERE);
         if exists {
             printed(&output, &format!("look for {path}"))?;
         }
@@ -292,29 +294,24 @@ pub fn scratch_name() -> String {
 
 /// What a path means on this machine, unless it names another file system.
 pub fn local_path(path: &str) -> Option<&Path> {
-    match scheme(path) {
-        Some("file") => path.strip_prefix("file://").or(path.strip_prefix("file:")).map(Path::new),
-        Some(_) => None,
-        None => Some(Path::new(path)),
-    }
-}
-
-fn scheme(path: &str) -> Option<&str> {
-    let (scheme, _) = path.split_once(":/")?;
-    // A single letter is a drive.
-    (scheme.len() > 1 && !scheme.contains(['/', ' '])).then_some(scheme)
+    input::local_path(path).ok().map(Path::new)
 }
 
 /// Reads `PERMISSIONS REPLICAS OWNER GROUP SIZE DATE TIME PATH`.
 fn listed(line: &str) -> Option<Entry> {
     // Object stores leave the owner and group blank, so the date is the landmark.
+    const DATE: &[u8] = b" 0000-00-00 00:00 ";
     let is_date = |text: &[u8]| {
         let shape = text.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
-        shape.eq(*b" 0000-00-00 00:00 ")
+        shape.eq(DATE.iter().copied())
     };
-    let date = line.as_bytes().windows(18).position(is_date)?;
+    let date = line.as_bytes().windows(DATE.len()).position(is_date)?;
     let size = line[..date].rsplit(' ').next()?.parse().ok()?;
-    Some(Entry { path: line[date + 18..].to_owned(), size, is_folder: line.starts_with('d') })
+    Some(Entry {
+        path: line[date + DATE.len()..].to_owned(),
+        size,
+        is_folder: line.starts_with('d'),
+    })
 }
 
 fn run(command: &mut Command, purpose: &str) -> Result<String> {

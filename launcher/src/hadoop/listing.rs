@@ -1,11 +1,16 @@
 //! Finds the files that Hadoop will read for a job's inputs, by Hadoop's own rules.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use super::fs::{Entry, FileSystem};
-use super::quoting::{globs, input_flag, literal_name};
-use crate::local::input;
-use crate::{Error, JobInput, Result};
+use tabmill::engine::streaming::property;
+
+use super::fs::{Entry, FileSystem, NOT_THERE};
+use super::quoting::{globs, input_flags, literal_name};
+use crate::local::input::{InputFile, scheme};
+use crate::{Error, Job, JobInput, Result};
+
+const RENAME_HIDDEN: &str = "Hadoop skips names that start with _ or a dot: rename that input.";
 
 /// A file that the mappers will read.
 #[derive(Clone)]
@@ -14,8 +19,8 @@ pub struct ClusterFile {
     pub size: u64,
 }
 
-impl From<&input::InputFile> for ClusterFile {
-    fn from(file: &input::InputFile) -> Self {
+impl From<&InputFile> for ClusterFile {
+    fn from(file: &InputFile) -> Self {
         Self { path: file.name.clone(), size: file.size().unwrap_or(0) }
     }
 }
@@ -23,28 +28,80 @@ impl From<&input::InputFile> for ClusterFile {
 impl FileSystem<'_> {
     /// The files behind the inputs, if they can be reached without Java. Any failure is left for
     /// Hadoop to explain.
-    pub fn list_directly(&self, inputs: &[JobInput]) -> Option<Vec<input::InputFile>> {
+    pub fn list_directly(&self, inputs: &[JobInput]) -> Option<Vec<InputFile>> {
         let files = self.finder.as_ref()?.list(inputs, &mut |_| true).ok()?;
         files.iter().all(|file| file.size().is_some()).then_some(files)
     }
 
+    /// Notes the job's files in its inputs, if its tasks may be able to read them without Java.
+    pub fn list_once(&self, job: &mut Job) {
+        if job.open_columns.is_some()
+            && !job.is_listed()
+            && let Some(files) = self.list_directly(&job.inputs)
+            // Data nodes may be out of reach where the name node is not.
+            && files.iter().max_by_key(|file| file.size()).is_none_or(|it| it.signature().is_ok())
+        {
+            job.keep_listing(&files);
+        }
+    }
+
+    /// Whether Java needs a UTF-8 locale to see all the input on this machine's disks. It passes
+    /// over a name that it cannot decode without a word, so one that is not UTF-8 is refused.
+    pub fn has_non_ascii_names(&self, inputs: &[JobInput]) -> Result<bool> {
+        let Some(finder) = &self.finder else { return Ok(false) };
+        let is_on_disk =
+            |flag: &String| scheme(flag).map_or(self.sites.defaults_to_disk(), |it| it == "file");
+        let mut names = Vec::new();
+        for flag in input_flags(inputs)?.into_iter().filter(is_on_disk) {
+            // Any failure is left for Hadoop to explain.
+            let _ = finder.list(&[JobInput::Flag(flag)], &mut |name| {
+                let is_folder = name.ends_with('/');
+                names.extend((!is_folder && !name.is_ascii()).then(|| name.to_owned()));
+                is_folder
+            });
+        }
+        // Bytes that are not UTF-8 have been replaced, so such a name leads nowhere.
+        match names.iter().find(|name| !Path::new(name).exists()) {
+            Some(name) => Err(Error::Failed(format!(
+                "Hadoop would skip {name}, as that name is not UTF-8; rename it, or use --engine local"
+            ))),
+            None => Ok(!names.is_empty()),
+        }
+    }
+
+    /// What to do about an input that Hadoop has not found, if the cause is evident.
+    pub fn remedy_for_missing(&self, inputs: &[JobInput]) -> Option<&'static str> {
+        let flags = input_flags(inputs).ok()?;
+        if flags.iter().flat_map(|flag| globs(flag)).any(is_hidden) {
+            return Some(RENAME_HIDDEN);
+        }
+        let is_here = flags.iter().any(|flag| Path::new(flag).exists());
+        (is_here && !self.sites.defaults_to_disk()).then_some(
+            "Hadoop reads its own file system: copy local input there with `hadoop fs -put`.",
+        )
+    }
+
     /// The files behind the inputs, in the order given, a folder's by name.
     pub fn list(&self, inputs: &[JobInput]) -> Result<Vec<ClusterFile>> {
-        let flags = inputs.iter().map(input_flag).collect::<Result<Vec<_>>>()?;
+        let flags = input_flags(inputs)?;
         let globs: Vec<_> = flags.iter().flat_map(|flag| globs(flag)).collect();
         if let Some(glob) = globs.iter().find(|glob| is_hidden(glob)) {
-            return Err(Error::Failed(format!(
-                "{glob} is no input: Hadoop skips names that start with _ or ."
-            )));
+            return Err(Error::Failed(format!("{glob} is no input. {RENAME_HIDDEN}")));
         }
         // On a local disk Hadoop has rules of its own, for links and checksums.
-        let is_in_hdfs = |file: &input::InputFile| file.uri().starts_with("hdfs:");
+        let is_in_hdfs = |file: &InputFile| file.uri().starts_with("hdfs:");
         if let Some(files) = self.list_directly(inputs).filter(|files| files.iter().all(is_in_hdfs))
         {
             return Ok(files.iter().map(ClusterFile::from).collect());
         }
         // A listing of a folder does not name it, so what the globs match is asked for first.
-        let mut matches = self.matches(&globs)?;
+        let mut matches = self.matches(&globs).map_err(|error| {
+            match self.remedy_for_missing(inputs).filter(|_| error.to_string().contains(NOT_THERE))
+            {
+                Some(remedy) => Error::Failed(format!("{error}\n{remedy}")),
+                None => error,
+            }
+        })?;
         matches.retain(|entry| !is_hidden(&entry.path));
         let folders = matches.iter().filter(|entry| entry.is_folder);
         let folders: Vec<_> = folders.map(|folder| literal_name(&folder.path)).collect();
@@ -73,8 +130,9 @@ impl FileSystem<'_> {
                     add(entry);
                 } else if !self.recursive && !self.ignores_subfolders {
                     return Err(Error::Failed(format!(
-                        "{} is a folder inside an input folder; to read it, add -D mapreduce.input.fileinputformat.input.dir.recursive=true",
-                        entry.path
+                        "{} is a folder inside an input folder; to read it, add -D {}=true",
+                        entry.path,
+                        property::RECURSIVE
                     )));
                 }
             }

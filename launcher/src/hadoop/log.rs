@@ -15,6 +15,10 @@ pub const TASK_EXIT: &str = "subprocess failed with code ";
 /// What the client says just before it hands over a job, whose id follows.
 const ANNOUNCEMENT: &str = "Submitting tokens for job: ";
 
+/// The ends of complaints that only wrap their cause, which follows.
+const WRAPPERS: [&str; 3] =
+    ["configuration exception", "Error in configuring object", "InvocationTargetException"];
+
 /// How the client is made to log, whatever level and layout its installation prefers.
 pub const LOG_SETTINGS: &str = "\
 log4j.rootLogger=INFO,console
@@ -199,7 +203,10 @@ impl<'a> Log<'a> {
             self.keep_task_message();
         }
         let complaints = &mut self.report.complaints;
-        if complaints.len() < LINES_KEPT && !complaints.iter().any(|known| known == complaint) {
+        let complaint = complaint.trim_start_matches("Caused by: ");
+        let is_news = !WRAPPERS.iter().any(|wrapper| complaint.ends_with(wrapper))
+            && !complaints.iter().any(|known| known == complaint);
+        if is_news && complaints.len() < LINES_KEPT {
             complaints.push(complaint.to_owned());
         }
     }

@@ -135,12 +135,14 @@ impl Hadoop {
                 "with {flag} Hadoop would return before the job is done; drop it, or run the command that --dry-run prints"
             )));
         }
+        job.refuse_repeated_stdin()?;
         let client = self.client()?;
         let file_system = FileSystem::new(&client, job);
         let (mut job, mut upload) = (job.clone(), file_system.scratch());
         for input in job.inputs.iter_mut().filter(|input| **input == JobInput::Stdin) {
             *input = upload.upload("stdin", Stdio::inherit())?;
         }
+        file_system.list_once(&mut job);
         let submitter = Submitter { client: &client, file_system: &file_system, observer, check };
         loop {
             if let Some(outcome) = submitter.try_once(&mut job, out)? {
@@ -163,7 +165,7 @@ impl Engine for Hadoop {
         self.run_checked(job, out, observer, &|_| Ok(()))
     }
 
-    fn list(&self, job: &Job) -> Result<Vec<ListedFile>> {
+    fn list(&self, job: &mut Job) -> Result<Vec<ListedFile>> {
         remote::list(self.client()?, job)
     }
 

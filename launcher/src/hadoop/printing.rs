@@ -44,7 +44,7 @@ impl PartOrder {
         // Nothing tells which split a part came from, but Hadoop numbers its mappers by size,
         // largest first and ties as given. With each file named and left whole, that is enough.
         if job.input_format.as_ref().is_some_and(|class| {
-            !class.ends_with(".TextInputFormat") && !class.ends_with("KeyValueTextInputFormat")
+            !matches!(class.rsplit('.').next(), Some("TextInputFormat" | "KeyValueTextInputFormat"))
         }) {
             return Err(Error::Usage(
                 "on Hadoop, a map-only job with this -inputformat needs an output folder".into(),

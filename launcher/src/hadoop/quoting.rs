@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::{Error, JobInput, Result};
 
-/// Under any other kind of locale Java turns non-ASCII arguments into question marks.
+/// Under any other kind of locale Java turns non-ASCII arguments and file names into question marks.
 pub const UTF8_LOCALE: &str = "C.UTF-8";
 
 /// Words as one line for a POSIX shell.
@@ -86,19 +86,24 @@ pub fn globs(flag: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// An input as the value of `-input`.
-pub fn input_flag(input: &JobInput) -> Result<String> {
-    match input {
-        JobInput::Path(path) if path.exists() => Ok(literal_path(text(path)?)),
-        // Only the braces of a glob may hold commas; elsewhere they are part of a name.
-        JobInput::Path(glob) => {
-            Ok(no_leading_dash(&globs(text(glob)?).collect::<Vec<_>>().join(r"{\,}")))
-        }
-        JobInput::Flag(globs) => Ok(no_leading_dash(globs)),
-        JobInput::Stdin => {
-            Err(Error::Usage("Hadoop cannot read stdin here; name the input".into()))
+/// The value of `-input` for each of the inputs.
+pub fn input_flags(inputs: &[JobInput]) -> Result<Vec<String>> {
+    let mut flags = Vec::new();
+    for input in inputs {
+        match input {
+            JobInput::Path(path) if path.exists() => flags.push(literal_path(text(path)?)),
+            // Only the braces of a glob may hold commas; elsewhere they are part of a name.
+            JobInput::Path(glob) => {
+                flags.push(no_leading_dash(&globs(text(glob)?).collect::<Vec<_>>().join(r"{\,}")));
+            }
+            JobInput::Flag(globs) => flags.push(no_leading_dash(globs)),
+            JobInput::Listed(listed) => flags.extend(input_flags(&listed.inputs)?),
+            JobInput::Stdin => {
+                return Err(Error::Usage("Hadoop cannot read stdin here; name the input".into()));
+            }
         }
     }
+    Ok(flags)
 }
 
 /// A path as Hadoop needs it.

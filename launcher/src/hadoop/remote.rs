@@ -43,8 +43,9 @@ impl Drop for RemoteFolder {
 }
 
 /// See [`Engine::list`](crate::Engine::list).
-pub fn list(client: Client, job: &Job) -> Result<Vec<ListedFile>> {
+pub fn list(client: Client, job: &mut Job) -> Result<Vec<ListedFile>> {
     let file_system = FileSystem::new(&client, job);
+    file_system.list_once(job);
     if let Some(files) = direct::survey(job, &file_system) {
         return Ok(files.into_iter().map(|file| file.listed(job.encoding)).collect());
     }

@@ -14,13 +14,11 @@ use super::direct;
 use super::fs::FileSystem;
 use super::listing::ClusterFile;
 use super::quoting::literal_path;
+use super::sites::DEFAULT_MAPS;
+use crate::local::input::LOCAL_BLOCK;
 use crate::preview::preview;
 use crate::pruning::{Keep, prune};
 use crate::{Job, JobInput, Result};
-
-/// Hadoop's defaults, or what is lowest among its file systems.
-const MAPS: u64 = 2;
-const BLOCK_SIZE: u64 = 32 << 20;
 
 /// So many files are settled without counting the cost.
 const FEW: usize = 8;
@@ -46,7 +44,9 @@ pub fn settle(
         Some(file) => file.preview(rows, wanted, encoding),
         None => preview(rows, wanted, path, file_system.open(path)?, encoding),
     };
-    let all = match direct::survey(job, file_system) {
+    file_system.list_once(job);
+    let surveyed = direct::survey(job, file_system);
+    let all = match &surveyed {
         Some(files) => files.iter().map(ClusterFile::from).collect(),
         None => file_system.list(&job.inputs)?,
     };
@@ -54,6 +54,11 @@ pub fn settle(
     let (files, is_pruned) = prune(rows, wanted, list, look_at)?;
     if is_pruned {
         job.inputs = files.iter().map(|file| JobInput::Flag(literal_path(&file.path))).collect();
+        if let Some(mut surveyed) = surveyed {
+            let kept: BTreeSet<_> = files.iter().map(|file| &file.path).collect();
+            surveyed.retain(|file| kept.contains(&file.name));
+            job.keep_listing(&surveyed);
+        }
     }
     // Only a mapper can say that there are no rows.
     job.adds_empty_file = files.is_empty() && (is_pruned || job.reducer_count()? > 0);
@@ -92,8 +97,9 @@ fn choose_cuts<'f>(job: &mut Job, files: &'f [ClusterFile]) -> Vec<&'f ClusterFi
     let number = |name| job.setting(name).and_then(|value| value.trim().parse::<u64>().ok());
     let total: u64 = files.iter().map(|file| file.size).sum();
     let least = number(property::MIN_SPLIT).unwrap_or(1);
-    let split = (total / number(property::MAPS).unwrap_or(MAPS).max(1))
-        .min(number(property::BLOCK_SIZE).unwrap_or(BLOCK_SIZE))
+    // No other file system has smaller blocks.
+    let split = (total / number(property::MAPS).unwrap_or(DEFAULT_MAPS).max(1))
+        .min(number(property::BLOCK_SIZE).unwrap_or(LOCAL_BLOCK))
         .max(least);
 
     let can_be_cut =

@@ -14,6 +14,9 @@ const SITE_FILES: [&str; 4] =
 
 pub const DEFAULT_FILE_SYSTEM: &str = "fs.defaultFS";
 
+/// How many mappers Hadoop aims at, unless [`property::MAPS`] is set.
+pub const DEFAULT_MAPS: u64 = 2;
+
 type SiteValues = BTreeMap<String, String>;
 
 pub struct Sites {

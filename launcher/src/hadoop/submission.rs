@@ -7,7 +7,7 @@ use tabmill::engine::streaming::property;
 use super::client::Client;
 use super::files::Files;
 use super::quoting::{
-    UTF8_LOCALE, generic_arguments, globs, input_flag, is_printable_ascii, no_leading_dash,
+    UTF8_LOCALE, generic_arguments, globs, input_flags, is_printable_ascii, no_leading_dash,
     shell_line, task_command, text,
 };
 use super::{configuration, direct};
@@ -26,6 +26,8 @@ pub struct Submission {
     pub verbose: bool,
     /// Whether the JVM handles no single records, so that it gains nothing by optimising its code.
     pub spares_jvm: bool,
+    /// Whether Java needs a UTF-8 locale for the input's files, whatever the arguments are.
+    pub has_non_ascii_names: bool,
     /// A configuration file, for what is too long to be an argument.
     pub long_settings: Option<String>,
     generic: Vec<String>,
@@ -52,7 +54,7 @@ impl Submission {
         let mut streaming = Vec::new();
         let mut flag = |name: &str, value: String| streaming.extend([name.to_owned(), value]);
 
-        let inputs = job.inputs.iter().map(input_flag).collect::<Result<Vec<_>>>()?;
+        let inputs = input_flags(&job.inputs)?;
         let has_long_list = inputs.iter().map(|input| input.len() + URI_PREFIX_SIZE).sum::<usize>()
             > INPUT_LIST_SIZE;
         // Streaming insists on one `-input`, and adds it to those in the configuration.
@@ -109,6 +111,7 @@ impl Submission {
             files,
             verbose: job.streaming_args.iter().any(|flag| flag == "-verbose"),
             spares_jvm: direct::spares_jvm(job),
+            has_non_ascii_names: false,
             long_settings: (!listed.is_empty()).then(|| input_list(listed)),
             generic: generic_arguments(&job.generic_args, &settings),
             streaming,
@@ -143,7 +146,7 @@ impl Submission {
         let (stage, mut commands) = self.files.staging_script();
         let arguments = self.arguments(&stage);
         let mut command = client.jar_line();
-        if !arguments.iter().all(|argument| argument.is_ascii()) {
+        if self.has_non_ascii_names || !arguments.iter().all(|argument| argument.is_ascii()) {
             command = format!("LC_ALL={UTF8_LOCALE} {command}");
         }
         for flag in arguments.chunk_by(|_, next| !next.starts_with('-')) {
@@ -202,11 +205,14 @@ fn refuse_control_characters<'a>(
     mut pairs: impl Iterator<Item = (&'a String, &'a String)>,
 ) -> Result<()> {
     let breaks_xml = |character| character < ' ' && !matches!(character, '\t' | '\r' | '\n');
-    match pairs.find(|(_, value)| value.contains(breaks_xml)) {
-        Some((name, value)) => Err(Error::Usage(format!(
-            "Hadoop cannot carry the control character in {name}={value:?}, as settings travel in XML; \
-             pass it as an argument of the task"
-        ))),
-        None => Ok(()),
-    }
+    let Some((name, value)) = pairs.find(|(_, value)| value.contains(breaks_xml)) else {
+        return Ok(());
+    };
+    let remedy = match name.ends_with(".separator") {
+        true => "choose another separator",
+        false => "pass it as an argument of the task",
+    };
+    Err(Error::Usage(format!(
+        "Hadoop cannot carry the control character in {name}={value:?}, as settings travel in XML; {remedy}"
+    )))
 }

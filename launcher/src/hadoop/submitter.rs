@@ -51,7 +51,9 @@ impl Submitter<'_> {
         let packs = packing::arrange(&mut submitted, &file_system.sites)?;
         direct::arrange_writing(&mut submitted, file_system, packs)?;
 
-        let submission = Submission::new(&submitted)?;
+        let mut submission = Submission::new(&submitted)?;
+        submission.has_non_ascii_names =
+            shares.is_none() && file_system.has_non_ascii_names(&job.inputs)?;
         for warning in portability::warnings(submission.files.local_paths()) {
             observer(Event::Note(&warning));
         }
@@ -70,7 +72,13 @@ impl Submitter<'_> {
         let application = report.application().map(|id| Application { id, job, client });
         if report.ending != Ending::Succeeded {
             abandon(&report, application.as_ref(), output, file_system, observer);
-            return Err(diagnosis::explain(job, &report, application.as_ref(), observer));
+            return Err(diagnosis::explain(
+                job,
+                file_system,
+                &report,
+                application.as_ref(),
+                observer,
+            ));
         }
         if packs {
             let Some(counters) = packing::confirm(&report.counters) else {

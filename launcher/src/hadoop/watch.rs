@@ -9,6 +9,7 @@ use std::{env, fs, thread};
 
 use super::client::{Client, TICK};
 use super::log::{ClientReport, Ending, LOG_SETTINGS, Log};
+use super::quoting::UTF8_LOCALE;
 use super::submission::Submission;
 use crate::cleanup::{ProcessGroup, TempFolder};
 use crate::error::IoContext;
@@ -40,6 +41,9 @@ pub fn run_job(
     let mut java_options = OsString::from(if submission.spares_jvm { QUICK_START } else { "" });
     java_options.push(logging_by(&write("log4j.properties", LOG_SETTINGS)?));
     command.env(JAVA_OPTIONS, java_options);
+    if submission.has_non_ascii_names {
+        command.env("LC_ALL", UTF8_LOCALE);
+    }
     let shadowed = submission.files.shadowed();
     let links = submission.files.future_links();
 

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use tabmill::engine::Binary;
 
 use super::flow::{OrHalt, Queue, on_threads};
-use super::input::{Dealer, Ends, InputFile, Split};
+use super::input::{Dealer, InputFile, LOCAL_BLOCK, RecordEnds, Split};
 use super::monitor::Precedence;
 use super::plan::Plan;
 use super::properties as property;
@@ -13,8 +13,6 @@ use crate::error::IoContext;
 use crate::task::RecordKind;
 use crate::{Result, Runnable};
 
-/// The size of a block of a local file, to Hadoop.
-const HADOOP_BLOCK: u64 = 32 << 20;
 /// The least split of a SequenceFile, to Hadoop.
 const SYNC_INTERVAL: u64 = 100 << 10;
 /// Enough input to be worth a new process.
@@ -136,7 +134,7 @@ impl<'a> Cutting<'a> {
             return file.open().map(|_| Way::Bytes).cannot("read", &file.name);
         }
         let records = self.records.unwrap_or(&RecordKind::Lines);
-        let Some(ends) = Ends::of_cut_file(file, records, self.plan.job.encoding)? else {
+        let Some(ends) = RecordEnds::of_cut_file(file, records, self.plan.job.encoding)? else {
             return self.uncut(file);
         };
         if self.records.is_none() {
@@ -192,9 +190,9 @@ fn split_size(plan: &Plan<'_>, total: u64, threads: u64) -> Result<u64> {
     let size = match (setting(property::BLOCK_SIZE)?, setting(property::MAPS)?) {
         (None, None) if !writes_splits_to_parts(plan) => match plan.maps_in_process() {
             true => (fair / TURNS).clamp(CALL_SHARE, PROCESS_SHARE),
-            false => fair.div_ceil(fair.div_ceil(HADOOP_BLOCK).max(1)).max(PROCESS_SHARE),
+            false => fair.div_ceil(fair.div_ceil(LOCAL_BLOCK).max(1)).max(PROCESS_SHARE),
         },
-        (block, maps) => (total / maps.unwrap_or(1)).min(block.unwrap_or(HADOOP_BLOCK)),
+        (block, maps) => (total / maps.unwrap_or(1)).min(block.unwrap_or(LOCAL_BLOCK)),
     };
     let least = if plan.format.reads_sequence_files() { SYNC_INTERVAL } else { 1 };
     Ok(size.max(plan.properties.number(property::MIN_SPLIT)?.unwrap_or(0)).max(least))

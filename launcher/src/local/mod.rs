@@ -87,6 +87,7 @@ impl Local {
         observer: Observer<'_>,
         check: &dyn Fn(&Counters) -> Result<()>,
     ) -> Result<Outcome> {
+        job.refuse_repeated_stdin()?;
         let plan = Plan::new(job, observer)?;
         let files = match &job.mapper {
             Some(Runnable::Program(Program {
@@ -190,8 +191,11 @@ impl Engine for Local {
         self.run_checked(job, out, observer, &|_| Ok(()))
     }
 
-    fn list(&self, job: &Job) -> Result<Vec<ListedFile>> {
+    fn list(&self, job: &mut Job) -> Result<Vec<ListedFile>> {
         let files = self.finder(job)?.list(&job.inputs, &mut |_| true)?;
+        if files.iter().all(|file| file.size().is_some()) {
+            job.keep_listing(&files);
+        }
         Ok(files.into_iter().map(|file| file.listed(job.encoding)).collect())
     }
 

@@ -44,9 +44,6 @@ impl<'a> Plan<'a> {
         let note = |text: String| observer(Event::Note(&text));
         let mut properties = Properties::new(&job.settings)?;
         let lazy_output = read_extra_args(job)?;
-        if let Some(class @ "NLineInputFormat") = job.input_format.as_deref() {
-            return Err(needs_package("-inputformat", LIBRARY, class));
-        }
         let format = InputFormat::new(job.input_format.as_deref(), &properties)?;
         let reducers = match job.reducer_count()? {
             count if count > MAX_REDUCERS => {
@@ -124,8 +121,8 @@ impl<'a> Plan<'a> {
 }
 
 /// The error for a class that Hadoop would not find either.
-fn needs_package(option: &str, package: &str, class: &str) -> Error {
-    Error::Usage(format!("{option} needs the full class name; write {package}{class}"))
+fn needs_package(property: &str, package: &str, class: &str) -> Error {
+    Error::Usage(format!("-D {property} needs the full class name; write {package}{class}"))
 }
 
 fn is_keywise(job: &Job) -> bool {
@@ -174,7 +171,7 @@ impl Framings {
             .as_deref()
         {
             None | Some("text") => Ok(false),
-            Some("keyonlytext") if pipe.framing != MAP.input.framing => Ok(true),
+            Some(property::WHOLE_LINES) if pipe.framing != MAP.input.framing => Ok(true),
             Some(other) => Err(unsupported(format!("-D {}={other}", pipe.framing))),
         };
         let output_of = |side: &Side, joiner: Option<&str>| -> Result<StageFraming> {
@@ -268,7 +265,7 @@ fn order(
             | "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
         ) => order.comparator = options(property::COMPARATOR_OPTIONS)?,
         Some(class @ "KeyFieldBasedComparator") => {
-            return Err(needs_package(&format!("-D {}", property::COMPARATOR), LIBRARY, class));
+            return Err(needs_package(property::COMPARATOR, LIBRARY, class));
         }
         Some(class) => return Err(unsupported(format!("-D {}={class}", property::COMPARATOR))),
         None if properties.get(property::COMPARATOR_OPTIONS).is_some() => note(format!(
@@ -288,7 +285,7 @@ fn output_codec(properties: &Properties) -> Result<Option<Codec>> {
         return Ok(Some(Codec::Deflate));
     };
     if Codec::from_class(&format!("{CODECS}{class}")).is_some() {
-        return Err(needs_package(&format!("-D {}", property::CODEC), CODECS, class));
+        return Err(needs_package(property::CODEC, CODECS, class));
     }
     let refusal = || unsupported(format!("-D {}={class}", property::CODEC));
     Codec::from_class(class.trim())

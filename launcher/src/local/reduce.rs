@@ -15,6 +15,9 @@ use super::task::Attempt;
 use super::worker::Worker;
 use crate::parts;
 
+/// A partition's part in the progress of the phase, which its ranges share.
+const STEPS: usize = 1 << 20;
+
 impl Execution<'_> {
     /// Reduces to part files, or else to `out`.
     pub fn reduce(&self, stage: &Stage<'_>, shuffled: &Shuffled<'_>, out: ByteSink<'_>) -> OrHalt {
@@ -120,6 +123,3 @@ impl Execution<'_> {
         }
     }
 }
-
-/// A partition's part in the progress of the phase, which its ranges share.
-const STEPS: usize = 1 << 20;

@@ -52,14 +52,12 @@ pub enum Setback {
     OutOfReach = 4,
 }
 
-/// The job's files, if its mappers are to read them themselves.
+/// The job's files, if its mappers are to read them themselves. Those that
+/// [`FileSystem::list_once`] has noted are within reach, and are not looked for again.
 pub fn survey(job: &Job, file_system: &FileSystem<'_>) -> Option<Vec<InputFile>> {
     job.open_columns.filter(|_| job.input_format.is_none())?;
-    let files = file_system.list_directly(&job.inputs)?;
-    // Data nodes may be out of reach where the name node is not.
-    let first = files.iter().max_by_key(|file| file.size())?;
-    let gains =
-        !job.streams && file_system.sites.leaves_alone(&READING) && first.signature().is_ok();
+    let files = file_system.list_directly(&job.inputs).filter(|files| !files.is_empty())?;
+    let gains = job.is_listed() && !job.streams && file_system.sites.leaves_alone(&READING);
     (gains || is_beyond_streaming(&files)).then_some(files)
 }
 
@@ -144,7 +142,7 @@ pub fn arrange_writing(job: &mut Job, file_system: &FileSystem<'_>, packs: bool)
 }
 
 fn has_whole_lines(sites: &Sites, framing: &str) -> bool {
-    sites.get(framing) == Some("keyonlytext")
+    sites.get(framing) == Some(property::WHOLE_LINES)
 }
 
 /// Hadoop adds a tab to a line with no more fields than a key has.

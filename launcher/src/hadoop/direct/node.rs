@@ -55,8 +55,8 @@ impl OnNode {
         out: &mut Output<'_>,
     ) -> tabmill::Result<()> {
         let job = out.job();
-        let is_mapper = job.setting(property::IS_MAP).is_some_and(|value| value == "true");
-        let is_last = !is_mapper || job.parsed_setting(property::REDUCES)? == Some(0);
+        let is_mapper = job.on_map_side();
+        let is_last = !is_mapper || job.reducers()? == 0;
         let writes_part = is_last && job.setting(WRITES_PARTS).is_some();
         let reads_share = job.setting(READS_SHARES).filter(|_| is_mapper);
         let node = NodeFiles::new(job, &self);
@@ -79,7 +79,7 @@ impl OnNode {
                     encoding: input.encoding(),
                     keeps_cuts: kind == HADOOPS_SPLITS,
                     rows: Default::default(),
-                    chance: Cell::default(),
+                    doubtful_cut: Cell::default(),
                 };
                 node.read_share(&reader, |input| run(input, out))
             }
@@ -189,9 +189,9 @@ impl NodeFiles {
         let closed = part.file.into_inner().map_err(Into::into).and_then(|file| file.close());
         closed.cannot("write", &name).map_err(tabmill::Error::fatal)?;
 
-        let lines = match job.parsed_setting(property::REDUCES)? {
-            Some(0) => counter::MAP_OUTPUT_RECORDS,
-            _ => counter::REDUCE_OUTPUT_RECORDS,
+        let lines = match job.on_map_side() {
+            true => counter::MAP_OUTPUT_RECORDS,
+            false => counter::REDUCE_OUTPUT_RECORDS,
         };
         add_to_hadoops_counter(lines, part.lines as i64);
         add_to_hadoops_counter(counter::BYTES_WRITTEN, part.bytes as i64);
@@ -214,7 +214,7 @@ fn follow_hadoops_umask(job: &JobContext, part: &str) -> io::Result<()> {
     use crate::hadoop::fs::local_path;
 
     const READ_AND_WRITE: u32 = 0o666;
-    let output = job.setting("mapreduce.output.fileoutputformat.outputdir").unwrap_or_default();
+    let output = job.setting(property::OUTPUT_FOLDER).unwrap_or_default();
     let (Some(part), Some(output)) = (local_path(part), local_path(&output)) else { return Ok(()) };
     let mode = output.metadata()?.permissions().mode() & READ_AND_WRITE;
     fs::set_permissions(part, Permissions::from_mode(mode))

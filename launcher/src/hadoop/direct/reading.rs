@@ -11,7 +11,7 @@ use tabmill::engine::{Binary, Encoding, Source};
 use tabmill::split;
 
 use crate::error::IoContext;
-use crate::local::input::{Content, Ends, InputFile, Split, ValueLines};
+use crate::local::input::{Content, InputFile, RecordEnds, Split, ValueLines};
 use crate::task::RecordKind;
 use crate::{Error, Result};
 
@@ -29,13 +29,13 @@ pub struct ShareReader {
     /// The lines or rows that have been read.
     pub rows: Rc<Cell<u64>>,
     /// The last file that was entered at a line which need not start a record, and where.
-    pub chance: Cell<Option<(Arc<InputFile>, Ends, u64)>>,
+    pub doubtful_cut: Cell<Option<(Arc<InputFile>, RecordEnds, u64)>>,
 }
 
 impl ShareReader {
     /// `None` if it is for another mapper to read.
     pub fn open<'s>(&self, file: InputFile, range: Range<u64>) -> Result<Option<Source<'s>>> {
-        self.chance.take();
+        self.doubtful_cut.take();
         if Some(range.end - range.start) == file.size() {
             return self.whole(&file).map(Some);
         }
@@ -69,7 +69,7 @@ impl ShareReader {
 
     /// All mappers of a file see the same start. If that forbids cuts, the first reads it all.
     fn lines<'s>(&self, file: Arc<InputFile>, range: Range<u64>) -> Result<Option<Source<'s>>> {
-        let ends = Ends::of_cut_file(&file, &self.records, self.encoding)?;
+        let ends = RecordEnds::of_cut_file(&file, &self.records, self.encoding)?;
         let Some(ends) = ends.filter(|ends| self.keeps_cuts || !ends.has_quoted_line_ends()) else {
             return (range.start == 0).then(|| self.whole(&file)).transpose();
         };
@@ -80,7 +80,7 @@ impl ShareReader {
             lines = ends.clone().checking_end(&file.name, lines);
         }
         if offset > 0 && ends.has_quoting() {
-            self.chance.set(Some((file.clone(), ends, offset)));
+            self.doubtful_cut.set(Some((file.clone(), ends, offset)));
         }
         let can_count = file.is_seekable() && offset < WORTH_COUNTING;
         let source = self.counted(&file, Content::Text(lines)).starting_at(offset);
@@ -104,7 +104,7 @@ impl ShareReader {
     /// Whether the stretch at hand may have begun inside a quoted field, which would explain a
     /// bad record.
     pub fn may_have_cut_record(&self) -> bool {
-        let Some((file, ends, offset)) = self.chance.take() else { return false };
+        let Some((file, ends, offset)) = self.doubtful_cut.take() else { return false };
         if !file.is_seekable() {
             return true;
         }

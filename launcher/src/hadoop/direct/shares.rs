@@ -6,8 +6,8 @@ use std::ops::Range;
 use tabmill::engine::Binary;
 use tabmill::engine::streaming::property;
 
-use crate::hadoop::sites::Sites;
-use crate::local::input::{InputFile, Split};
+use crate::hadoop::sites::{DEFAULT_MAPS, Sites};
+use crate::local::input::{InputFile, LOCAL_BLOCK, Split};
 
 /// A mapper reads this in about the time that its JVM takes to start.
 const LARGEST: u64 = 1 << 30;
@@ -15,10 +15,6 @@ const LARGEST: u64 = 1 << 30;
 const SMALLEST: u64 = 16 << 20;
 /// What a mapper could read in the time that it takes to open a file.
 const COST_OF_A_FILE: u64 = 256 << 10;
-
-/// Hadoop's defaults.
-const MAPS: u64 = 2;
-const LOCAL_BLOCK: u64 = 32 << 20;
 
 /// The records that start in a range of a file.
 #[derive(Debug, PartialEq)]
@@ -36,7 +32,7 @@ pub fn even(files: &[InputFile], whole_files: bool, sites: &Sites) -> Vec<Mapper
     let size = |file: &InputFile| file.size().unwrap_or(0);
     let total: u64 = files.iter().map(|file| density(file) * size(file) + COST_OF_A_FILE).sum();
     let slots = sites.number("mapreduce.local.map.tasks.maximum").unwrap_or(0);
-    let wanted = sites.number(property::MAPS).unwrap_or(MAPS).max(slots);
+    let wanted = sites.number(property::MAPS).unwrap_or(DEFAULT_MAPS).max(slots);
     let mappers = wanted.min(total / SMALLEST).max(total.div_ceil(LARGEST));
     let limits = [property::BLOCK_SIZE, property::MAX_SPLIT].map(|name| sites.number(name));
     let share = limits.into_iter().flatten().fold(total.div_ceil(mappers), u64::min);
@@ -64,7 +60,7 @@ pub fn even(files: &[InputFile], whole_files: bool, sites: &Sites) -> Vec<Mapper
 pub fn hadoops_splits(files: &[InputFile], whole_files: bool, sites: &Sites) -> Vec<MapperShare> {
     let maps = match sites.get(property::FRAMEWORK) {
         None | Some("local") => 1,
-        Some(_) => sites.number(property::MAPS).unwrap_or(MAPS).max(1),
+        Some(_) => sites.number(property::MAPS).unwrap_or(DEFAULT_MAPS).max(1),
     };
     let goal = files.iter().filter_map(InputFile::size).sum::<u64>() / maps;
     let local_block = sites.number(property::BLOCK_SIZE).unwrap_or(LOCAL_BLOCK);

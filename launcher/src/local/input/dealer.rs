@@ -10,7 +10,7 @@ use tabmill::engine::{Encoding, Peeked, Source};
 use tabmill::split;
 
 use super::buffered::BufferedText;
-use super::ends::{Ends, TAIL};
+use super::ends::{RecordEnds, TAIL};
 use super::file::{Content, watched};
 use super::{InputFile, Piece};
 use crate::Result;
@@ -49,7 +49,7 @@ struct Deck {
     /// UTF-8 if the text has been decoded.
     encoding: Option<Encoding>,
     /// `None` until a first block is cut off. A file that is not cut settles itself.
-    ends: Option<Ends>,
+    ends: Option<RecordEnds>,
     rank: Precedence,
     offset: u64,
     lines: u64,
@@ -152,7 +152,7 @@ impl<'a> Dealer<'a> {
                 None => {
                     let head = deck.text.preview();
                     let head = Source::new(&*self.file.name, head).encoded(deck.encoding);
-                    deck.ends.insert(Ends::settle(self.records, head, None)?)
+                    deck.ends.insert(RecordEnds::settle(self.records, head, None)?)
                 }
             };
             let held = deck.text.held();

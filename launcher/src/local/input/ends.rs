@@ -17,9 +17,9 @@ pub const TAIL: usize = 1024;
 
 /// Where the records of one file end: as its schema says, or else with their lines.
 #[derive(Clone)]
-pub struct Ends(Option<Arc<Schema>>);
+pub struct RecordEnds(Option<Arc<Schema>>);
 
-impl Ends {
+impl RecordEnds {
     /// Reads the start of a file that will be cut. The mapper then finds its schema by its name.
     pub fn settle(records: &RecordKind, head: Source<'_>, tail: Option<&[u8]>) -> Result<Self> {
         Ok(Self(match records {

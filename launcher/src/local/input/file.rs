@@ -98,7 +98,7 @@ pub struct InputFile {
     pub name: String,
     /// The codec that its suffix names.
     pub codec: Option<Codec>,
-    place: Location,
+    pub place: Location,
     decoding: Decoding,
     /// Its footer, while splits of its row groups are being read.
     columns: Mutex<Option<Arc<dyn ColumnFile>>>,
@@ -124,10 +124,6 @@ impl InputFile {
     pub fn new(name: String, place: Location, decoding: &Decoding) -> Result<Self> {
         let (codec, decoding) = (Codec::from_path(Path::new(&name))?, decoding.clone());
         Ok(Self { name, codec, place, decoding, columns: Mutex::default() })
-    }
-
-    pub fn is_stdin(&self) -> bool {
-        matches!(self.place, Location::Stream(None))
     }
 
     /// Its full name, as Hadoop spells it.

@@ -49,11 +49,6 @@ impl Finder {
         let mut listing = Listing { finder: self, keep, files: Vec::new() };
         for input in inputs {
             match input {
-                JobInput::Stdin if listing.files.iter().any(InputFile::is_stdin) => {
-                    return Err(Error::Usage(
-                        "- is given twice, but stdin can be read only once".into(),
-                    ));
-                }
                 JobInput::Stdin => {
                     let stdin =
                         InputFile::new("stdin".into(), Location::Stream(None), &self.decoding);
@@ -71,6 +66,13 @@ impl Finder {
                     split_list(list)
                         .into_iter()
                         .try_for_each(|it| listing.add_matches(it, false))?;
+                }
+                JobInput::Listed(listed) => {
+                    for (name, place) in listed.files.iter().cloned() {
+                        if (listing.keep)(&name) {
+                            listing.files.push(InputFile::new(name, place, &self.decoding)?);
+                        }
+                    }
                 }
             }
         }
@@ -119,18 +121,19 @@ impl Finder {
 
 struct Listing<'a> {
     finder: &'a Finder,
-    keep: &'a mut dyn FnMut(&str) -> bool,
+    keep: Keep<'a>,
     files: Vec<InputFile>,
 }
 
 impl Listing<'_> {
-    /// With `may_be_plain`, a path of just that name comes before what the glob matches.
+    /// With `may_be_plain`, a path of just that name is no glob, and is read even if it is hidden.
     fn add_matches(&mut self, pattern: &str, may_be_plain: bool) -> Result<()> {
         let (volume, glob) = self.finder.locate(pattern)?;
-        let is_plain = may_be_plain && volume.exists(glob.as_ref()).cannot("read", pattern)?;
-        let matches = if is_plain { vec![glob.into()] } else { glob::matches(&*volume, glob)? };
+        if may_be_plain && volume.exists(glob.as_ref()).cannot("read", pattern)? {
+            return self.add(&*volume, glob.as_ref(), true);
+        }
         let (hidden, visible): (Vec<PathBuf>, _) =
-            matches.into_iter().partition(|path| is_hidden(path));
+            glob::matches(&*volume, glob)?.into_iter().partition(|path| is_hidden(path));
         if visible.is_empty() {
             return Err(Error::Failed(match hidden.is_empty() {
                 true => format!("cannot find the input {pattern}"),
@@ -176,19 +179,21 @@ fn is_hidden(path: &Path) -> bool {
     matches!(name.as_encoded_bytes(), [b'_' | b'.', ..])
 }
 
+/// The kind of file system that `location` names, such as `hdfs`. A plain path names none.
+pub fn scheme(location: &str) -> Option<&str> {
+    let (scheme, rest) = location.split_once(':')?;
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte);
+    // A single letter is a drive.
+    let is_uri = scheme.len() > 1 && scheme.bytes().all(is_allowed) && rest.starts_with('/');
+    (is_uri || scheme == "hdfs").then_some(scheme)
+}
+
 /// The path in a `file:` URI, or `location` itself if it is no URI.
 pub fn local_path(location: &str) -> Result<&str> {
-    match location.split_once(":/") {
-        Some(("file", path)) => Ok(match path.strip_prefix('/') {
-            Some(path) if path.starts_with('/') => path,
-            _ => &location["file:".len()..],
-        }),
-        // A single letter is a drive.
-        Some((scheme, _))
-            if scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric()) =>
-        {
-            Err(unsupported(format!("{scheme}: paths, such as {location}")))
-        }
-        _ => Ok(location),
+    match scheme(location) {
+        None => Ok(location),
+        Some("file") if location.starts_with("file:///") => Ok(&location["file://".len()..]),
+        Some("file") => Ok(&location["file:".len()..]),
+        Some(scheme) => Err(unsupported(format!("{scheme}: paths, such as {location}"))),
     }
 }

@@ -18,11 +18,11 @@ mod version;
 mod volume;
 
 pub use self::dealer::Dealer;
-pub use self::ends::Ends;
+pub use self::ends::RecordEnds;
 pub use self::file::{Content, Decoding, InputFile};
 pub use self::format::InputFormat;
-pub use self::listing::{Finder, local_path};
+pub use self::listing::{Finder, local_path, scheme};
 pub use self::piece::Piece;
 pub use self::sequence::ValueLines;
-pub use self::split::{Split, largest_first};
-pub use self::volume::{Volume, file_uri};
+pub use self::split::{LOCAL_BLOCK, Split, largest_first};
+pub use self::volume::{Disk, Location, Volume, file_uri};

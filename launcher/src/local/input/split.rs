@@ -16,6 +16,9 @@ use crate::local::flow::{OrHalt, pump};
 use crate::local::monitor::{Monitor, Precedence};
 use crate::local::properties::unsupported;
 
+/// The size of a block of a local file, to Hadoop.
+pub const LOCAL_BLOCK: u64 = 32 << 20;
+
 /// A mapper's share of a file.
 ///
 /// As in Hadoop, it has the lines that start after `range.start`, up to and including one that

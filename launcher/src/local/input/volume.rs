@@ -56,7 +56,7 @@ impl NewFile for File {
 }
 
 /// Where one file's bytes come from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Location {
     /// It can be read only once. `None` is stdin.
     Stream(Option<PathBuf>),

@@ -20,14 +20,15 @@ impl Attempt<'_> {
             properties.set(property::PARTITIONER, class);
         }
         if plan.combiner.is_some() {
-            properties.set("mapred.combiner.class", "org.apache.hadoop.streaming.PipeCombiner");
+            properties.set(property::COMBINER_CLASS, "org.apache.hadoop.streaming.PipeCombiner");
         }
         for side in [property::MAP, property::REDUCE] {
             for (pipe, role, class) in
                 [(side.input, "writer", "InputWriter"), (side.output, "reader", "OutputReader")]
             {
                 let framing = plan.properties.get(pipe.framing);
-                let key_only = framing.is_some_and(|name| name.eq_ignore_ascii_case("keyonlytext"));
+                let key_only =
+                    framing.is_some_and(|name| name.eq_ignore_ascii_case(property::WHOLE_LINES));
                 let kind = if key_only { "KeyOnlyText" } else { "Text" };
                 let class = format!("org.apache.hadoop.streaming.io.{kind}{class}");
                 properties.set(&format!("{}.{role}.class", pipe.framing), class);
@@ -50,7 +51,7 @@ impl Attempt<'_> {
         }
         if let Some(staging) = self.execution.staging {
             properties.set(property::TASK_OUTPUT, file_uri(&staging.path()));
-            properties.set("mapreduce.output.fileoutputformat.outputdir", file_uri(staging.target));
+            properties.set(property::OUTPUT_FOLDER, file_uri(staging.target));
         }
         properties
     }
