@@ -5,15 +5,17 @@
 
 mod dialect;
 mod fields;
+mod regular;
 mod structure;
 
 pub(super) use dialect::{COLUMN_LIMIT, CutRow, Dialect};
-use structure::{RowWindow, Scanner, WINDOW};
+use regular::RegularRows;
+use structure::{Scanner, WINDOW};
 
 use super::batch::RowBatch;
 use super::log;
 use super::repeats::{Endings, Repeats};
-use super::table::{DelimitedTable, Widths};
+use super::table::DelimitedTable;
 use crate::error::ErrorClass;
 use crate::{Error, Result, Text, split};
 
@@ -27,8 +29,6 @@ pub(super) struct RowCutter {
     picks: Vec<usize>,
     scanner: Scanner,
     record: CutRow,
-    /// For each row of a window, the index of its first field among all.
-    first_fields: Vec<u32>,
 }
 
 impl RowCutter {
@@ -40,39 +40,21 @@ impl RowCutter {
             table,
             picks,
             record: CutRow::default(),
-            first_fields: Vec::new(),
         }
     }
 
     /// Adds the next few rows to an empty `batch`. Returns where they end, which is `start` if the
     /// block ends inside the first.
     pub fn fill(&mut self, block: &[u8], start: usize, batch: &mut RowBatch) -> usize {
-        if let Some(window) = self.scanner.scan(block, start)
-            && self.picks.iter().all(|&pick| pick < self.table.width)
-            && let Some(end) = find_regular_rows(
-                &window,
-                &self.table,
-                &self.repeats,
-                &self.endings,
-                &mut batch.starts,
-                &mut self.first_fields,
-            )
-            && !(self.picks.contains(&0) && has_mark(&self.table, block, &batch.starts))
+        let Self { table, repeats, endings, picks, scanner, .. } = self;
+        let regular = RegularRows::new(table, repeats, endings);
+        if let Some(mut window) = scanner.scan(block, start)
+            && picks.iter().all(|&pick| pick < table.width)
+            && let Some(end) = regular.find(&mut window, &mut batch.starts)
+            && !(picks.contains(&0) && has_mark(table, block, &batch.starts))
         {
-            for (&pick, column) in self.picks.iter().zip(&mut batch.columns) {
-                let (ends, rows) = (
-                    window.field_ends.get(pick.saturating_sub(1)..).unwrap_or_default(),
-                    self.first_fields.iter(),
-                );
-                match pick {
-                    0 => column.extend(
-                        rows.zip(&batch.starts).map(|(&at, &start)| [start, ends[at as usize]]),
-                    ),
-                    _ => column.extend(rows.map(|&at| {
-                        let around = &ends[at as usize..at as usize + 2];
-                        [around[0] + 1, around[1]]
-                    })),
-                }
+            for (&pick, column) in picks.iter().zip(&mut batch.columns) {
+                regular.gather(&window, &batch.starts, pick, column);
             }
             window.finish_fields(batch);
             return end;
@@ -113,69 +95,6 @@ impl RowCutter {
 fn has_mark(table: &DelimitedTable, block: &[u8], starts: &[u32]) -> bool {
     table.header.is_empty()
         && starts.iter().any(|&start| block[start as usize..].starts_with(BYTE_ORDER_MARK))
-}
-
-/// Notes where each row that is not blank starts, and its first field. Returns where the rows end.
-/// `None` if a row is not of the usual width, or may repeat the header.
-///
-/// A row is taken to end with its last field if a line end is there. Should that pass over another
-/// line end, the window runs out of them.
-fn find_regular_rows(
-    window: &RowWindow<'_>,
-    table: &DelimitedTable,
-    repeats: &Repeats,
-    endings: &Endings,
-    starts: &mut Vec<u32>,
-    first_fields: &mut Vec<u32>,
-) -> Option<usize> {
-    let &RowWindow { block, dialect, field_ends, .. } = window;
-    let ends_in_delimiter = table.widths == Widths::UsuallyTrailing;
-    let width = (table.width + usize::from(ends_in_delimiter)).max(1);
-    starts.resize(window.rows, 0);
-    first_fields.resize(window.rows, 0);
-    let mut slots = starts.iter_mut().zip(&mut *first_fields);
-    let (mut start, mut first) = (window.start, 0);
-    for _ in 0..window.rows {
-        let usual_end = field_ends.get(first + width - 1).map(|&end| end as usize);
-        let end = match usual_end.filter(|&end| block[end] != dialect.delimiter) {
-            Some(end) if !dialect.is_blank(&block[start..end]) => {
-                if endings.may_end(&block[..end - usize::from(ends_in_delimiter)])
-                    && may_be_header(repeats, block, start, &field_ends[first..], table.width)
-                    || ends_in_delimiter && block[end - 1] != dialect.delimiter
-                {
-                    return None;
-                }
-                let (row_start, first_field) = slots.next()?;
-                (*row_start, *first_field) = (start as u32, first as u32);
-                first += width;
-                end
-            }
-            _ => {
-                first += field_ends[first..].iter().position(|&end| window.ends_row(end))? + 1;
-                Some(field_ends[first - 1] as usize)
-                    .filter(|&end| dialect.is_blank(&block[start..end]))?
-            }
-        };
-        start = split::after_line(block, end);
-    }
-    let rows = window.rows - slots.len();
-    starts.truncate(rows);
-    first_fields.truncate(rows);
-    Some(start)
-}
-
-/// Whether each field of the row at `start` may be a name of the header, given where they end.
-#[cold]
-fn may_be_header(
-    repeats: &Repeats,
-    block: &[u8],
-    start: usize,
-    ends: &[u32],
-    width: usize,
-) -> bool {
-    let ends = ends[..width].iter().map(|&end| end as usize);
-    let starts = [start].into_iter().chain(ends.clone().map(|end| end + 1));
-    repeats.may_be_names(starts.zip(ends).map(|(start, end)| &block[start..end]))
 }
 
 /// Whether `row` is neither a comment, nor blank, nor the header again. An error is a bad record.

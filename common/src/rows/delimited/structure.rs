@@ -7,13 +7,19 @@ use crate::output::ESCAPED;
 use crate::simd::{self, ByteScan, Chunk, Marks};
 use crate::split;
 
-/// Several rows even of a wide table, since the last, partial one is scanned again.
+/// A window of this size stays in the first-level cache, with all that is made of it.
 pub(super) const WINDOW: usize = 16 << 10;
+
+/// Each batch has a fixed cost, so windows of long rows grow towards so many, up to that size.
+const WANTED_ROWS: usize = 384;
+const LARGEST_WINDOW: usize = 4 * WINDOW;
 
 /// Finds the rows and fields of blocks, a window at a time. It knows only delimiters and quotes.
 pub(super) struct Scanner {
     dialect: Dialect,
     slots: [Vec<u32>; 2],
+    /// The size of the next window.
+    reach: usize,
 }
 
 /// The whole rows of one window. All positions count from the block's start.
@@ -22,7 +28,7 @@ pub(super) struct RowWindow<'a> {
     pub dialect: Dialect,
     pub start: usize,
     /// The end of every field, and how many of them end rows. A last, partial row may have some.
-    pub field_ends: &'a [u32],
+    pub field_ends: &'a mut [u32],
     pub rows: usize,
     /// The bytes that are not printed as they stand: the second of two quotes, and those to escape.
     pub specials: &'a [u32],
@@ -44,7 +50,7 @@ impl RowWindow<'_> {
 
 impl Scanner {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, slots: Default::default() }
+        Self { dialect, slots: Default::default(), reach: WINDOW }
     }
 
     /// Scans from `start` until a row is whole. `None` if none is before the block ends, or if the
@@ -54,7 +60,7 @@ impl Scanner {
         let unknown = [escape, Some(b'"').filter(|_| spaced && quoted)];
         let mut end = start;
         let (lengths, rows, has_quotes) = loop {
-            end = block.len().min(start + WINDOW.max(2 * (end - start)));
+            end = block.len().min(start + self.reach.max(2 * (end - start)));
             let text = &block[start..end];
             if unknown.into_iter().flatten().any(|byte| memchr::memchr(byte, text).is_some()) {
                 return None;
@@ -87,14 +93,16 @@ impl Scanner {
                 break (lengths, found.rows, found.has_quotes);
             }
         };
-        let [field_ends, specials] = [0, 1].map(|list| &self.slots[list][..lengths[list]]);
+        self.reach =
+            ((end - start) / rows).saturating_mul(WANTED_ROWS).clamp(WINDOW, LARGEST_WINDOW);
+        let [field_ends, specials] = &mut self.slots;
         let window = RowWindow {
             block,
             dialect: self.dialect,
             start,
-            field_ends,
+            field_ends: &mut field_ends[..lengths[0]],
             rows,
-            specials,
+            specials: &specials[..lengths[1]],
             has_quotes,
         };
         let is_comment = |start| block.get(start) == comment.as_ref();
