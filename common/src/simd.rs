@@ -243,14 +243,32 @@ impl ByteRanges {
         dispatch!(Level::baseline(), simd => self.members(simd, bytes)).trailing_ones() as usize
     }
 
+    /// How many of `bytes`, from the first on, lie in no range. It leaves the last few unseen.
     #[inline(always)]
-    fn members<S: Simd>(&self, simd: S, bytes: &[u8; 16]) -> u64 {
-        let mut found = mask8x16::splat(simd, false);
-        for [first, len] in &self.0 {
-            let offsets = u8x16::from_slice(simd, bytes) - u8x16::from_slice(simd, first);
-            found |= offsets.simd_lt(u8x16::from_slice(simd, len));
+    pub fn skip_others(&self, bytes: &[u8]) -> usize {
+        let mut skipped = 0;
+        for chunk in bytes.as_chunks::<64>().0 {
+            let members = dispatch!(Level::baseline(), simd => self.members(simd, chunk));
+            skipped += members.trailing_zeros() as usize;
+            if members != 0 {
+                break;
+            }
         }
-        found.to_bitmask()
+        skipped
+    }
+
+    #[inline(always)]
+    fn members<S: Simd, const N: usize>(&self, simd: S, bytes: &[u8; N]) -> u64 {
+        let mut mask = 0;
+        for (index, part) in bytes.as_chunks::<16>().0.iter().enumerate() {
+            let mut found = mask8x16::splat(simd, false);
+            for [first, len] in &self.0 {
+                let offsets = u8x16::from_slice(simd, part) - u8x16::from_slice(simd, first);
+                found |= offsets.simd_lt(u8x16::from_slice(simd, len));
+            }
+            mask |= found.to_bitmask() << (16 * index);
+        }
+        mask
     }
 }
 
@@ -350,6 +368,18 @@ mod tests {
             bytes[at] = byte;
             let is_member = matches!(byte, b'a'..=b'z' | ..10);
             assert_eq!(ranges.leading(&bytes), if is_member { 16 } else { at });
+        }
+    }
+
+    #[cfg(feature = "patterns")]
+    #[test]
+    fn skipping_stops_at_the_first_byte_inside_the_ranges() {
+        let ranges = ByteRanges::new([[b'a', 26], [0, 10]]);
+        for (at, byte) in (0..140).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+            let mut bytes = [b'Z'; 140];
+            bytes[at] = byte;
+            let is_member = matches!(byte, b'a'..=b'z' | ..10);
+            assert_eq!(ranges.skip_others(&bytes), if is_member { at.min(128) } else { 128 });
         }
     }
 }

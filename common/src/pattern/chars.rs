@@ -53,12 +53,7 @@ impl Chars {
     }
 
     fn find_widest(&mut self) {
-        let (mut ranges, mut first) = (vec![[0; 2]; 2], 0);
-        for members in self.single[..0x80].split(|is_member| !is_member) {
-            ranges.push([first, members.len() as u8]);
-            first += members.len() as u8 + 1;
-        }
-        ranges.sort_by_key(|&[_, len]| Reverse(len));
+        let ranges = ascii_ranges(&self.single);
         self.widest = (ranges[0][1] >= 16).then(|| ByteRanges::new([ranges[0], ranges[1]]));
     }
 
@@ -149,4 +144,25 @@ impl Chars {
         }
         if count >= min { Ok(at) } else { Err(at) }
     }
+}
+
+/// The ASCII members of `set` as ranges, each a first byte and a length, the widest first. There are
+/// at least two, which may be empty.
+fn ascii_ranges(set: &ByteSet) -> Vec<[u8; 2]> {
+    let (mut ranges, mut first) = (vec![[0; 2]; 2], 0);
+    for members in set[..0x80].split(|is_member| !is_member) {
+        ranges.push([first, members.len() as u8]);
+        first += members.len() as u8 + 1;
+    }
+    ranges.sort_by_key(|&[_, len]| Reverse(len));
+    ranges
+}
+
+/// All of `set`, if it is ASCII and two ranges hold it. One with small letters is met too soon in
+/// most text to pay for a search.
+pub(super) fn as_ranges(set: &ByteSet) -> Option<ByteRanges> {
+    let ranges = ascii_ranges(set);
+    let members = set.iter().filter(|&&is_member| is_member).count();
+    (members == usize::from(ranges[0][1] + ranges[1][1]) && !set[usize::from(b'e')])
+        .then(|| ByteRanges::new([ranges[0], ranges[1]]))
 }

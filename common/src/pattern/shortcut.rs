@@ -13,7 +13,8 @@ use regex_automata::util::look::{Look, LookMatcher};
 use regex_automata::util::primitives::NonMaxUsize;
 use regex_syntax::hir::{Hir, HirKind, Repetition};
 
-use super::chars::{ByteSet, Chars};
+use super::chars::{ByteSet, Chars, as_ranges};
+use crate::simd::ByteRanges;
 
 /// How often failures may go over a stretch, and how many bytes more, before the engine takes over.
 const RESCANS: usize = 4;
@@ -26,6 +27,8 @@ pub(super) struct Shortcut {
     steps: Vec<MatchStep>,
     /// The pairs of bytes that can start a match. In most scripts the first byte alone says little.
     starts: Box<[bool; 1 << 16]>,
+    /// The first bytes of those pairs, where they can be searched for many at a time.
+    first_bytes: Option<ByteRanges>,
     /// Whether there is no other path, so that a failure is final too.
     is_exhaustive: bool,
     /// Whether no match can start inside a character, as one of single bytes may.
@@ -57,6 +60,7 @@ impl Shortcut {
         let is_exhaustive = stop_lazy_runs(&mut steps);
         Some(Self {
             starts: starting_pairs(&steps),
+            first_bytes: as_ranges(&starts(&steps)),
             steps,
             is_exhaustive,
             is_utf8: hir.properties().is_utf8(),
@@ -77,6 +81,9 @@ impl Shortcut {
         // Failures may go over the same text again and again, which the engine never does.
         let mut allowance = RESCANS * (to - from) + SPARE_RESCAN;
         loop {
+            if let Some(first_bytes) = &self.first_bytes {
+                from += first_bytes.skip_others(&text[from..to.min(text.len())]);
+            }
             let pairs = text[from..text.len().min(to + 1)].array_windows();
             let skipped = pairs
                 .take_while(|&&pair| !self.starts[usize::from(u16::from_le_bytes(pair))])
