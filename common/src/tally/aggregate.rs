@@ -82,10 +82,11 @@ impl<A: Aggregate> Tally<A> {
         Self(Groups::new(Aggregates { empty, column: Vec::new(), heap_bytes: 0 }, memory))
     }
 
-    /// Adds `item` to the aggregate of `key`.
+    /// Adds `item` to the aggregate of `key`. A key whose first item fails is not kept.
     #[inline(always)]
     pub fn add(&mut self, key: impl Emit, item: A::Item<'_>, out: &mut Output<'_>) -> Result<()> {
-        self.0.add(
+        let known = self.0.table.len();
+        let added = self.0.add(
             key,
             out,
             #[inline(always)]
@@ -96,7 +97,19 @@ impl<A: Aggregate> Tally<A> {
                 all.heap_bytes = (all.heap_bytes + aggregate.heap_bytes()).saturating_sub(before);
                 added
             },
-        )
+        );
+        added.inspect_err(|_| self.keep_only(known))
+    }
+
+    /// Drops the one key that may have come after the first `known`.
+    #[cold]
+    fn keep_only(&mut self, known: usize) {
+        let Groups { table, state, .. } = &mut self.0;
+        if table.len() > known {
+            table.forget_newest();
+            let freed = state.column.pop().map_or(0, |aggregate| aggregate.heap_bytes());
+            state.heap_bytes = state.heap_bytes.saturating_sub(freed);
+        }
     }
 
     /// Prefetches the aggregates of the `coming` lines, which would else wait for memory one by one.

@@ -31,6 +31,10 @@ const FIRST_INDEX_SLOTS: usize = 256;
 /// An index with fewer slots stays in the cache, and so can afford to be very sparse.
 const CACHED_INDEX_SLOTS: usize = 1 << 17;
 
+/// A collision costs a mispredicted branch, so while memory allows the index has so many slots a key.
+const CACHED_SLOTS_PER_KEY: usize = 16;
+const SLOTS_PER_KEY: usize = 3;
+
 /// A vector of more bytes is worth not moving again.
 const SMALL_VECTOR: usize = 256 << 10;
 
@@ -131,6 +135,19 @@ impl KeyTable {
         self.index.fill(VACANT);
     }
 
+    /// Forgets the newest key. No other was placed after it, so no search passes over its slot.
+    pub(super) fn forget_newest(&mut self) {
+        let Some(newest) = self.keys.pop() else { return };
+        let mut slot = self.first_slot_of_stored(newest);
+        while self.index[slot] as usize != self.keys.len() {
+            slot = (slot + 1) & (self.index.len() - 1);
+        }
+        self.index[slot] = VACANT;
+        if let [_, place @ (LONG..)] = words(newest) {
+            self.arena.truncate((place & !LONG) as usize);
+        }
+    }
+
     #[inline]
     fn pack(&self, key: Text<'_>) -> Packed {
         if key.len() > LONGEST_SHORT {
@@ -153,6 +170,12 @@ impl KeyTable {
     #[inline]
     fn first_slot(&self, key: Packed) -> usize {
         self.hash(key) as usize & (self.index.len() - 1)
+    }
+
+    #[inline]
+    fn first_slot_of_stored(&self, key: [[u8; 8]; 2]) -> usize {
+        let [low, high] = words(key);
+        self.first_slot([low, if high & LONG == 0 { high } else { u64::MAX }])
     }
 
     /// The number of the key, which is added if need be.
@@ -190,8 +213,8 @@ impl KeyTable {
         self.index[slot] = number as u32;
         reserve(&mut self.keys, 1, self.memory);
         self.keys.push(packed.map(u64::to_le_bytes));
-        // A collision costs a mispredicted branch, so the index stays sparse while memory allows.
-        let slots_per_key = if self.index.len() < CACHED_INDEX_SLOTS { 16 } else { 3 };
+        let is_cached = self.index.len() < CACHED_INDEX_SLOTS;
+        let slots_per_key = if is_cached { CACHED_SLOTS_PER_KEY } else { SLOTS_PER_KEY };
         let sparse = number * slots_per_key > self.index.len()
             && self.bytes() + size_of_val(&*self.index) < self.memory;
         let is_three_quarters_full = number * 4 > self.index.len() * 3;
@@ -207,15 +230,11 @@ impl KeyTable {
         self.index.clear();
         reserve(&mut self.index, slots, self.memory);
         self.index.resize(slots, VACANT);
-        let first_slot = |table: &Self, key| {
-            let [low, high] = words(key);
-            table.first_slot([low, if high & LONG == 0 { high } else { u64::MAX }])
-        };
         for (number, &key) in self.keys.iter().enumerate() {
             if let Some(&later) = self.keys.get(number + AHEAD) {
-                prefetch(self.index.as_ptr().wrapping_add(first_slot(self, later)));
+                prefetch(self.index.as_ptr().wrapping_add(self.first_slot_of_stored(later)));
             }
-            let mut slot = first_slot(self, key);
+            let mut slot = self.first_slot_of_stored(key);
             while self.index[slot] != VACANT {
                 slot = (slot + 1) & (slots - 1);
             }

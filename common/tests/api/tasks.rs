@@ -148,7 +148,7 @@ impl Aggregate for Mean {
     type Item<'a> = i64;
 
     fn add(&mut self, item: i64) -> Result<()> {
-        self.merge(Self { sum: item, count: 1 })
+        self.merge(Self { sum: u32::try_from(item)?.into(), count: 1 })
     }
 
     fn merge(&mut self, other: Self) -> Result<()> {
@@ -179,6 +179,20 @@ fn an_aggregate_serves_mapper_combiner_and_reducer() {
     let lines = ["a\t1", "b\t7", "a\t2", "a\t9", "a\t1"];
     assert_eq!(job.run(lines).unwrap().lines, ["a\t3.25", "b\t7"]);
     assert_eq!(job.args(["--memory=1"]).run(lines).unwrap().lines, ["a\t3.25", "b\t7"]);
+}
+
+#[test]
+fn a_key_is_not_kept_for_an_item_that_failed() {
+    let tally = aggregator(Mean::default(), |line, tally, out| {
+        let [key, number] = line.fields()?;
+        _ = tally.add(key, number.parse()?, out);
+        Ok(())
+    });
+    let count = combiner(|values| values.merge_into(Mean::default()).map(|mean| mean.count));
+    let long = "x".repeat(20);
+    let lines = ["a\t-1", "b\t1", "b\t-1", &format!("{long}\t-1"), "c\t-1", &format!("{long}\t1")];
+    let counts = TestJob::new().mapper(tally).reducer(count).run(lines).unwrap().lines;
+    assert_eq!(counts, ["b\t1", &format!("{long}\t1")]);
 }
 
 #[cfg(feature = "rows")]
