@@ -18,10 +18,10 @@ pub struct NamespaceMapper {
 
 impl Task for NamespaceMapper {
     fn run(self, input: Input, out: &mut Output) -> Result<()> {
-        let mut counts = Counts::new(&self.counting);
+        let (mut counts, mut buffer) = (Counts::new(&self.counting), Vec::new());
         input.lines_with("using", out, |line, out| {
             let mut rest = line.as_bytes();
-            while let Some(statement) = next_statement(&mut rest) {
+            while let Some(statement) = next_statement(&mut rest, &mut buffer) {
                 if let Some(namespace) = imported(statement) {
                     counts.add(namespace, out)?;
                 }
@@ -32,19 +32,22 @@ impl Task for NamespaceMapper {
     }
 }
 
-/// Takes the next code that ends in `;` off `line`. A string or a `//` comment ends the search.
-fn next_statement<'a>(line: &mut &'a [u8]) -> Option<&'a [u8]> {
+/// Moves the next code that ends in `;` from `line` to `statement`, with a space for each `/* */`.
+/// A string or a `//` comment ends the search.
+fn next_statement<'s>(line: &mut &[u8], statement: &'s mut Vec<u8>) -> Option<&'s [u8]> {
+    statement.clear();
     loop {
         let (code, rest) = line.split_at(line.iter().position(|byte| b";{}/\"".contains(byte))?);
-        *line = match rest {
-            [b'/', b'*', comment @ ..] => {
-                &comment[comment.windows(2).position(|end| end == b"*/")? + 2..]
-            }
+        statement.extend(code);
+        *line = &rest[1..];
+        match rest {
+            [b';', ..] => return Some(statement),
             [b'/', b'/', ..] | [b'"', ..] => return None,
-            _ => &rest[1..],
-        };
-        if rest[0] == b';' {
-            return Some(code);
+            [b'/', b'*', comment @ ..] => {
+                *line = &comment[comment.windows(2).position(|end| end == b"*/")? + 2..];
+                statement.push(b' ');
+            }
+            _ => statement.clear(),
         }
     }
 }

@@ -77,6 +77,7 @@ fn namespace() {
         ("using L=global::System.List<int, B.C>;", "System.List"),
         ("namespace N { using Größe; }", "Größe"),
         ("/* using B; */ using A;", "A"),
+        ("using/* why */A /* and how */;", "A"),
         ("\n\u{feff}using A;", "A"),
         ("using staticky;", "staticky"),
         ("using (var file = Open()) { Close(); }", ""),
