@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 use memchr::memmem;
+use tabmill::rows::Small;
 use tabmill::{Error, Result};
 
 use crate::expr::call::{Call, utf8, within_limit};
@@ -64,7 +65,10 @@ pub fn length<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 /// A count or a position, in a row that has no NULL.
 #[inline]
 pub fn count(numbers: &Numbers, row: usize) -> Result<i64> {
-    numbers.get(row).as_ref().map_or(Ok(0), whole)
+    match numbers.small(row) {
+        Some(Small { units, scale: 0 }) => Ok(units),
+        _ => numbers.get(row).as_ref().map_or(Ok(0), whole),
+    }
 }
 
 /// The start counts from 1, or back from -1. A negative length takes what comes before it.
