@@ -70,17 +70,23 @@ impl WordSplitter {
     /// Notes where each word that starts in the first window starts and ends. Returns the number of
     /// these edges, and of the bytes that they cover.
     fn find_edges(&mut self, bytes: &[u8]) -> (usize, usize) {
-        struct Edges<'a>(Marks<'a>, &'a Separators, bool);
+        struct Edges<'a> {
+            marks: Marks<'a>,
+            separators: &'a Separators,
+            after_letter: bool,
+        }
         impl ByteScan for Edges<'_> {
             #[inline(always)]
             fn chunk<S: Simd>(&mut self, chunk: Chunk<S>) {
-                let letters = self.1.letters(chunk);
-                self.0.push::<28, S>(chunk, letters ^ chunk.after(letters, &mut self.2));
+                let letters = self.separators.letters(chunk);
+                let edges = letters ^ chunk.after(letters, &mut self.after_letter);
+                self.marks.push::<28, S>(chunk, edges);
             }
         }
         let (window, rest) = bytes.split_at(bytes.len().min(WINDOW));
-        let edges = Edges(Marks::new(&mut self.edges[..], 0), &self.separators, false);
-        let found = simd::scan(window, edges).0.len;
+        let marks = Marks::new(&mut self.edges[..], 0);
+        let edges = Edges { marks, separators: &self.separators, after_letter: false };
+        let found = simd::scan(window, edges).marks.len;
         if found % 2 == 0 {
             return (found, window.len());
         }
