@@ -19,6 +19,11 @@ fn columns_are_joined() {
             table,
             "b\tBee\t1\nc\t\\N\t2\na\tA\\tir\t3\n",
         ),
+        (
+            "--lookup names --on id --select n,name --format tsv --delimiter '|'",
+            "id|n\na|p\tq\n",
+            "p\\tq\tA\\tir\n",
+        ),
         ("--lookup names --on id --select n --where 'size > 1'", table, "1\n"),
         (r"--lookup names --on id --select id --where 'name = \N'", table, "c\n"),
         ("--lookup names --on id --select lookup.name,2", clash, "Bee\town\n"),

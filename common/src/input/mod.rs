@@ -16,6 +16,8 @@ pub(crate) use blocks::Blocks;
 pub use buffer::RecordBuffer;
 pub use encoding::Encoding;
 pub(crate) use lines::LineReader;
+#[cfg(feature = "rows")]
+pub(crate) use source::BYTE_ORDER_MARK;
 pub(crate) use source::Form;
 pub use source::Source;
 

@@ -12,7 +12,7 @@ use super::{Binary, Encoding, Peeked};
 use crate::columnar::{ColumnFile, RowGroups, RowsAsLines};
 use crate::{Error, Result};
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A named stream of bytes for an [`Input`](crate::Input).
 pub struct Source<'a> {

@@ -37,6 +37,8 @@ pub(super) struct RowBatch {
     pub row: Vec<CellSpan>,
     /// The text of cells that do not stand in the block as they are.
     pub rewritten: Vec<u8>,
+    /// How many of those bytes, from the first on, are fields of TSV, which have their escapes.
+    pub already_escaped: usize,
     /// Records that could not be read, by where they start.
     pub faults: Vec<(usize, Error)>,
     pub escapes: Escapes,
@@ -53,6 +55,7 @@ impl RowBatch {
             starts: Vec::new(),
             row: Vec::new(),
             rewritten: Vec::new(),
+            already_escaped: 0,
             faults: Vec::new(),
             escapes: Escapes::Usual,
             may_need_escapes: false,
@@ -64,7 +67,7 @@ impl RowBatch {
         self.columns.iter_mut().for_each(Vec::clear);
         self.starts.clear();
         self.rewritten.clear();
-        self.may_need_escapes = false;
+        (self.already_escaped, self.may_need_escapes) = (0, false);
     }
 
     /// Adds the cells in `row` to their columns.

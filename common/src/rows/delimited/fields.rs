@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use super::Dialect;
 use super::structure::RowWindow;
 use crate::Text;
@@ -29,10 +31,11 @@ pub(super) fn finish(
     } else if text.holds_any([b'\t']) {
         // TSV is escaped already, but under another delimiter a TAB can still be in a field.
         let tab = if batch.escapes == Escapes::Usual { "\\t" } else { "\t" };
-        let escaped = bstr::ByteSlice::replace(text.as_bytes(), "\t", tab);
-        return RowBatch::rewrite(&mut batch.rewritten, block, |rewritten| {
-            rewritten.extend(escaped)
-        });
+        let escaped = text.replace("\t", tab);
+        let cell =
+            RowBatch::rewrite(&mut batch.rewritten, block, |rewritten| rewritten.extend(escaped));
+        batch.already_escaped = batch.rewritten.len();
+        return cell;
     }
     span(text.offset_in(block)..text.offset_in(block) + text.len())
 }

@@ -17,9 +17,9 @@ use super::log;
 use super::repeats::{Endings, Repeats};
 use super::table::DelimitedTable;
 use crate::error::ErrorClass;
+use crate::input::BYTE_ORDER_MARK;
+use crate::streaming::property::MIN_SPLIT;
 use crate::{Error, Result, Text, split};
-
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// Cuts the blocks of one table into rows, and picks some fields of each.
 pub(super) struct RowCutter {
@@ -164,8 +164,11 @@ fn fault(table: &DelimitedTable, block: &[u8], row: Text<'_>, record: &CutRow) -
 
 /// The error for input that ends inside a record.
 pub(super) fn open_quote() -> Error {
-    let cause = "the input ends inside the quotes of a row; close them, or if quotes are plain text use --format tsv and --delimiter. \
-                 If a split cut a field that holds a line end, keep files whole: -D mapreduce.input.fileinputformat.split.minsize=9223372036854775807";
+    let cause = format!(
+        "the input ends inside the quotes of a row; close them, or if quotes are plain text use --format tsv and --delimiter. \
+                 If a split cut a field that holds a line end, keep files whole: -D {MIN_SPLIT}={}",
+        i64::MAX
+    );
     Error::of(ErrorClass::OpenRecord, cause)
 }
 

@@ -264,7 +264,8 @@ impl<'o> RowReader<'o> {
         match self.options.escapes {
             Escapes::Always => batch.escape(block, 0, self.wanted, &mut self.scratch),
             Escapes::Usual if batch.may_need_escapes => {
-                batch.escape(block, block.len(), self.wanted, &mut self.scratch);
+                let from = block.len() + batch.already_escaped;
+                batch.escape(block, from, self.wanted, &mut self.scratch);
             }
             _ => {}
         }
