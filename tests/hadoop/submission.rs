@@ -195,6 +195,9 @@ fn no_file_is_skipped_for_a_name_that_java_cannot_decode() {
     let flags = ["-input", "in", "-mapper", "cat", "-reducer", "cat"];
     assert_eq!(run(&dir, &flags).text(), "one\t\ntwo\t\n");
 
+    let script = run(&dir, &[&flags[..], &["--dry-run"]].concat()).text();
+    assert!(script.contains("LC_ALL=C.UTF-8 "), "{script}");
+
     dir.sh(r"echo three >in/$(printf 'caf\351')").text();
     let refusal = ["Hadoop would skip in/caf", "not UTF-8"];
     run(&dir, &flags).fails(1, &refusal);

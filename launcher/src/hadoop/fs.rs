@@ -26,7 +26,7 @@ pub const NOT_THERE: &str = "': No such file or directory";
 const PATHS_AT_ONCE: usize = 128 << 10;
 
 /// What the decoders may take that look at the start of a file.
-const DECODING: usize = 1 << 30;
+pub const DECODING: usize = 1 << 30;
 
 /// The file system that a job's paths are in.
 pub struct FileSystem<'a> {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use tabmill::engine::streaming::property;
 
-use super::fs::{Entry, FileSystem, NOT_THERE};
+use super::fs::{DECODING, Entry, FileSystem, NOT_THERE};
 use super::quoting::{globs, input_flags, literal_name};
-use crate::local::input::{InputFile, scheme};
+use crate::local::input::{Decoding, Finder, InputFile, scheme};
 use crate::{Error, Job, JobInput, Result};
 
 const RENAME_HIDDEN: &str = "Hadoop skips names that start with _ or a dot: rename that input.";
@@ -48,9 +48,12 @@ impl FileSystem<'_> {
     /// Whether Java needs a UTF-8 locale to see all the input on this machine's disks. It passes
     /// over a name that it cannot decode without a word, so one that is not UTF-8 is refused.
     pub fn has_non_ascii_names(&self, inputs: &[JobInput]) -> Result<bool> {
-        let Some(finder) = &self.finder else { return Ok(false) };
-        let is_on_disk =
-            |flag: &String| scheme(flag).map_or(self.sites.defaults_to_disk(), |it| it == "file");
+        // Site files that cannot be read in full may switch recursion on.
+        let mut finder = Finder::new(Decoding::new(DECODING, 1, None));
+        (finder.recursive, finder.skip_folders) = (self.recursive || !self.sites.is_complete, true);
+        let is_on_disk = |flag: &String| {
+            scheme(flag).map_or(self.sites.may_default_to_disk(), |it| it == "file")
+        };
         let mut names = Vec::new();
         for flag in input_flags(inputs)?.into_iter().filter(is_on_disk) {
             // Any failure is left for Hadoop to explain.

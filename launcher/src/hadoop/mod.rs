@@ -68,7 +68,10 @@ impl Hadoop {
         if job.inputs.contains(&JobInput::Stdin) {
             return Err(Error::Usage("a printed command cannot read stdin; name the input".into()));
         }
-        Ok(Submission::spelt_out(&job)?.script(&self.client_of_script()))
+        let (client, mut submission) = (self.client_of_script(), Submission::spelt_out(&job)?);
+        submission.has_non_ascii_names =
+            FileSystem::new(&client, &job).has_non_ascii_names(&job.inputs)?;
+        Ok(submission.script(&client))
     }
 
     /// A shell command that joins the part files of `job` in a `file` on this machine.

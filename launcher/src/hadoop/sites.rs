@@ -74,8 +74,14 @@ impl Sites {
 
     /// Whether a plain path surely leads to this machine's disks.
     pub fn defaults_to_disk(&self) -> bool {
+        let is_known = self.folder.is_some() || self.get(DEFAULT_FILE_SYSTEM).is_some();
+        self.is_complete && is_known && self.may_default_to_disk()
+    }
+
+    /// Whether nothing that could be read says otherwise.
+    pub fn may_default_to_disk(&self) -> bool {
         let is_disk = |uri: &str| matches!(uri.trim(), "file:/" | "file:///" | "local");
-        self.is_complete && self.get(DEFAULT_FILE_SYSTEM).map_or(self.folder.is_some(), is_disk)
+        self.get(DEFAULT_FILE_SYSTEM).is_none_or(is_disk)
     }
 }
 
