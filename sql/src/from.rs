@@ -104,6 +104,10 @@ impl Binder<'_> {
             _ => return factor.lacks(format_args!("`{factor}`")),
         };
         let origin = match (origin, alias) {
+            // The parser does not know this kind of join, and takes its name for an alias.
+            (_, Some(alias)) if alias.to_string().eq_ignore_ascii_case("POSITIONAL") => {
+                return alias.lacks("POSITIONAL JOIN");
+            }
             (Origin::Query(columns), Some(alias)) => Origin::Query(renamed(columns, alias)?),
             (_, Some(alias)) if !alias.columns.is_empty() => {
                 return alias.refuse("a file's columns are named by --columns");

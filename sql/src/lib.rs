@@ -31,7 +31,7 @@ use select::Selection;
 use sqlparser::ast::{self, Cte, Distinct, SetExpr, SetOperator};
 use tabmill::rows::RowOptions;
 use tabmill_query::algebra::{
-    AGGREGATES, Boundary, Expr, Graph, Names, Planner, Relation, public_functions,
+    AGGREGATES, Boundary, Expr, Graph, Names, Planner, Relation, folded, public_functions,
 };
 use tabmill_query::{Recipe, Setting, Storage, Workflow};
 
@@ -141,7 +141,16 @@ impl<'s> Binder<'s> {
         is_outermost: bool,
     ) -> Result<(Ordered, Names<Expr>)> {
         let mut ctes = outer_ctes.to_vec();
-        ctes.extend(query.with.iter().flat_map(|with| &with.cte_tables));
+        for cte in query.with.iter().flat_map(|with| &with.cte_tables) {
+            let name = &cte.alias.name.value;
+            if ctes[outer_ctes.len()..]
+                .iter()
+                .any(|it| folded(&it.alias.name.value) == folded(name))
+            {
+                return cte.alias.refuse(format!("WITH names two tables `{name}`; rename one"));
+            }
+            ctes.push(cte);
+        }
         let select = match &*query.body {
             SetExpr::Query(inner)
                 if query.order_by.is_none()

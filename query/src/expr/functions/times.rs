@@ -162,7 +162,7 @@ pub fn add<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 }
 
 /// DuckDB's format in jiff's spelling. `own` has the codes that reading and printing spell apart.
-fn translate(format: &str, own: [(&str, &str); 3]) -> Result<String> {
+fn translate(format: &str, own: &[(&str, &str)]) -> Result<String> {
     const ALIKE: &str = "a A b B d -d H -H I -I j -j m -m M -M p S -S u U V G w W y -y Y %";
     let (mut translated, mut rest) = (String::new(), format);
     while let Some((before, after)) = rest.split_once('%') {
@@ -185,8 +185,8 @@ fn translate(format: &str, own: [(&str, &str); 3]) -> Result<String> {
 }
 
 pub fn strftime<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
-    let format =
-        call.prepared(|| translate(&call.constant(1), [("f", "%6f"), ("g", "%3f"), ("z", "+00")]))?;
+    let format = call
+        .prepared(|| translate(&call.constant(1), &[("f", "%6f"), ("g", "%3f"), ("z", "+00")]))?;
     let times = call.numbers(0);
     call.texts(|row, into| {
         Ok(BrokenDownTime::from(time::datetime(count(times, row)?)).format(format, into)?)
@@ -196,8 +196,15 @@ pub fn strftime<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
 /// What the format leaves out is as at the start of 1900.
 pub fn strptime<'a>(call: &Call<'_, 'a>) -> Result<Vector<'a>> {
     let formats = call.prepared(|| {
-        let with_offset =
-            |offset| translate(&call.constant(1), [("f", "%f"), ("g", "%f"), ("z", offset)]);
+        let format = call.constant(1);
+        // jiff would let `AM` turn 13 o'clock into 1.
+        let hour = if format.contains("%p") { "%I" } else { "%H" };
+        let with_offset = |offset| {
+            translate(
+                &format,
+                &[("f", "%f"), ("g", "%f"), ("z", offset), ("H", hour), ("-H", hour)],
+            )
+        };
         let mut formats =
             ["%z", "%:z", "%:::z", "Z"].map(with_offset).into_iter().collect::<Result<Vec<_>>>()?;
         formats.dedup();
