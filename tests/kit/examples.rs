@@ -92,9 +92,10 @@ fn an_undeclared_option_is_an_error_unless_the_task_asks_for_it() {
 #[test]
 fn a_closure_answers_help() {
     let dir = Workdir::new();
-    let mut example = dir.command(bin_dir().join("examples/square_roots"));
-    let help = example.arg("--help").run().text();
-    assert!(help.starts_with("Usage: square_roots"), "{help}");
+    for flag in ["--help", "-h"] {
+        let help = dir.command(bin_dir().join("examples/square_roots")).arg(flag).run().text();
+        assert!(help.starts_with("Usage: square_roots"), "{help}");
+    }
 }
 
 #[test]

@@ -36,11 +36,12 @@ pub fn run(task: impl Task) -> ExitCode {
     })
 }
 
-/// The answer to `--help` or `--version`. With a value, they are the task's own options.
+/// The answer to `--help`, a lone `-h`, or `--version`. With a value, they are the task's own options.
 fn about(job: &JobContext, declaration: &Declaration) -> Option<Vec<String>> {
     let name = JobContext::program_name();
     let version = || format!("{name}, built on tabmill {}", env!("CARGO_PKG_VERSION"));
-    match (job.option("help"), job.option("version")) {
+    let short_help = (job.args() == ["-h"]).then_some("");
+    match (job.option("help").or(short_help), job.option("version")) {
         (Some(""), _) => Some(declaration.help(&name)),
         (_, Some("")) => Some(vec![version()]),
         _ => None,

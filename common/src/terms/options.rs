@@ -42,8 +42,9 @@ fn length(text: &str) -> Result<NonZeroU8, &'static str> {
 /// The words of a file, which is read as any input is.
 #[cfg(feature = "options")]
 fn text_of(path: &str) -> Result<String, String> {
-    let file = crate::input::Source::open(path)
-        .map_err(|cause| format!("{cause}; a mapper in a job needs it shipped with -files"))?;
+    let file = crate::input::Source::open(path).map_err(|cause| {
+        format!("{cause}; a task in a Hadoop job of your own needs it shipped with -files")
+    })?;
     let mut text = String::new();
     let read = crate::Input::from(file).words(&Default::default(), |words| {
         for word in words.iter() {
