@@ -1,7 +1,7 @@
 //! A job's input, for a planner that looks at its first rows before the job runs.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tabmill::engine::streaming::property;
@@ -19,6 +19,8 @@ pub struct Inputs<'l> {
     /// What each name stands for that has been looked up.
     found: RefCell<HashMap<PathBuf, FoundTable>>,
     listed: RefCell<HashMap<String, ListedFile>>,
+    /// The pipes that have been copied.
+    copied: RefCell<HashSet<(u64, u64)>>,
     interim: OnceCell<Interim>,
 }
 
@@ -41,6 +43,7 @@ impl<'l> Inputs<'l> {
             blank,
             found: RefCell::default(),
             listed: RefCell::default(),
+            copied: RefCell::default(),
             interim: OnceCell::new(),
         })
     }
@@ -77,12 +80,39 @@ impl<'l> Inputs<'l> {
     fn rereadable(&self, input: JobInput) -> Result<JobInput> {
         let is_pipe = |path: &Path| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
         match input {
-            JobInput::Stdin if !self.launch.dry_run => self.interim()?.keep_stdin(),
+            JobInput::Stdin if !self.launch.dry_run => {
+                self.refuse_second_reading(Path::new("/dev/stdin"))?;
+                self.interim()?.keep_stdin()
+            }
             JobInput::Path(path) if !self.launch.on_hadoop() && is_pipe(&path) => {
+                self.refuse_second_reading(&path)?;
                 self.interim()?.keep_pipe(&path)
             }
             input => Ok(input),
         }
+    }
+
+    /// A pipe that has been copied under another name would now seem empty.
+    fn refuse_second_reading(&self, path: &Path) -> Result<()> {
+        match pipe_identity(path).is_some_and(|pipe| !self.copied.borrow_mut().insert(pipe)) {
+            true => Err(Error::Usage(format!(
+                "{} is a pipe that was read under another name; use one name for it",
+                path.display()
+            ))),
+            false => Ok(()),
+        }
+    }
+}
+
+/// The device and inode of what `path` leads to, if that is a pipe.
+fn pipe_identity(path: &Path) -> Option<(u64, u64)> {
+    cfg_select! {
+        unix => {
+            use std::os::unix::fs::{FileTypeExt, MetadataExt};
+            let pipe = path.metadata().ok().filter(|it| it.file_type().is_fifo())?;
+            Some((pipe.dev(), pipe.ino()))
+        }
+        _ => { let _ = path; None }
     }
 }
 

@@ -125,4 +125,7 @@ fn stdin_never_counts_twice() {
     for job in ["count --key k", "count --key k --to jsonl", "describe"] {
         dir.sh(&format!("tabmill {job} - - <in")).fails(2, &["- is given twice"]);
     }
+    let join = "SELECT k FROM '-' a JOIN '/dev/stdin' b USING (k)";
+    let outcome = dir.sh(&format!("cat in | tabmill query \"{join}\""));
+    assert!(outcome.stderr.contains("use one name for it"), "{}", outcome.stderr);
 }
