@@ -34,8 +34,9 @@ pub fn extract<'a>(call: &Call<'_, 'a>, as_text: bool) -> Result<Vector<'a>> {
 /// The names and indices of a path such as `$.user."a.b"[0]`. One without `$` is a single step.
 fn steps(path: &str) -> Option<Vec<String>> {
     let Some(mut rest) = path.strip_prefix('$') else {
-        // DuckDB would follow a JSON pointer, or count from the end.
-        return (!path.starts_with(['/', '-'])).then(|| vec![path.to_owned()]);
+        // DuckDB would follow a JSON pointer, count from the end, or take the whole or each member.
+        return (!path.starts_with(['/', '-']) && !matches!(path, "" | "*"))
+            .then(|| vec![path.to_owned()]);
     };
     let mut steps = Vec::new();
     while !rest.is_empty() {

@@ -18,17 +18,23 @@ fn compile(call: &Call<'_, '_>, options: usize, known: &str) -> Result<Regex> {
     let syntax = syntax::Config::new()
         .case_insensitive(options.contains('i'))
         .dot_matches_new_line(options.contains('s'));
-    Regex::builder().syntax(syntax).build(&translate(&call.constant(1))).map_err(|error| {
+    Regex::builder().syntax(syntax).build(&translate(&call.constant(1))?).map_err(|error| {
         let too_large = "it passes the limit of 10 MiB when it is compiled";
         let cause = error.syntax_error().map_or(too_large.into(), ToString::to_string);
         Error::new(format!("bad pattern: {}", cause.rsplit("error: ").next().unwrap_or_default()))
     })
 }
 
+const LONGEST_CLASS_NAME: usize = ":^xdigit:]".len();
+
 /// DuckDB's pattern in the spelling of the `regex` crates. In DuckDB `\d`, `\s`, `\w` and `\b` know
-/// only ASCII, `\<` is a plain `<`, and classes neither nest nor have `&&`, `~~` and `--`.
-fn translate(pattern: &str) -> String {
+/// only ASCII, `\<` is a plain `<`, and classes neither nest nor have `&&` and `~~`.
+fn translate(pattern: &str) -> Result<String> {
     let (mut translated, mut chars) = (String::new(), pattern.chars().peekable());
+    let names_class = |rest: String| {
+        let name = rest.strip_prefix(':').and_then(|rest| rest.split_once(":]"));
+        name.is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_lowercase() || c == '^'))
+    };
     // Two within `[[:alpha:]]`.
     let mut open_brackets = 0;
     while let Some(c) = chars.next() {
@@ -52,7 +58,7 @@ fn translate(pattern: &str) -> String {
                     translated.extend(['\\', first]);
                 }
             }
-            ('[', 1) if chars.peek() == Some(&':') => {
+            ('[', 1) if names_class(chars.clone().take(LONGEST_CLASS_NAME).collect()) => {
                 open_brackets = 2;
                 translated.push(c);
             }
@@ -61,11 +67,15 @@ fn translate(pattern: &str) -> String {
                 translated.push(c);
             }
             ('[' | '&' | '~', 1) => translated.extend(['\\', c]),
-            ('-', 1) if chars.next_if_eq(&'-').is_some() => translated += r"-\-",
+            ('-', 1) if chars.peek() == Some(&'-') => {
+                return Err(Error::new(
+                    r"`--` in a class can be read two ways; write a plain hyphen as \-",
+                ));
+            }
             _ => translated.push(c),
         }
     }
-    translated
+    Ok(translated)
 }
 
 fn searched(text: Text<'_>) -> Result<Input<'_>> {
