@@ -55,7 +55,7 @@ fn next_statement<'s>(line: &mut &[u8], statement: &'s mut Vec<u8>) -> Option<&'
 /// What `statement` imports, if it is a using directive. Type arguments are left off.
 fn imported(statement: &[u8]) -> Option<&[u8]> {
     // Joined files have byte-order marks in the middle.
-    let code = statement.strip_prefix("\u{feff}".as_bytes()).unwrap_or(statement).trim_ascii();
+    let code = statement.trim_prefix("\u{feff}".as_bytes()).trim_ascii();
     let code = after_keyword(after_keyword(code, "global").unwrap_or(code), "using")?;
     let code = after_keyword(code, "static").unwrap_or(code);
     let code = after_keyword(code, "unsafe").unwrap_or(code);
@@ -63,7 +63,7 @@ fn imported(statement: &[u8]) -> Option<&[u8]> {
         (_alias, [b'=', target @ ..]) => target.trim_ascii_start(),
         _ => code,
     };
-    match split_name(target.strip_prefix(b"global::").unwrap_or(target)) {
+    match split_name(target.trim_prefix(b"global::")) {
         (name @ [_, ..], [] | [b'<', .., b'>']) => Some(name),
         _ => None,
     }

@@ -5,7 +5,6 @@ mod targets;
 #[path = "../../cli/tasks.rs"]
 mod tasks;
 
-use std::convert::Infallible;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -34,7 +33,7 @@ fn core(targets: &mut Targets) {
     let mut splitter = WordSplitter::new(Separators::default());
     targets.bench("split/words", 15.0, &prose, |text| {
         let mut count = 0;
-        let Ok(()) = splitter.split::<Infallible>(text, |words| {
+        let Ok(()) = splitter.split::<!>(text, |words| {
             count += words.iter().len();
             Ok(())
         });

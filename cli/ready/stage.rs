@@ -153,7 +153,7 @@ fn reduce(
         }
         Query::Statistics { rows, wanted, figures } => {
             // Stored partials keep all that the mappers' have.
-            let (stats, numbers) = (Some(wanted.stats).filter(|_| !stores_partials), rows.numbers);
+            let (stats, numbers) = ((!stores_partials).then_some(wanted.stats), rows.numbers);
             StatsReducer {
                 stats,
                 list: false,

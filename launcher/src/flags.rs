@@ -96,7 +96,7 @@ fn once<T>(name: &str, slot: &mut Option<T>, value: impl Into<T>) -> Result<()> 
 
 /// Hadoop looks for a class that is named without its package, but not where these are.
 fn class(flag: &str, class: String) -> Result<String> {
-    match class.strip_prefix("org.apache.hadoop.mapreduce.lib.partition.").unwrap_or(&class) {
+    match class.trim_prefix("org.apache.hadoop.mapreduce.lib.partition.") {
         name @ ("KeyFieldBasedPartitioner" | "HashPartitioner" | "NLineInputFormat") => {
             Err(Error::Usage(format!(
                 "Streaming knows -{flag} {class} by another name; write org.apache.hadoop.mapred.lib.{name}"

@@ -83,7 +83,7 @@ impl Description {
 
     /// From the job's line: a heading, and a line for each column with its labels.
     pub fn finish(&self, line: &[u8]) -> Result<(String, Vec<u8>, Labels)> {
-        let mut figures = line.strip_suffix(b"\n").unwrap_or(line).split(|&byte| byte == b'\t');
+        let mut figures = line.trim_suffix(b"\n").split(|&byte| byte == b'\t');
         let rows = String::from_utf8_lossy(figures.next().unwrap_or_default());
         let (draws, mut lines) =
             (self.columns.iter().any(|&(.., has_histogram)| has_histogram), Vec::new());
@@ -100,7 +100,7 @@ impl Description {
                     .collect::<Vec<_>>(),
             );
             fields.extend(draws.then_some(bars.as_bytes()));
-            lines.extend(fields.join(&b'\t').into_iter().chain([b'\n']));
+            lines.extend(fields.join(&b'\t').into_iter().chain(*b"\n"));
         }
         let columns = [("column", Type::Text), ("type", Type::Text)]
             .into_iter()

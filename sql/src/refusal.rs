@@ -108,5 +108,5 @@ impl Refusal {
 /// The end of a message that offers the one of `names` which `typed` is a slip for, if any is.
 pub fn did_you_mean<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> String {
     let nearest = tabmill::engine::nearest_name(typed, names);
-    nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+    nearest.map_or_default(|name| format!("; did you mean `{name}`?"))
 }

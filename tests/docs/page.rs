@@ -30,7 +30,8 @@ pub fn read(path: impl AsRef<Path>) -> String {
 /// The language and the text of each block that is there to be run.
 pub fn blocks(page: &str) -> Vec<(&str, &str)> {
     let pieces: Vec<_> = page.split("```").collect();
-    let to_run = pieces.chunks_exact(2).filter(|pair| !pair[0].ends_with("<!-- not run -->\n"));
+    let to_run =
+        pieces.as_chunks::<2>().0.iter().filter(|pair| !pair[0].ends_with("<!-- not run -->\n"));
     to_run.filter_map(|pair| pair[1].split_once('\n')).collect()
 }
 

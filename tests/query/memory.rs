@@ -98,7 +98,7 @@ fn small_keys_keep_their_groups_while_their_codes_change_and_run_out() {
     let (mut rows, mut sums) = (String::from("t,k,n\n"), std::collections::BTreeMap::new());
     for row in 0..60_000 {
         let (text, number) = key(row);
-        let number = Some(number).filter(|_| row % 11 > 0);
+        let number = (row % 11 > 0).then_some(number);
         writeln!(rows, "{text},{},{row}", number.map_or(String::new(), |it| it.to_string()))
             .unwrap();
         *sums.entry((text, number.is_none(), number)).or_insert(0) += row;

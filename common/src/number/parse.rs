@@ -156,7 +156,7 @@ fn without_thousands(text: &[u8], mark: char) -> Option<Vec<u8>> {
     let is_mark = |c| c == mark || mark == ' ' && matches!(c, '\u{a0}' | '\u{202f}');
     let digits = |group: &str| group.bytes().take_while(u8::is_ascii_digit).count();
     let (first, rest) = str::from_utf8(text).ok()?.split_once(is_mark)?;
-    let leading = first.strip_prefix(['+', '-']).unwrap_or(first);
+    let leading = first.trim_prefix(['+', '-']);
     let mut groups = rest.rsplit(is_mark);
     let is_grouped = digits(groups.next()?) == 3
         && groups.all(|group| matches!(group.len(), 2 | 3) && digits(group) == group.len())

@@ -95,7 +95,7 @@ pub fn escape(mut text: Text<'_>, into: &mut Vec<u8>) {
 impl Emit for Text<'_> {
     #[inline(always)]
     fn emit(&self, fields: &mut Fields) -> Result<()> {
-        if fields.in_key && self.holds_any([b'\t']) {
+        if fields.in_key && self.holds_any(*b"\t") {
             fields.bytes.extend(bstr::ByteSlice::replace(self.as_bytes(), "\t", "\\t"));
         } else {
             self.append_to(&mut fields.bytes);
@@ -105,7 +105,7 @@ impl Emit for Text<'_> {
 
     #[inline]
     fn as_key(&self) -> Option<Key<'_>> {
-        (!self.holds_any([b'\t'])).then_some(Key(*self))
+        (!self.holds_any(*b"\t")).then_some(Key(*self))
     }
 }
 
@@ -178,7 +178,7 @@ emit!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize => |value, 
 });
 emit!(f32, f64 => |value, bytes| match zmij::Buffer::new().format(*value) {
     text if text.contains('e') => bytes.extend(value.to_string().bytes()),
-    text => bytes.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes()),
+    text => bytes.extend_from_slice(text.trim_suffix(".0").as_bytes()),
 });
 
 macro_rules! emit_tuple {

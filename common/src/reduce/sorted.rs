@@ -62,7 +62,7 @@ fn write_rank(
 }
 
 fn is_plain_decimal(text: &[u8]) -> bool {
-    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    let unsigned = text.trim_prefix(b"-");
     let digits = unsigned.iter().filter(|byte| byte.is_ascii_digit()).count();
     digits > 0 && digits + usize::from(unsigned.contains(&b'.')) == unsigned.len()
 }

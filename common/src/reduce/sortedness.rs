@@ -53,7 +53,7 @@ impl Sortedness {
     /// Follows the field in which two keys part, after `shared` bytes.
     fn follow_fields(&mut self, previous: Text<'_>, next: Text<'_>, shared: usize) -> bool {
         let (mut index, mut start) = (0, 0);
-        while let Some(tab) = previous.slice(start..previous.len()).find_any([b'\t'])
+        while let Some(tab) = previous.slice(start..previous.len()).find_any(*b"\t")
             && start + tab < shared
         {
             (index, start) = (index + 1, start + tab + 1);
@@ -68,7 +68,7 @@ impl Sortedness {
 #[inline]
 fn field_at(key: Text<'_>, start: usize) -> &[u8] {
     let rest = key.slice(start..key.len());
-    &rest.as_bytes()[..rest.find_any([b'\t']).unwrap_or(rest.len())]
+    &rest.as_bytes()[..rest.find_any(*b"\t").unwrap_or(rest.len())]
 }
 
 impl FieldOrder {

@@ -134,7 +134,7 @@ impl RowBatch {
     #[inline(always)]
     pub fn unchecked(&mut self, block: &[u8], cell: Range<usize>) -> CellSpan {
         let text = Text::within(block, cell.clone());
-        if !text.holds_any([b'\t', b'\\']) {
+        if !text.holds_any(*b"\t\\") {
             return span(cell);
         }
         self.may_need_escapes = true;

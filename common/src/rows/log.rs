@@ -176,7 +176,7 @@ fn method_and_url(request: Text<'_>) -> Option<(Text<'_>, Text<'_>)> {
         None if rest.starts_with(b"/") => rest,
         _ => return None,
     };
-    let is_word = method.first()?.is_ascii_alphabetic() && !method.holds_any([b'\\']);
+    let is_word = method.first()?.is_ascii_alphabetic() && !method.holds_any(*b"\\");
     is_word.then_some((method, url))
 }
 
@@ -211,7 +211,7 @@ fn cut_at_quote(
 ) -> Option<(Text<'_>, Text<'_>)> {
     let mut after = text;
     loop {
-        after = after.slice(after.find_any([b'"'])? + 1..after.len());
+        after = after.slice(after.find_any(*b"\"")? + 1..after.len());
         let before = text.slice(0..text.len() - after.len() - 1);
         let backslashes = before.iter().rev().take_while(|&&byte| byte == b'\\').count();
         if backslashes % 2 == 0 && fits(&before, &after) {
@@ -241,7 +241,7 @@ fn iso_time(stamp: &[u8; STAMP.len()]) -> Option<[u8; 25]> {
 fn cell(block: &[u8], field: Option<Text<'_>>, batch: &mut RowBatch) -> CellSpan {
     match field.filter(|field| field != "-") {
         None => batch.absent(block),
-        Some(field) if field.holds_any([b'\t', b'\\']) => {
+        Some(field) if field.holds_any(*b"\t\\") => {
             batch.may_need_escapes = true;
             RowBatch::rewrite(&mut batch.rewritten, block, |to| unescape(&field, to))
         }

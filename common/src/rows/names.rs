@@ -66,7 +66,7 @@ impl NameIndex {
 /// The end of a message that offers the one of `names` which `typed` is a slip for, if any is.
 pub(super) fn did_you_mean(typed: &str, names: &[String]) -> String {
     let nearest = nearest_name(typed, names.iter().map(String::as_str));
-    nearest.map(|name| format!("; did you mean {name:?}?")).unwrap_or_default()
+    nearest.map_or_default(|name| format!("; did you mean {name:?}?"))
 }
 
 /// As many of `names` as a message has room for.

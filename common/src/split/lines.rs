@@ -146,7 +146,7 @@ impl LineFeeds {
     pub fn rewrite<'a>(&'a mut self, mut bytes: &'a [u8]) -> &'a [u8] {
         let Some(&last) = bytes.last() else { return bytes };
         if self.last.replace(last) == Some(b'\r') {
-            bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
+            bytes = bytes.trim_prefix(b"\n");
         }
         if memchr::memchr(b'\r', bytes).is_none() {
             return bytes;
@@ -185,7 +185,7 @@ pub fn count_lines(bytes: &[u8]) -> u64 {
 /// The length of the lines that are surely complete: a last CR may yet be followed by LF.
 #[inline]
 pub fn whole_lines(bytes: &[u8]) -> usize {
-    let settled = bytes.strip_suffix(b"\r").unwrap_or(bytes);
+    let settled = bytes.trim_suffix(b"\r");
     memchr::memrchr2(b'\n', b'\r', settled).map_or(0, |end| end + 1)
 }
 

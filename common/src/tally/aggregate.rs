@@ -128,7 +128,7 @@ impl<A: Aggregate> Tally<A> {
         spans.extend_from_slice(coming.spans);
         let tab = |[start, end]: [u32; 2]| {
             let rest = Text::within(coming.buffer, start as usize..end as usize);
-            rest.find_any([b'\t']).map_or(end, |at| start + at as u32)
+            rest.find_any(*b"\t").map_or(end, |at| start + at as u32)
         };
         for _ in 0..index {
             spans.iter_mut().for_each(|span| span[0] = span[1].min(tab(*span) + 1));

@@ -13,7 +13,7 @@ const PIECES: [&str; 9] = ["a", "\n", "\r", "\r\n", "ab", " ", "\0", "é", "0123
 pub(super) fn plain_lines(bytes: &[u8]) -> Vec<BString> {
     let unified = bytes.replace("\r\n", "\n").replace("\r", "\n");
     let lines = unified.split_inclusive(|&byte| byte == b'\n');
-    lines.map(|line| line.strip_suffix(b"\n").unwrap_or(line).into()).collect()
+    lines.map(|line| line.trim_suffix(b"\n").into()).collect()
 }
 
 pub(super) fn ended<'a>(lines: impl IntoIterator<Item = &'a BString>) -> BString {

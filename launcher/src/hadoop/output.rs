@@ -104,7 +104,7 @@ fn writes_files(job: &Job) -> bool {
     let set =
         [property::OUTPUT_FORMAT, "mapreduce.job.outputformat.class"].map(|name| job.setting(name));
     flagged.map(|pair| &*pair[1]).chain(set.into_iter().flatten()).all(|class| {
-        let name = class.strip_prefix("org.apache.hadoop.mapred.").unwrap_or(class);
+        let name = class.trim_prefix("org.apache.hadoop.mapred.");
         matches!(name, "TextOutputFormat" | "SequenceFileOutputFormat" | "MapFileOutputFormat")
     })
 }

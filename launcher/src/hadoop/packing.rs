@@ -72,7 +72,7 @@ fn knows_blocks(job: &Job, task: Option<&Runnable>) -> bool {
 
 /// The file of this machine that tasks call `program`.
 fn shipped_as<'j>(job: &'j Job, program: &str) -> Option<&'j Path> {
-    let called = program.strip_prefix("./").unwrap_or(program);
+    let called = program.trim_prefix("./");
     job.files.iter().find_map(|entry| {
         let (path, name) = path_and_name(entry);
         let path = Path::new(path);

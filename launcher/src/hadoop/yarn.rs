@@ -43,7 +43,7 @@ impl Application<'_> {
         while is_wanted() && start.elapsed() < LOG_PATIENCE {
             let (_, printed) = self.yarn(&arguments, is_wanted)?;
             let lines = BufReader::new(printed).split(b'\n').map_while(io::Result::ok);
-            let lines = lines.map(|line| String::from_utf8_lossy(&line).into_owned());
+            let lines = lines.map(String::from_utf8_lossy_owned);
             if let Some(message) = failed_tasks_message(lines, is_uber) {
                 return Some(message);
             }

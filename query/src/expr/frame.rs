@@ -52,7 +52,7 @@ impl<'g> Evaluator<'g> {
 }
 
 fn cells<T>(count: usize) -> Vec<OnceCell<T>> {
-    std::iter::repeat_with(OnceCell::new).take(count).collect()
+    Vec::from_fn(count, |_| OnceCell::new())
 }
 
 /// A place for the values of each expression. They are made a page at a time, as a long `CASE` has

@@ -109,7 +109,7 @@ impl Graph {
                 "a {from} cannot become a {to}; epoch and to_timestamp convert by seconds"
             ));
         }
-        let order = self.field(expr).map(|(_, order)| order).unwrap_or_default();
+        let order = self.field(expr).map_or_default(|(_, order)| order);
         self.add_or_compute(Op::Cast { order, lenient }, vec![expr], to)
     }
 

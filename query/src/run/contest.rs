@@ -19,7 +19,7 @@ const STORED_MARK: &[u8] = b"\\C";
 const CHECKSUM_DIGITS: usize = 8;
 
 /// A record after its score, which settles most comparisons without a look at the record.
-type Contender = (u64, SmallVec<[u8; 16]>);
+type Contender = (u64, SmallVec<u8, 16>);
 
 /// The bytes that a contender takes, with those that its heap has grown by to spare.
 fn bytes_of((_, record): &Contender) -> usize {
@@ -72,7 +72,7 @@ impl<'s> Leaders<'s> {
             let kept = &mut self.kept[group];
             record.clear();
             writer.write(row, record);
-            let contender = (scores[row], SmallVec::from_slice(record));
+            let contender = (scores[row], SmallVec::from(&record[..]));
             if kept.len() as u64 == *most {
                 let Some(mut worst) = kept.peek_mut().filter(|worst| contender < **worst) else {
                     continue;

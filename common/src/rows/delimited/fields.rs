@@ -28,7 +28,7 @@ pub(super) fn finish(
                 dialect.unquote(field, rewritten)
             });
         }
-    } else if text.holds_any([b'\t']) {
+    } else if text.holds_any(*b"\t") {
         // TSV is escaped already, but under another delimiter a TAB can still be in a field.
         let tab = if batch.escapes == Escapes::Usual { "\\t" } else { "\t" };
         let escaped = text.replace("\t", tab);

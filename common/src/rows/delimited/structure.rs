@@ -57,7 +57,7 @@ impl Scanner {
     /// rows need a rule that only [`Dialect::cut`] knows.
     pub fn scan<'a>(&'a mut self, block: &'a [u8], start: usize) -> Option<RowWindow<'a>> {
         let Dialect { escape, comment, spaced, quoted, .. } = self.dialect;
-        let unknown = [escape, Some(b'"').filter(|_| spaced && quoted)];
+        let unknown = [escape, (spaced && quoted).then_some(b'"')];
         let mut end = start;
         let (lengths, rows, has_quotes) = loop {
             end = block.len().min(start + self.reach.max(2 * (end - start)));
@@ -146,7 +146,7 @@ impl ByteScan for Structure<'_> {
                 if stray == 0 {
                     break;
                 }
-                quotes ^= stray & stray.wrapping_neg();
+                quotes ^= stray.isolate_lowest_one();
             }
             self.inside = (inside.cast_signed() >> 63).cast_unsigned();
             // What follows a closing quote and does not end the field: in good CSV, a second quote.

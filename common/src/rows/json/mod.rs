@@ -95,7 +95,7 @@ fn cell(block: &[u8], value: Option<CellSpan>, batch: &mut RowBatch) -> Result<C
         b'{' | b'[' => batch.unchecked(block, start..end),
         b'"' => {
             let (text, mut is_whole) = (Text::within(block, start + 1..end - 1), true);
-            if !text.holds_any([b'\\']) {
+            if !text.holds_any(*b"\\") {
                 return Ok(span(start + 1..end - 1));
             }
             batch.may_need_escapes = true;

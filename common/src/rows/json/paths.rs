@@ -99,11 +99,11 @@ pub fn steps(path: &str) -> Vec<String> {
         rest = after;
     }
     dotted += rest;
-    dotted.strip_prefix('.').unwrap_or(&dotted).split('.').map(str::to_owned).collect()
+    dotted.trim_prefix('.').split('.').map(str::to_owned).collect()
 }
 
 /// The step that stands between brackets: an index, or a name in quotes.
 fn subscript(inside: &str) -> Option<&str> {
-    let name = |quote| inside.strip_prefix(quote)?.strip_suffix(quote);
+    let name = |quote| inside.strip_circumfix(quote, quote);
     inside.parse::<usize>().ok().map(|_| inside).or_else(|| name('"')).or_else(|| name('\''))
 }

@@ -72,7 +72,7 @@ pub(super) fn hex(text: &[u8]) -> Option<u16> {
 
 /// Appends the text of a checked string, given without its quotes. `None` for half a surrogate pair.
 pub(super) fn decode(mut text: Text<'_>, into: &mut Vec<u8>) -> Option<()> {
-    while let Some(at) = text.find_any([b'\\']) {
+    while let Some(at) = text.find_any(*b"\\") {
         text.slice(0..at).append_to(into);
         let (c, length) = match text[at + 1] {
             b'u' => {

@@ -42,8 +42,7 @@ impl Lookup {
         for (cell, &column) in columns.iter().enumerate() {
             if number(column).is_none()
                 && !same_name(column, on)
-                && let Some(position) =
-                    header.names.position(column.strip_prefix(LOOKUP_PREFIX).unwrap_or(column))?
+                && let Some(position) = header.names.position(column.trim_prefix(LOOKUP_PREFIX))?
             {
                 joined.push((cell, column.to_owned()));
                 picks.push(position);

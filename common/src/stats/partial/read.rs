@@ -55,7 +55,7 @@ pub(in crate::stats) struct Sealed<'a> {
 impl<'a> Sealed<'a> {
     pub fn open(key: Key<'_>, partial: Text<'a>) -> Result<Self> {
         let is_version_1 = partial.starts_with(b"\\S1:");
-        let covered = Some(key).filter(|_| !is_version_1);
+        let covered = (!is_version_1).then_some(key);
         let sealed = last_part(partial, SEAL)
             .filter(|(body, digits)| hex(checksum(covered, body)) == *digits);
         let (body, _) = sealed.ok_or_else(|| {
@@ -165,7 +165,7 @@ pub(in crate::stats) fn read_column(
 
 fn read_counted(items: Text<'_>, numbers: &mut NumberBag) -> Option<()> {
     for item in items.split_at_each(b',') {
-        let Some(star) = item.find_any([b'*']) else {
+        let Some(star) = item.find_any(*b"*") else {
             numbers.add(&Number::parse_own(item)?, 1);
             continue;
         };

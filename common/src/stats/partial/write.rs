@@ -26,7 +26,7 @@ pub(in crate::stats) fn header(shape: &[Wanted]) -> String {
         }
         header.extend(stats.to_string().bytes());
     }
-    String::from_utf8_lossy(&header).into_owned()
+    String::from_utf8_lossy_owned(header)
 }
 
 /// Writes one partial with the totals, and as many more as the lists of values need. Their links

@@ -34,7 +34,7 @@ pub struct InputFormat {
 impl InputFormat {
     pub fn new(class: Option<&str>, properties: &Properties) -> Result<Self> {
         let given = class.unwrap_or("TextInputFormat");
-        let class = given.strip_prefix(PACKAGE).unwrap_or(given);
+        let class = given.trim_prefix(PACKAGE);
         let (key_end, lines_per_split) = match class {
             "TextInputFormat" | SEQUENCE_FILES => (None, None),
             "KeyValueTextInputFormat" => {

@@ -133,7 +133,7 @@ fn count(counts: &mut HashMap<String, i64>, item: &str, times: i64) {
 /// Java's syntax, but for its hexadecimal form.
 fn parse_double(text: &str) -> Option<f64> {
     let text = text.trim_matches(|character| character <= ' ');
-    let number = text.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(text);
+    let number = text.trim_suffix(['d', 'D', 'f', 'F']);
     let named = matches!(text.trim_start_matches(['+', '-']), "NaN" | "Infinity");
     number
         .parse()

@@ -192,7 +192,7 @@ fn guarded<T>(call: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
 }
 
 fn reserve(hold: &mut Hold, bytes: usize, what: &str) -> Result<()> {
-    hold.grow_to(bytes).then_some(()).ok_or_else(|| {
+    hold.grow_to(bytes).ok_or_else(|| {
         Error::fatal(format!(
             "{what} needs {} MiB, for which --memory has no room; \
              unless the file is damaged, raise --memory",

@@ -289,7 +289,7 @@ impl<R: BufRead> FieldReader<R> {
 
     fn name(&mut self) -> io::Result<String> {
         let (length, mut name) = (self.size()?, Vec::new());
-        self.bytes(length, &mut name).map(|()| String::from_utf8_lossy(&name).into_owned())
+        self.bytes(length, &mut name).map(|()| String::from_utf8_lossy_owned(name))
     }
 }
 
