@@ -20,7 +20,7 @@ class Answer:
     digest: str
 
     @classmethod
-    def read(cls, path: Path) -> "Answer":
+    def read(cls, path: Path) -> Answer:
         """Refuses an empty file."""
         if not path.stat().st_size:
             raise Failure("the answer is empty, so it proves nothing")

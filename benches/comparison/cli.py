@@ -1,7 +1,7 @@
 """Times tabmill beside its peers, and exits with 1 if a target is missed or answers differ.
 
 Installs the peers and makes the inputs that the chosen rows need. Needs Debian or Ubuntu,
-Python 3.11 with venv, micromamba and Rust; the rows on Hadoop also need Java 17 and Maven.
+Python 3.15 with venv, micromamba and Rust; the rows on Hadoop also need Java 25 and Maven.
 """
 
 import re

@@ -79,7 +79,7 @@ _PEERS = (
     _pypi("DuckDB", "duckdb", "2.0.1", "duckdb"),
     _pypi("Polars", "polars", "2.2.0", "polars"),
     _pypi("Spark", "pyspark", "4.3.0", "spark.py"),
-    _pypi("cramjam", "cramjam", "2.14.0", "blocks.py"),
+    _pypi("cramjam", "cramjam", "2.15.1", "blocks.py"),
     _conda("ripgrep", "15.2.0", "rg"),
     _conda("tsv-utils", "2.2.3", "tsv-summarize", "tsv-select", "tsv-filter", "csv2tsv"),
     _debian("coreutils", "cat", "dd", "sort", "uniq"),

@@ -72,7 +72,7 @@ class Results:
     peers: dict[str, PeerRecord] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, path: Path) -> "Results":
+    def load(cls, path: Path) -> Results:
         """Reads the results saved on this kind of machine, if there are any."""
         hardware = _hardware()
         saved = json.loads(path.read_text()) if path.exists() else {}

@@ -37,7 +37,7 @@ class Side:
     _kept: TemporaryDirectory[str] | None = None
     _answer: Answer | None = None
 
-    def stands_for(self, other: "Side") -> bool:
+    def stands_for(self, other: Side) -> bool:
         """Whether its runs are just what the other's would be."""
         mine, theirs = (
             (side.command, side.workspace, side.row.written, side.row.repeats)

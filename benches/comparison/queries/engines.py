@@ -53,7 +53,7 @@ class Query:
     pipe: str = ""
     """Feeds the engine's stdin."""
 
-    def then(self, steps: Mapping[Engine, str]) -> "Query":
+    def then(self, steps: Mapping[Engine, str]) -> Query:
         """Goes one step further, on the engines that have it. `@` stands for the rows so far."""
         texts = {
             engine: steps[engine].replace("@", text)
@@ -62,7 +62,7 @@ class Query:
         }
         return replace(self, texts=texts)
 
-    def beside(self, other: "Query") -> "Query":
+    def beside(self, other: Query) -> Query:
         """The same rows, on engines that are ready to read the other's too."""
         setup = {each: self.setup.get(each, "") + other.setup.get(each, "") for each in Engine}
         return replace(self, setup=setup)
