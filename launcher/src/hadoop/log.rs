@@ -239,7 +239,7 @@ fn log_entry(line: &str) -> Option<(&str, &str)> {
 
 /// Reads `map 50% reduce 0%`.
 fn progress(message: &str) -> Option<Progress> {
-    let (map, reduce) = message.strip_prefix("map ")?.strip_suffix('%')?.split_once("% reduce ")?;
+    let (map, reduce) = message.strip_circumfix("map ", '%')?.split_once("% reduce ")?;
     let share = |percent: &str| percent.parse::<f64>().ok().map(|percent| percent / 100.0);
     Some(Progress { map: share(map)?, reduce: share(reduce)? })
 }
@@ -247,7 +247,7 @@ fn progress(message: &str) -> Option<Progress> {
 fn is_exception(line: &str) -> bool {
     let line = ["Caused by: ", "Error: ", "Exception in thread \"main\" "]
         .iter()
-        .fold(line, |line, prefix| line.strip_prefix(prefix).unwrap_or(line));
+        .fold(line, |line, prefix| line.trim_prefix(prefix));
     line.starts_with("java.") || line.starts_with("org.apache.") || line.starts_with("AttemptID:")
 }
 
@@ -269,9 +269,16 @@ pub fn is_noise(line: &str) -> bool {
         "Streaming Command Failed!",
         "Try -help ",
         "USER=",
+        "WARNING: A restricted method ",
+        "WARNING: A terminally deprecated method ",
         "WARNING: All illegal ",
         "WARNING: HADOOP_",
+        "WARNING: Please consider reporting this ",
+        "WARNING: Restricted methods ",
         "WARNING: Use \"yarn jar\"",
+        "WARNING: Use --enable-native-access",
+        "WARNING: java.lang.System::",
+        "WARNING: sun.misc.Unsafe::",
         "last tool output: ",
         "log4j:",
         "minRecWrittenToEnableSkip_=",
