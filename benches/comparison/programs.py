@@ -104,7 +104,8 @@ _PEERS = (
         "Hadoop",
         ("hadoop", "yarn"),
         '"$CHECKOUT/scripts/test-hadoop" install "$WORK/hadoop-home"',
-        "basename -s .jar $(ls hadoop-home/share/hadoop/tools/lib) | cut -d - -f 3 | grep .",
+        "basename -s .jar hadoop-home/share/hadoop/common/lib/hadoop-common-[0-9]*.jar"
+        " | cut -d - -f 3 | grep '^[0-9]'",
     ),
 )
 
