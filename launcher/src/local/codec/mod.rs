@@ -4,6 +4,7 @@ pub(super) mod blocks;
 pub(super) mod bzip2;
 mod bzip2_cutter;
 mod parallel;
+mod read_ahead;
 
 use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
@@ -18,6 +19,7 @@ use self::bzip2::Bzip2Reader;
 use self::bzip2_cutter::Bzip2Blocks;
 use self::parallel::Members;
 pub use self::parallel::{BoxedReader, Cutter, Marked, Open, Parallel};
+pub use self::read_ahead::ReadAhead;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

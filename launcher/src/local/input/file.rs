@@ -16,7 +16,7 @@ use super::stream;
 use super::volume::{Location, Stored, file_uri};
 use crate::error::IoContext;
 use crate::local::CHUNK;
-use crate::local::codec::{BoxedReader, Codec, Cutter, Marked, Open, Parallel};
+use crate::local::codec::{BoxedReader, Codec, Cutter, Marked, Open, Parallel, ReadAhead};
 use crate::local::flow::{OrHalt, pump};
 use crate::preview::preview;
 use crate::{Error, ListedFile, OpenColumns, Result};
@@ -231,7 +231,11 @@ impl InputFile {
         let decoding = self.decoding.clone();
         let (threads, memory) = (decoding.threads, decoding.budget.divide(4).share());
         let decode = Arc::new(move |stored, most| decoding.decoder_within(kind, stored, most));
-        Ok(Box::new(Parallel::new(open, decode, cutter, threads, memory)?))
+        let text = Box::new(Parallel::new(open, decode, cutter, threads, memory)?);
+        match kind == Some(Binary::Zstd) && threads > 1 {
+            true => Ok(Box::new(ReadAhead::new(text)?)),
+            false => Ok(text),
+        }
     }
 
     fn kind(&self, signature: Option<Binary>) -> Option<Binary> {
