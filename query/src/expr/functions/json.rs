@@ -41,7 +41,7 @@ fn steps(path: &str) -> Option<Vec<String>> {
     let mut steps = Vec::new();
     while !rest.is_empty() {
         let (step, after) = if let Some(quoted) = rest.strip_prefix(".\"") {
-            quoted.split_once('"')?
+            quoted.split_once('"').filter(|&(name, _)| name != "*")?
         } else if let Some(bracketed) = rest.strip_prefix('[') {
             bracketed.split_once(']').filter(|(index, _)| index.parse::<usize>().is_ok())?
         } else {

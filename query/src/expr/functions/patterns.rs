@@ -25,16 +25,24 @@ fn compile(call: &Call<'_, '_>, options: usize, known: &str) -> Result<Regex> {
     })
 }
 
-const LONGEST_CLASS_NAME: usize = ":^xdigit:]".len();
+const CLASS_NAMES: &str =
+    "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
+
+/// Whether `rest`, which follows a `[` within a class, goes on as in `[:alpha:]`.
+fn names_class(rest: &str) -> Result<bool> {
+    let Some((name, _)) = rest.strip_prefix(':').and_then(|rest| rest.split_once(":]")) else {
+        return Ok(false);
+    };
+    match CLASS_NAMES.split(' ').any(|known| known == name.trim_prefix('^')) {
+        true => Ok(true),
+        false => Err(Error::new(format!("there is no class {name:?}; choose from {CLASS_NAMES}"))),
+    }
+}
 
 /// DuckDB's pattern in the spelling of the `regex` crates. In DuckDB `\d`, `\s`, `\w` and `\b` know
 /// only ASCII, `\<` is a plain `<`, and classes neither nest nor have `&&` and `~~`.
 fn translate(pattern: &str) -> Result<String> {
-    let (mut translated, mut chars) = (String::new(), pattern.chars().peekable());
-    let names_class = |rest: String| {
-        let name = rest.strip_prefix(':').and_then(|rest| rest.split_once(":]"));
-        name.is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_lowercase() || c == '^'))
-    };
+    let (mut translated, mut chars) = (String::new(), pattern.chars());
     // Two within `[[:alpha:]]`.
     let mut open_brackets = 0;
     while let Some(c) = chars.next() {
@@ -53,12 +61,15 @@ fn translate(pattern: &str) -> Result<String> {
             },
             ('[', 0) => {
                 open_brackets = 1;
-                translated.extend([c].into_iter().chain(chars.next_if_eq(&'^')));
-                if let Some(first) = chars.next_if(|first| matches!(first, ']' | '-')) {
-                    translated.extend(['\\', first]);
+                translated.push(c);
+                if chars.as_str().starts_with('^') {
+                    translated.extend(chars.next());
+                }
+                if chars.as_str().starts_with([']', '-']) {
+                    translated.extend(['\\'].into_iter().chain(chars.next()));
                 }
             }
-            ('[', 1) if names_class(chars.clone().take(LONGEST_CLASS_NAME).collect()) => {
+            ('[', 1) if names_class(chars.as_str())? => {
                 open_brackets = 2;
                 translated.push(c);
             }
@@ -67,7 +78,7 @@ fn translate(pattern: &str) -> Result<String> {
                 translated.push(c);
             }
             ('[' | '&' | '~', 1) => translated.extend(['\\', c]),
-            ('-', 1) if chars.peek() == Some(&'-') => {
+            ('-', 1) if chars.as_str().starts_with('-') => {
                 return Err(Error::new(
                     r"`--` in a class can be read two ways; write a plain hyphen as \-",
                 ));
