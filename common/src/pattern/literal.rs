@@ -31,13 +31,24 @@ impl RequiredLiteral {
     /// The first stretch of `text` from `from` on in which a match may start: its start and end.
     #[inline]
     pub fn next_stretch(&self, text: &[u8], from: usize) -> Option<(usize, usize)> {
-        let found = from + self.literal.find(text.get(from..)?)?;
+        let found = from + self.find(text.get(from..)?)?;
         let lead = text[from..found]
             .iter()
             .rev()
             .take_while(|&&byte| self.before[usize::from(byte)])
             .count();
         Some((found - lead, found + 1))
+    }
+
+    /// A single byte, such as a dot, is often too near to pay for a call.
+    #[inline]
+    fn find(&self, text: &[u8]) -> Option<usize> {
+        if let (&[byte], Some(&nearby)) = (self.literal.needle(), text.first_chunk::<32>())
+            && let found @ 1.. = crate::simd::any_of(nearby, [byte])
+        {
+            return Some(found.trailing_zeros() as usize);
+        }
+        self.literal.find(text)
     }
 }
 

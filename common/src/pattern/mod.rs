@@ -265,7 +265,10 @@ impl<'a> Match<'a> {
 impl Emit for Match<'_> {
     #[inline(always)]
     fn emit(&self, fields: &mut Fields) -> Result<()> {
-        escape(self.0, &mut fields.bytes);
+        match self.as_key() {
+            Some(plain) => plain.0.append_to(&mut fields.bytes),
+            None => escape(self.0, &mut fields.bytes),
+        }
         Ok(())
     }
 
