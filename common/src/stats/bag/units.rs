@@ -6,6 +6,9 @@ const LEAST_TO_COMPACT: usize = 512;
 /// Numbers that occur so often on average are better counted.
 const MANY_OCCURRENCES: usize = 8;
 
+/// How many singles are counted, to tell whether sorting them all would pay.
+const WATCHED: usize = 32;
+
 /// How wide a range may be, for each number in it, for its counters or its bitmap to take no more
 /// than the numbers do.
 const COUNTERS_PER_NUMBER: u64 = 2;
@@ -81,9 +84,27 @@ impl Units {
         let mut sample = self.singles[len - 2 * len.isqrt()..].to_vec();
         sample.sort_unstable();
         let equal_pairs = sample.windows(2).filter(|pair| pair[0] == pair[1]).count();
-        if equal_pairs >= (2 * MANY_OCCURRENCES).min(sample.len() / MANY_OCCURRENCES) {
+        if equal_pairs >= (2 * MANY_OCCURRENCES).min(sample.len() / MANY_OCCURRENCES)
+            && (span(&self.singles, COUNTERS_PER_NUMBER).is_some() || self.is_worth_sorting())
+        {
             self.count_singles();
         }
+    }
+
+    /// A few frequent numbers make many pairs too. But one that occurs k times is 1/k of a different
+    /// number each time, so the mean of that over some singles is the share of different ones.
+    fn is_worth_sorting(&self) -> bool {
+        let step = self.singles.len() / WATCHED;
+        let mut watched: [i64; WATCHED] = std::array::from_fn(|index| self.singles[index * step]);
+        watched.sort_unstable();
+        let place = |units: i64| watched[..WATCHED - 1].partition_point(|&other| other < units);
+        let mut counts = [0_u32; WATCHED];
+        for &units in &self.singles {
+            let at = place(units);
+            counts[at] += u32::from(watched[at] == units);
+        }
+        let shares = watched.iter().map(|&units| f64::from(counts[place(units)]).recip());
+        shares.sum::<f64>() * MANY_OCCURRENCES as f64 <= WATCHED as f64
     }
 
     /// Leaves each number once, in `counted`, ascending.
@@ -156,4 +177,24 @@ fn span(numbers: &[i64], per_number: u64) -> Option<(i64, usize)> {
         numbers.iter().fold((first, first), |(low, high), &n| (low.min(n), high.max(n)));
     let count = u64::from(u32::try_from(numbers.len()).ok()?);
     (high.abs_diff(low) < per_number * count).then(|| (low, high.abs_diff(low) as usize + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether a list of numbers too far apart for counters is counted.
+    fn is_counted(number: impl Fn(i64) -> i64) -> bool {
+        let singles = (0..10_000).map(|at| number(at) << 20).collect();
+        let mut list = Units { singles, ..Units::default() };
+        list.compact_if_repetitive();
+        assert_eq!(list.iter().map(|(_, count)| count).sum::<u64>(), 10_000);
+        list.singles.is_empty()
+    }
+
+    #[test]
+    fn one_frequent_number_does_not_make_a_list_repetitive() {
+        assert!(is_counted(|at| at % 50));
+        assert!(!is_counted(|at| if at % 5 < 2 { 0 } else { at }));
+    }
 }
