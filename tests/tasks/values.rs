@@ -191,3 +191,21 @@ fn bad_records_are_skipped_whole_and_only_as_allowed() {
     let far = format!("{}x\n", "a,b\r\n".repeat(100_000));
     dir.refuses(1, &[("cat >in.csv; field-mapper in.csv", far, "in.csv, line 100001")]);
 }
+
+#[test]
+fn a_key_with_many_values_loses_none_and_names_a_bad_one() {
+    let value = |row: usize| match row % 1000 {
+        3 => "NA".to_owned(),
+        500 => "1e1".to_owned(),
+        700 => "999999999999999999".to_owned(),
+        _ => ["2", "0.25", "-1.5"][row % 3].to_owned(),
+    };
+    let mut lines: Vec<_> = (0..30_000).map(|row| format!("k\t{}\r\n", value(row))).collect();
+    let dir = Workdir::new();
+    assert_eq!(
+        dir.pipe("stats-reducer --stats count,missing,sum,min,max", lines.concat()).text(),
+        "k\t29970\t30\t30000000000000007747.5\t-1.5\t999999999999999999\n"
+    );
+    lines[20_100] = "k\tten\r\n".to_owned();
+    dir.pipe("stats-reducer", lines.concat()).fails(1, &["line 20101", "ten"]);
+}

@@ -88,6 +88,13 @@ impl<'a> LineReader<'a> {
         Ok(self.cursor.peek(self.blocks.block()))
     }
 
+    /// Has the line around `offset` of the block count as the one that was last passed.
+    #[cfg(feature = "stats")]
+    pub fn blame(&mut self, offset: usize) {
+        let before = &self.block()[..offset];
+        self.passed = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |end| end + 1);
+    }
+
     /// Gives the error of a bad record the place of the line that was last passed.
     pub fn locate(&self, error: Error) -> Error {
         match &self.passed_place {

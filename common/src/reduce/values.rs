@@ -170,17 +170,60 @@ impl<'g> Values<'g, '_> {
     pub fn for_each(&mut self, mut each: impl FnMut(Text<'_>) -> Result<()>) -> Result<()> {
         while let Some(value) = self.next()? {
             each(value)?;
-            let ValueSource::Lines(lines, group) = &mut self.origin else { continue };
-            let group = **group;
-            lines.pass_while(
+            self.for_each_at_hand(
                 #[inline(always)]
-                |block, line| match group.value_after_prefix(block, line) {
-                    Some(value) => each(value).map(|()| true),
-                    None => Ok(false),
-                },
+                |_, value| each(value),
             )?;
         }
         Ok(())
+    }
+
+    /// Hands `each` those of the next values that take no more reading, perhaps none, and their block.
+    #[inline(always)]
+    pub(crate) fn for_each_at_hand(
+        &mut self,
+        mut each: impl FnMut(&[u8], Text<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let ValueSource::Lines(lines, group) = &mut self.origin else { return Ok(()) };
+        let group = **group;
+        lines.pass_while(
+            #[inline(always)]
+            |block, line| match group.value_after_prefix(block, line) {
+                Some(value) => each(block, value).map(|()| true),
+                None => Ok(false),
+            },
+        )
+    }
+
+    /// Hands `take` the same values as one batch. With an error it says which of them is to blame.
+    #[cfg(feature = "stats")]
+    pub(crate) fn batch_at_hand(
+        &mut self,
+        spans: &mut Vec<[u32; 2]>,
+        take: impl FnOnce(crate::text::Texts<'_>) -> Result<(), (usize, crate::Error)>,
+    ) -> Result<()> {
+        let count = self.note_spans(spans)?;
+        let ValueSource::Lines(lines, _) = &mut self.origin else { return Ok(()) };
+        let batch = crate::text::Texts { buffer: lines.block(), spans: &spans[..count] };
+        take(batch).map_err(|(row, error)| {
+            lines.blame(spans[row][0] as usize);
+            error
+        })
+    }
+
+    #[cfg(feature = "stats")]
+    #[inline(never)]
+    fn note_spans(&mut self, spans: &mut Vec<[u32; 2]>) -> Result<usize> {
+        // A window has no more lines than bytes.
+        spans.resize(crate::simd::WINDOW, [0; 2]);
+        let (spans, mut count) = (&mut spans[..crate::simd::WINDOW], 0);
+        self.for_each_at_hand(|block, value| {
+            let start = value.offset_in(block);
+            spans[count] = [start as u32, (start + value.len()) as u32];
+            count += 1;
+            Ok(())
+        })?;
+        Ok(count)
     }
 
     /// An iterator of what `convert` makes of each value.

@@ -5,7 +5,7 @@ use super::list::Needs;
 use super::moments::{Moments, Running, Squares};
 use super::sketch::{DistinctSketch, QuantileSketch};
 use super::value::FieldValue;
-use crate::number::{Decimal, Number, Small};
+use crate::number::{Decimal, Number, NumberColumn, Small};
 use crate::{Error, Result};
 
 #[derive(Clone, Default)]
@@ -53,6 +53,20 @@ impl ColumnSummary {
             self.add_to_more(number, fits, needs);
         }
         takes_more
+    }
+
+    /// Adds the plain numbers of a batch.
+    #[inline(never)]
+    pub fn add_all_small(&mut self, numbers: &NumberColumn, needs: Needs) {
+        if Needs::NUMBERS.has(needs)
+            && Running::of_column(numbers).is_some_and(|batch| self.running.try_merge(batch))
+        {
+            self.count += (numbers.units.len() - numbers.gaps().count()) as u64;
+            return;
+        }
+        for number in (0..numbers.units.len()).filter_map(|row| numbers.get(row)) {
+            self.add_small(number, needs);
+        }
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 
-use crate::number::{Decimal, POWERS_OF_TEN, Small};
+use crate::number::{Decimal, NumberColumn, POWERS_OF_TEN, Small};
 
 /// The sum, sum of squares, minimum and maximum of some numbers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -67,6 +67,21 @@ impl Running {
             (self.min, self.max) = (self.min.min(units), self.max.max(units));
         }
         true
+    }
+
+    /// The state of a batch's plain numbers, if it has any and each fits a word at the largest scale.
+    pub fn of_column(numbers: &NumberColumn) -> Option<Self> {
+        let scale = numbers.scales.iter().map(|scale| scale & !NumberColumn::NONE).max()?;
+        let (mut sum, mut min, mut max) = (0, i64::MAX, i64::MIN);
+        for (&units, &own) in numbers.units.iter().zip(&numbers.scales) {
+            // Only a row with no number has no factor.
+            let Some(&factor) = POWERS_OF_TEN.get(usize::from(scale.wrapping_sub(own))) else {
+                continue;
+            };
+            let units = units.checked_mul(factor)?;
+            (sum, min, max) = (sum + i128::from(units), min.min(units), max.max(units));
+        }
+        (min <= max).then_some(Self { sum, min: min.into(), max: max.into(), scale })
     }
 
     /// The state of numbers with this sum, minimum and maximum.

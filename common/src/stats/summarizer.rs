@@ -6,13 +6,16 @@ use super::partial::{self, Sealed};
 use super::shape::Wanted;
 use super::value::FieldValue;
 use super::{Stat, StatList, Summary, packed};
-use crate::number::NumberFormat;
+use crate::number::{NumberColumn, NumberFormat};
 use crate::{Error, Key, Output, Partials, Result, Text, Values};
 
 /// A list doubles as it grows, and takes as much again when it is counted.
 const COPIES_OF_A_LIST: usize = 3;
 
 const LEAST_FOR_LISTS: usize = 1 << 10;
+
+/// From this many values of a key on, it pays to read their numbers as a column.
+const MANY_VALUES: u64 = 16;
 
 /// Reads a reducer's values: numbers, several columns of them, or partials, in any mixture.
 pub struct Summarizer {
@@ -28,6 +31,8 @@ pub struct Summarizer {
     /// The key at hand: its columns, and the sum of its partials' links.
     columns: Vec<ColumnSummary>,
     link: u32,
+    /// Room for where a batch of values is, and for their numbers.
+    batch: (Vec<[u32; 2]>, NumberColumn),
 }
 
 impl Summarizer {
@@ -44,6 +49,7 @@ impl Summarizer {
             accepted: Vec::new(),
             columns: Vec::new(),
             link: 0,
+            batch: Default::default(),
         }
     }
 
@@ -72,7 +78,7 @@ impl Summarizer {
         self.summarize_but(values, |_| Ok(false))
     }
 
-    /// The same, less the values that `takes` takes for itself.
+    /// The same, less the values that `takes` takes for itself. It need not be offered a number.
     #[inline]
     pub fn summarize_but(
         &mut self,
@@ -169,31 +175,84 @@ impl Summarizer {
         mut make_room: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let (key, most) = (values.key(), (values.memory() / COPIES_OF_A_LIST).max(LEAST_FOR_LISTS));
+        // Keys that are neighbours tend to have about as many values.
+        let expects_many = self.has_many_values();
         self.clear();
-        values.for_each(
-            #[inline(always)]
-            |value| {
-                if takes(value)? {
-                    return Ok(());
+        while let Some(value) = values.next()? {
+            let is_plain = self.add_one(key, value, &mut takes, most, &mut make_room)?;
+            if is_plain && (expects_many || self.has_many_values()) {
+                self.add_batch(values, &mut takes)?;
+                self.keep_within(most, &mut make_room)?;
+            } else {
+                values.for_each_at_hand(
+                    #[inline(always)]
+                    |_, value| self.add_one(key, value, &mut takes, most, &mut make_room).map(drop),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn has_many_values(&self) -> bool {
+        self.columns.first().is_some_and(|column| column.count >= MANY_VALUES)
+    }
+
+    /// Says whether `value` was a plain number, and the only column takes it as such.
+    #[inline(always)]
+    fn add_one(
+        &mut self,
+        key: Key<'_>,
+        value: Text<'_>,
+        takes: &mut impl FnMut(Text<'_>) -> Result<bool>,
+        most: usize,
+        make_room: &mut impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<bool> {
+        if takes(value)? {
+            return Ok(false);
+        }
+        let (is_plain, may_have_grown) =
+            match (self.format.parse_plain(value), &mut self.columns[..], &self.shape[..]) {
+                (Some(number), [column], [wanted]) if !wanted.needs.tells_spellings_apart() => {
+                    (true, column.add_small(number, wanted.needs))
                 }
-                let may_have_grown = match (
-                    self.format.parse_plain(value),
-                    &mut self.columns[..],
-                    &self.shape[..],
-                ) {
-                    (Some(number), [column], [wanted]) if !wanted.needs.tells_spellings_apart() => {
-                        column.add_small(number, wanted.needs)
-                    }
-                    _ => self.add(key, value).map(|()| true)?,
-                };
-                let bytes = |column: &ColumnSummary| {
-                    column.more.as_ref().map_or(0, |more| more.values.heap_bytes())
-                };
-                let is_full =
-                    may_have_grown && self.columns.iter().map(bytes).sum::<usize>() > most;
-                if is_full { make_room(self) } else { Ok(()) }
-            },
-        )
+                _ => self.add(key, value).map(|()| (false, true))?,
+            };
+        if may_have_grown {
+            self.keep_within(most, make_room)?;
+        }
+        Ok(is_plain)
+    }
+
+    /// Adds the values at hand to the only column, those that are plain numbers all at once.
+    #[inline(never)]
+    fn add_batch(
+        &mut self,
+        values: &mut Values<'_, '_>,
+        takes: &mut impl FnMut(Text<'_>) -> Result<bool>,
+    ) -> Result<()> {
+        let (key, (mut spans, mut numbers)) = (values.key(), std::mem::take(&mut self.batch));
+        let added = values.batch_at_hand(&mut spans, |texts| {
+            numbers.read(texts, &self.format);
+            self.columns[0].add_all_small(&numbers, self.shape[0].needs);
+            numbers.gaps().try_for_each(|row| {
+                let mut add = |value| if takes(value)? { Ok(()) } else { self.add(key, value) };
+                add(texts.get(row)).map_err(|error| (row, error))
+            })
+        });
+        self.batch = (spans, numbers);
+        added
+    }
+
+    #[inline]
+    fn keep_within(
+        &mut self,
+        most: usize,
+        make_room: &mut impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let bytes = |column: &ColumnSummary| {
+            column.more.as_ref().map_or(0, |more| more.values.heap_bytes())
+        };
+        if self.columns.iter().map(bytes).sum::<usize>() > most { make_room(self) } else { Ok(()) }
     }
 
     #[inline(never)]
